@@ -1,0 +1,45 @@
+// Builds the texels of a tile that hold margin columns, from the tiles on either side.
+// A tile may be its own neighbour, and narrower than the margin.
+
+@group(1) @binding(0) var destination: texture_storage_2d<rgba32uint, write>;
+@group(2) @binding(0) var<uniform> west_tile: Tile;
+@group(2) @binding(1) var west: texture_2d<u32>;
+@group(3) @binding(0) var<uniform> east_tile: Tile;
+@group(3) @binding(1) var east: texture_2d<u32>;
+
+// A word of a row of `width` cells that repeats without end, from `offset` cells past its start.
+fn repeating_word(cells: texture_2d<u32>, width: u32, offset: i32, row: u32) -> u32 {
+    var column = select(u32(offset) % width, width - 1u - u32(-1 - offset) % width, offset < 0);
+    var word = 0u;
+    for (var filled = 0u; filled < WORD_CELLS;) {
+        let count = min(WORD_CELLS - column % WORD_CELLS, width - column);
+        let part = load_word(cells, column, row) >> (column % WORD_CELLS);
+        word |= (part & low_bits(i32(count))) << filled;
+        filled += count;
+        column = select(column + count, 0u, column + count == width);
+    }
+    return word;
+}
+
+fn margin_word(column: u32, row: u32) -> u32 {
+    if column >= tile.margin_turn.x {
+        let offset = i32(column) - i32(tile.texels.x * TEXEL_CELLS);
+        return repeating_word(west, west_tile.cells.x, offset, row);
+    }
+    return repeating_word(east, east_tile.cells.x, i32(column) - i32(tile.cells.x), row);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn fill_margins(@builtin(global_invocation_id) id: vec3<u32>) {
+    let texel = vec2(tile.cells.x / TEXEL_CELLS + id.y, id.x);
+    if texel.y >= tile.cells.y {
+        return;
+    }
+    let x = texel.x * TEXEL_CELLS;
+    var margin: vec4<u32>;
+    for (var word = 0u; word < 4u; word++) {
+        margin = vec4(margin.yzw, margin_word(x + word * WORD_CELLS, texel.y));
+    }
+    let own = first_cells(i32(tile.cells.x) - i32(x));
+    textureStore(destination, texel, (textureLoad(source, texel, 0) & own) | (margin & ~own));
+}

@@ -1,0 +1,56 @@
+// Counts or hashes the cells of a tile. An invocation takes a block of BLOCK_TEXELS by BLOCK_ROWS.
+
+// One 96-bit sum for the whole grid, lowest word first.
+@group(1) @binding(0) var<storage, read_write> total: array<atomic<u32>, 3>;
+
+// Returns the carry.
+fn add_to_word(index: u32, value: u32) -> u32 {
+    return u32(atomicAdd(&total[index], value) > ~value);
+}
+
+fn add_to_total(value: Wide) {
+    if any(value != Wide()) {
+        add_to_word(2u, add_to_word(1u, value.y + add_to_word(0u, value.x)));
+    }
+}
+
+fn own_cells(column: u32, row: u32) -> vec4<u32> {
+    let texel = textureLoad(source, vec2(min(column, tile.texels.x - 1u), row), 0);
+    return texel & first_cells(i32(tile.cells.x) - i32(column * TEXEL_CELLS));
+}
+
+// The first texel of the invocation's block.
+fn block_corner(id: u32) -> vec2<u32> {
+    let invocation = tile.first_invocation + id;
+    let across = divide_up(tile.texels.x, BLOCK_TEXELS);
+    return vec2(invocation % across * BLOCK_TEXELS, invocation / across * BLOCK_ROWS);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn population(@builtin(global_invocation_id) id: vec3<u32>) {
+    let corner = block_corner(id.x);
+    var counts = vec4(0u);
+    for (var row = corner.y; row < min(corner.y + BLOCK_ROWS, tile.cells.y); row++) {
+        for (var column = 0u; column < BLOCK_TEXELS; column++) {
+            counts += countOneBits(own_cells(corner.x + column, row));
+        }
+    }
+    add_to_total(Wide(counts.x + counts.y + counts.z + counts.w, 0u));
+}
+
+// Sums as if the grid's top-left cell were at (-BLOCK_TEXELS * TEXEL_CELLS, 0).
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn hash(@builtin(global_invocation_id) id: vec3<u32>) {
+    let corner = block_corner(id.x);
+    var sum = Wide();
+    for (var end = min(corner.y + BLOCK_ROWS, tile.cells.y); end > corner.y; end--) {
+        var row_sum = Wide();
+        for (var column = 0u; column < BLOCK_TEXELS; column++) {
+            let words = own_cells(corner.x + column, end - 1u);
+            row_sum = shift_in(shift_in(shift_in(shift_in(row_sum, words.x), words.y), words.z), words.w);
+        }
+        sum = reduce(add(multiply(sum, ROW_FACTOR), reduce(row_sum)));
+    }
+    sum = multiply_by_power(sum, TEXEL_FACTOR, tile.origin.x / TEXEL_CELLS + corner.x);
+    add_to_total(multiply_by_power(sum, ROW_FACTOR, tile.origin.y + corner.y));
+}

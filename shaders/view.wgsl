@@ -1,0 +1,89 @@
+// Draws the map on the screen, with the grid lines and the edges of the world.
+//
+// All coordinates are relative to the screen or to the map, so they are small enough for f32
+// however large the world is.
+
+// Mirrors `ViewUniform` in `src/render/view.rs`. Each pair is (across, down).
+struct View {
+    // The map coordinate at the screen's top-left corner, and that of the world's.
+    screen_corner: vec2<f32>,
+    world_corner: vec2<f32>,
+    // The first pixel at which the world begins, and its length in pixels.
+    seam: vec2<f32>,
+    period: vec2<f32>,
+    // The pixels that show the world: all of them on a torus.
+    inside_start: vec2<f32>,
+    inside_end: vec2<f32>,
+    // The size of the part of the texture that holds samples.
+    samples: vec2<f32>,
+    samples_per_pixel: f32,
+    gain: f32,
+    grid_opacity: f32,
+    edge_opacity: f32,
+    padding: vec2<f32>,
+    alive: vec4<f32>,
+    dead: vec4<f32>,
+    outside: vec4<f32>,
+    line: vec4<f32>,
+}
+
+// The least brightness of a pixel that holds a few cells, however far out the view is.
+const FAINTEST: f32 = 0.35;
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(1) var map: texture_2d<f32>;
+@group(0) @binding(2) var linear: sampler;
+
+// Pixels since the last seam, or a negative number before the first.
+fn past_seam(pixel: vec2<f32>) -> vec2<f32> {
+    let past = pixel - view.seam;
+    return select(past - view.period * floor(past / view.period), past, past < vec2(0.0));
+}
+
+// Sample n of the map lies at n + 0.5.
+fn map_position(pixel: vec2<f32>) -> vec2<f32> {
+    let past = past_seam(pixel);
+    let before = view.screen_corner + pixel * view.samples_per_pixel;
+    return select(view.world_corner + past * view.samples_per_pixel, before, past < vec2(0.0));
+}
+
+fn read_map(position: vec2<f32>) -> f32 {
+    let clamped = clamp(position, vec2(0.5), view.samples - 0.5);
+    let value = textureSampleLevel(map, linear, clamped / vec2<f32>(textureDimensions(map)), 0.0).x;
+    // While a new map is made, the old one may not cover the screen.
+    return select(0.0, value, all(abs(position - clamped) < vec2(2.0)));
+}
+
+fn finish(pixel: vec2<f32>, brightness: f32, grid_line: f32) -> vec4<f32> {
+    if any(pixel < view.inside_start) || any(pixel >= view.inside_end) {
+        return view.outside;
+    }
+    let on_seam = abs(past_seam(pixel) - 0.5) <= vec2(0.5);
+    let ground = mix(view.dead, view.line, select(0.0, view.edge_opacity, any(on_seam)));
+    return mix(mix(ground, view.alive, brightness), mix(view.line, ground, 0.6), grid_line);
+}
+
+// Cells as squares. A pixel on the border of two takes of each as much as it covers.
+@fragment
+fn cells(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
+    let position = map_position(fragment.xy);
+    let border = round(position);
+    let pixels_past_border = (position - border) / view.samples_per_pixel;
+    let brightness = read_map(border + clamp(pixels_past_border, vec2(-0.5), vec2(0.5)));
+    let on_line = abs(pixels_past_border - 0.5) <= vec2(0.5);
+    let is_edge = any(abs(past_seam(fragment.xy) - 0.5) <= vec2(0.5));
+    return finish(fragment.xy, brightness, select(0.0, view.grid_opacity, any(on_line) && !is_edge));
+}
+
+// The mean of four points in the pixel, each between four samples, leaves no beat between the
+// samples and the pixels.
+@fragment
+fn density(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
+    let position = map_position(fragment.xy);
+    let low = position - 0.3 * view.samples_per_pixel;
+    let high = position + 0.3 * view.samples_per_pixel;
+    let value = (read_map(low) + read_map(high) + read_map(vec2(low.x, high.y)) + read_map(vec2(high.x, low.y))) / 4.0;
+    let cells_nearby = value * view.gain;
+    let share_alive = saturate(value / view.gain);
+    return finish(fragment.xy, mix(FAINTEST * saturate(cells_nearby), 1.0, share_alive), 0.0);
+}

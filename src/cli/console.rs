@@ -1,0 +1,79 @@
+//! Results go to standard output; notes, errors and progress to standard error.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::{Failure, Outcome};
+
+/// Text from a file or an argument must not steer the terminal.
+fn harmless(text: &str) -> String {
+    let mut shown = String::new();
+    for character in text.chars() {
+        if character.is_control() && character != '\n' {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+pub(super) fn print(text: &str) -> Outcome {
+    writeln!(io::stdout(), "{}", harmless(text)).map_err(Failure::Output)
+}
+
+pub(super) fn tell(text: &str) {
+    // If standard error is closed, there is nowhere to say so.
+    let _ = writeln!(io::stderr(), "{}", harmless(text));
+}
+
+pub(super) fn note(text: &str) {
+    tell(&format!("note: {text}"));
+}
+
+/// Columns of text, each as wide as its longest entry.
+pub(super) fn table(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| {
+        let followed = rows.iter().filter(|row| column + 1 < row.len());
+        followed.map(|row| row[column].chars().count()).max().unwrap_or(0)
+    };
+    let line = |row: &Vec<String>| {
+        let padded =
+            row.iter().enumerate().map(|(column, text)| format!("{text:0$}  ", width(column)));
+        padded.collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<String>>().join("\n")
+}
+
+/// A bar that appears on a terminal once the work has proved to be long, and goes when dropped.
+pub(super) struct Progress {
+    bar: ProgressBar,
+    hidden_until: Option<Instant>,
+}
+
+impl Progress {
+    const DELAY: Duration = Duration::from_millis(500);
+
+    pub fn new(total: u64, unit: &'static str) -> Self {
+        let template = "{wide_bar} {human_pos} of {human_len} {msg}, {eta} left";
+        let bar = ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::hidden())
+            .with_style(ProgressStyle::with_template(template).expect("the template is valid"))
+            .with_message(unit);
+        Self { bar, hidden_until: Some(Instant::now() + Self::DELAY) }
+    }
+
+    pub fn set(&mut self, done: u64) {
+        if self.hidden_until.take_if(|until| *until <= Instant::now()).is_some() {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.bar.set_position(done);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

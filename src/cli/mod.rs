@@ -1,0 +1,107 @@
+//! The command line. It is public only for the binary's sake, and is no part of the library's API.
+
+mod adapters;
+mod bench;
+mod console;
+mod interrupt;
+mod patterns;
+mod run;
+mod values;
+mod verify;
+mod view;
+mod world_args;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Error;
+
+const EXAMPLES: &str = "\
+Examples:
+  toruslife                                  watch a soup of a million cells
+  toruslife glider,10,10 pulsar,40,0 lws,0,20 --size 200x100
+  toruslife run gun.rle --size 4096 --gens 10000 --out end.rle --json";
+
+/// A fast and exact Game of Life simulator. With no subcommand, it opens a window.
+#[derive(Parser)]
+#[command(name = "toruslife", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: view::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Watch and edit a world in a window (the default)
+    View(view::Arguments),
+    /// Step a world without a window, and print or save the result
+    Run(run::Arguments),
+    /// List the patterns that can be given by name
+    Patterns(patterns::Arguments),
+    /// List the graphics adapters, with their limits
+    Adapters(adapters::Arguments),
+    /// Check the engines on this machine against the reference
+    Verify(verify::Arguments),
+    /// Time the engines beside a textbook shader and bgolly
+    Bench(bench::Arguments),
+}
+
+/// Why a subcommand did not finish.
+enum Failure {
+    Error(Error),
+    /// A check found a wrong result.
+    Wrong(String),
+    Interrupted(String),
+    Output(io::Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+type Outcome = Result<(), Failure>;
+
+/// Runs the program on the process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    interrupt::install();
+    let outcome = match arguments.command.unwrap_or(Command::View(arguments.view)) {
+        Command::View(arguments) => view::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Patterns(arguments) => patterns::run(&arguments),
+        Command::Adapters(arguments) => adapters::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
+    };
+    let (code, message) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
+        Err(Failure::Output(error)) => (1, format!("error: cannot write the output: {error}")),
+        Err(Failure::Wrong(what)) => (1, format!("error: {what}")),
+        Err(Failure::Interrupted(state)) => (interrupt::EXIT_CODE, format!("interrupted {state}")),
+        Err(Failure::Error(error)) => (exit_code(&error), format!("error: {error}")),
+    };
+    console::tell(&message);
+    ExitCode::from(code)
+}
+
+/// 2 if the user can mend it by asking for something else.
+fn exit_code(error: &Error) -> u8 {
+    match error {
+        Error::Invalid(_)
+        | Error::Rule { .. }
+        | Error::UnknownPattern { .. }
+        | Error::Format { .. }
+        | Error::Read { .. }
+        | Error::TooLarge { .. } => 2,
+        Error::Write { .. } | Error::NoAdapter | Error::Gpu(_) | Error::System(_) => 1,
+    }
+}

@@ -1,0 +1,115 @@
+//! `toruslife run`: steps a world without a window.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::{ArgGroup, Args};
+use serde_json::{Value, json};
+
+use super::console::{self, Progress};
+use super::world_args::{WorldArguments, note_fallback};
+use super::{Failure, Outcome, interrupt, values};
+use crate::error::Error;
+use crate::format::Format;
+use crate::format::atomic::AtomicFile;
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("length").required(true), after_help = "\
+Examples:
+  toruslife run --size 16384 --seed 1 --gens 1e4 --json
+  toruslife run acorn --size 4096 --gens 5206 --out ash.rle")]
+pub(super) struct Arguments {
+    /// Run this many generations more, such as 1000, 1e6 or 2^40
+    #[arg(long, value_name = "N", group = "length", value_parser = values::count)]
+    gens: Option<u64>,
+
+    /// Run until the generation count is this
+    #[arg(long, value_name = "N", group = "length", value_parser = values::count)]
+    until: Option<u64>,
+
+    /// Save the result as RLE (.rle) or plaintext (.cells)
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    world: WorldArguments,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    if let Some(path) = &arguments.out {
+        Format::of_path(path)?;
+        AtomicFile::check(path)?;
+    }
+    let (builder, start) = arguments.world.resolve()?;
+    let generations = match arguments.until {
+        None => arguments.gens.unwrap_or(0),
+        Some(until) => until.checked_sub(start.generation).ok_or_else(|| {
+            let loaded = start.generation;
+            Error::Invalid(format!(
+                "cannot run until {until}: the pattern is at generation {loaded}"
+            ))
+        })?,
+    };
+    let mut world = builder.build_from(&start)?;
+    let (first_generation, seed) = (start.generation, start.soup.map(|soup| soup.seed));
+    // The patterns may be as large as the world.
+    drop((builder, start));
+    note_fallback(&world);
+
+    world.prepare(generations)?;
+    let mut progress = Progress::new(generations, "generations");
+    let started = Instant::now();
+    world.advance_watched(generations, |generation| {
+        progress.set(generation - first_generation);
+        if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    let seconds = started.elapsed().as_secs_f64();
+    drop(progress);
+
+    let saved = match &arguments.out {
+        Some(path) if !interrupt::requested() => {
+            world.save_unless(path, &interrupt::REQUESTED).map(|()| true)
+        }
+        _ => Ok(false),
+    };
+    if interrupt::requested() && !matches!(saved, Ok(true)) {
+        let state = format!("at generation {}; nothing was written", world.generation());
+        return Err(Failure::Interrupted(state));
+    }
+    let report = json!({
+        "generation": world.generation(),
+        "population": world.population()?,
+        "rule": world.rule().to_string(),
+        "topology": world.topology().to_string(),
+        "width": world.width(),
+        "height": world.height(),
+        "seed": seed,
+        "engine": world.engine().to_string(),
+        "adapter": world.adapter(),
+        "hash": world.hash()?,
+        "seconds": seconds,
+    });
+    // The figures of a long run are worth having even if its file could not be written.
+    let printed =
+        console::print(&if arguments.json { report.to_string() } else { as_lines(&report) });
+    saved?;
+    printed
+}
+
+fn as_lines(report: &Value) -> String {
+    let line = |(key, value): (&String, &Value)| {
+        let text = match value {
+            Value::Null => return None,
+            Value::String(text) => text.clone(),
+            Value::Number(number) if number.is_f64() => format!("{:.3}", number.as_f64()?),
+            other => other.to_string(),
+        };
+        Some(vec![key.clone(), text])
+    };
+    console::table(&report.as_object().into_iter().flatten().filter_map(line).collect::<Vec<_>>())
+}

@@ -1,0 +1,148 @@
+//! The patterns and options that describe a world, shared by the subcommands.
+
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::Path;
+
+use clap::Args;
+
+use super::{console, values};
+use crate::engine::EngineKind;
+use crate::error::{Error, Result};
+use crate::format;
+use crate::geometry::{MAX_COORDINATE, Topology};
+use crate::pattern::Pattern;
+use crate::pattern::soup::Soup;
+use crate::rule::suffix;
+use crate::world::setup::{Source, Start};
+use crate::world::{World, WorldBuilder};
+
+#[derive(Args)]
+pub(super) struct WorldArguments {
+    /// An RLE or plaintext file, - for standard input, or a name from `toruslife patterns`. X,Y puts
+    /// its top-left cell there; 0,0 is the middle of the grid. With no pattern, the world is a soup
+    #[arg(value_name = "PATTERN[,X,Y]")]
+    patterns: Vec<OsString>,
+
+    #[command(flatten)]
+    pub options: WorldOptions,
+
+    /// auto, gpu, cpu or reference
+    #[arg(long, default_value = "auto", value_parser = values::engine, help_heading = "World")]
+    engine: EngineKind,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "World")]
+pub(super) struct WorldOptions {
+    /// The size of the grid in cells
+    #[arg(long, value_name = "N|WxH", value_parser = values::size)]
+    size: Option<(u64, u64)>,
+
+    /// torus, or bounded for dead edges [default: the file's, or torus]
+    #[arg(long, value_parser = values::topology)]
+    topology: Option<Topology>,
+
+    /// Such as B36/S23, B2/S34H or B3/S23:T200,100 [default: the file's, or B3/S23]
+    #[arg(long)]
+    rule: Option<String>,
+
+    /// The share of live cells in the soup [default: 0.5]
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    density: Option<f64>,
+
+    /// The same seed gives the same soup on every engine and machine
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    pub seed: Option<u64>,
+
+    /// Part of a name, or a number, from `toruslife adapters`
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+
+    /// Threads of the CPU engine [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+
+    /// Refuse a grid whose cells take more than this, such as 4G
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    memory: Option<u64>,
+}
+
+impl WorldOptions {
+    /// Patterns lie on a soup only if the options ask for one.
+    pub fn builder(&self, sources: Vec<Source>) -> Result<WorldBuilder> {
+        let mut builder = World::builder();
+        let request = &mut builder.request;
+        let rule_grid = self.rule.as_deref().map_or(Ok(None), suffix::grid)?;
+        request.rule = self.rule.as_deref().map(|text| suffix::strip(text).parse()).transpose()?;
+        request.size = self.size.or(rule_grid.map(|grid| (grid.width.into(), grid.height.into())));
+        request.topology = self.topology.or(rule_grid.map(|grid| grid.topology));
+        if sources.is_empty() || self.density.is_some() || self.seed.is_some() {
+            let density = self.density.unwrap_or(Soup::DEFAULT_DENSITY);
+            request.soup = Some(Soup::new(density, self.seed.unwrap_or_else(Soup::fresh_seed))?);
+        }
+        request.sources = sources;
+        builder.adapter = self.adapter.clone();
+        builder.threads = self.threads;
+        builder.memory_bytes = self.memory;
+        Ok(builder)
+    }
+}
+
+impl WorldArguments {
+    /// Reads the patterns, and tells the user what was decided for them.
+    pub fn resolve(&self) -> Result<(WorldBuilder, Start)> {
+        let sources =
+            self.patterns.iter().map(|argument| source(argument)).collect::<Result<_>>()?;
+        let builder = self.options.builder(sources)?.engine(self.engine);
+        let start = builder.request.resolve()?;
+        start.notes.iter().for_each(|note| console::note(note));
+        if let Some(Soup { seed, .. }) = start.soup.filter(|_| self.options.seed.is_none()) {
+            console::note(&format!("this soup comes again with --seed {seed}"));
+        }
+        Ok((builder, start))
+    }
+}
+
+pub(super) fn note_fallback(world: &World) {
+    if let Some(reason) = world.fallback_reason() {
+        console::note(&format!("running on the {} engine: {reason}", world.engine()));
+    }
+}
+
+/// A file wins over a catalogue name, and a file with commas in its name over a position.
+fn source(argument: &OsStr) -> Result<Source> {
+    let (name, at) = match argument.to_str().filter(|text| !Path::new(text).exists()) {
+        Some(text) => split_position(text).map(|(name, at)| (OsStr::new(name), at))?,
+        None => (argument, None),
+    };
+    let path = Path::new(name);
+    let label = if name == "-" { "standard input".to_owned() } else { path.display().to_string() };
+    let looks_like_a_path = path.extension().is_some() || path.components().count() > 1;
+    let pattern = if name == "-" {
+        format::read(&mut io::stdin(), Path::new(&label))?
+    } else if looks_like_a_path || path.exists() && !path.is_dir() {
+        Pattern::open(path)?
+    } else {
+        Pattern::named(&label)?
+    };
+    Ok(Source { label, pattern, at })
+}
+
+fn split_position(text: &str) -> Result<(&str, Option<(i64, i64)>)> {
+    let coordinate = |text: &str| {
+        text.trim().parse().ok().filter(|n| (-MAX_COORDINATE..=MAX_COORDINATE).contains(n))
+    };
+    let parts: Vec<&str> = text.rsplitn(3, ',').collect();
+    if let [y, x, name] = parts[..]
+        && let Some(position) = coordinate(x).zip(coordinate(y))
+    {
+        return Ok((name, Some(position)));
+    }
+    if parts.len() == 1 {
+        return Ok((text, None));
+    }
+    Err(Error::Invalid(format!(
+        "`{text}` is neither a file nor PATTERN,X,Y with two whole numbers, such as glider,10,-5"
+    )))
+}

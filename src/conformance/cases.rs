@@ -1,0 +1,182 @@
+//! The cases of the conformance suite. All are seeded, so a failure can be repeated.
+
+use std::fmt;
+
+use crate::error::Result;
+use crate::geometry::{Grid, Topology};
+use crate::pattern::Pattern;
+use crate::pattern::shape::{Run, Shape};
+use crate::pattern::soup::Soup;
+use crate::rule::{Neighbourhood, Rule};
+use crate::world::setup::{Placement, Start};
+
+const TOPOLOGIES: [Topology; 2] = [Topology::Torus, Topology::Bounded];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Depth {
+    Quick,
+    Full,
+}
+
+pub(super) enum Step {
+    Advance(u64),
+    Set(Vec<(i64, i64)>, bool),
+}
+
+/// A start, and steps after each of which the worlds are compared.
+pub(crate) struct Case {
+    what: String,
+    pub(super) start: Start,
+    pub(super) steps: Vec<Step>,
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on a {} under {}", self.what, self.start.grid, self.start.rule)
+    }
+}
+
+pub(crate) fn cases(depth: Depth) -> Result<Vec<Case>> {
+    let mut cases = awkward_sizes(depth)?;
+    cases.extend(ships_across_seams(depth)?);
+    cases.extend(rules(depth)?);
+    cases.extend(soups_and_edits()?);
+    Ok(cases)
+}
+
+fn case(what: String, grid: Grid, rule: Rule, advances: &[u64]) -> Case {
+    let (placements, notes) = (Vec::new(), Vec::new());
+    let start = Start { grid, rule, generation: 0, soup: None, placements, notes };
+    Case { what, start, steps: advances.iter().copied().map(Step::Advance).collect() }
+}
+
+/// The generation counts are no multiples of any kernel's depth, and outlast any margin.
+fn soup_case(grid: Grid, rule: Rule, density: f64, seed: u64) -> Result<Case> {
+    let what = format!("a soup of density {density} and seed {seed}");
+    let mut case = case(what, grid, rule, &[0, 1, 2, 19, 83]);
+    case.start.soup = Some(Soup::new(density, seed)?);
+    Ok(case)
+}
+
+/// Sides around those of words, texels, halos and margins, and primes.
+fn awkward_sizes(depth: Depth) -> Result<Vec<Case>> {
+    let quick = [(1, 1), (2, 3), (33, 1), (1, 37), (127, 17), (128, 32), (257, 67), (224, 131)];
+    let more = [
+        (2, 2),
+        (3, 3),
+        (5, 7),
+        (15, 16),
+        (16, 15),
+        (31, 5),
+        (32, 33),
+        (63, 2),
+        (64, 64),
+        (65, 31),
+        (96, 9),
+        (97, 48),
+        (129, 47),
+        (191, 18),
+        (192, 35),
+        (256, 256),
+        (383, 29),
+        (384, 16),
+        (512, 7),
+        (521, 97),
+        (1031, 3),
+        (7, 1301),
+        (1153, 70),
+        (4099, 11),
+        (2560, 40),
+    ];
+    // Life soon dies on a thin grid, and then shows nothing. Under this rule every error spreads.
+    let parity: Rule = "B1357/S02468".parse()?;
+    let more = if depth == Depth::Full { &more[..] } else { &[] };
+    let mut cases = Vec::new();
+    for (&(width, height), seed) in quick.iter().chain(more).zip(1..) {
+        for topology in TOPOLOGIES {
+            let grid = Grid::new(width, height, topology)?;
+            cases.push(soup_case(grid, parity.clone(), 0.5, seed)?);
+            if width.min(height) >= 15 {
+                cases.push(soup_case(grid, Rule::default(), 0.4, seed)?);
+            }
+        }
+    }
+    Ok(cases)
+}
+
+/// Gliders through each corner and ships through each edge; on a bounded grid they crash there.
+fn ships_across_seams(depth: Depth) -> Result<Vec<Case>> {
+    let sizes = if depth == Depth::Full { &[(128, 48), (261, 53)][..] } else { &[(261, 53)] };
+    let headings = [(1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)];
+    let mut cases = Vec::new();
+    for (&(width, height), topology) in sizes.iter().flat_map(|size| TOPOLOGIES.map(|t| (size, t)))
+    {
+        let grid = Grid::new(width, height, topology)?;
+        for (dx, dy) in headings {
+            let (name, forwards) = if dx != 0 && dy != 0 { ("glider", 1) } else { ("lws", -1) };
+            let what = format!("a {name} heading {dx},{dy}");
+            let mut case = case(what, grid, Rule::default(), &[21, 22, 23, 24]);
+            let (x, y) = (dx * (width as i64 / 2 - 8) - 2, dy * (height as i64 / 2 - 8) - 2);
+            let shape = turned(&Pattern::named(name)?, forwards * dx, forwards * dy).into();
+            case.start.placements.push(Placement { shape, x, y });
+            cases.push(case);
+        }
+    }
+    Ok(cases)
+}
+
+/// A ship mirrored along each axis that is negative, and turned upright if `dx` is 0.
+fn turned(ship: &Pattern, dx: i64, dy: i64) -> Shape {
+    let mirrored =
+        |offset: i64, heading: i64| (if heading < 0 { 4 - offset } else { offset }) as u32;
+    let mut runs: Vec<Run> = ship
+        .cells()
+        .map(|(x, y)| if dx == 0 { (y, x) } else { (x, y) })
+        .map(|(x, y)| Run { column: mirrored(x, dx), row: mirrored(y, dy), length: 1 })
+        .collect();
+    runs.sort_by_key(|run| (run.row, run.column));
+    runs.into_iter().collect()
+}
+
+/// Both kinds of B0 rule, and seeded random rules in every neighbourhood.
+fn rules(depth: Depth) -> Result<Vec<Case>> {
+    let mut rules: Vec<Rule> = vec!["B017/S1".parse()?, "B0123478/S01234678".parse()?];
+    let random = Soup::new(0.5, 2)?;
+    for index in 0..if depth == Depth::Full { 18 } else { 3 } {
+        let bits = random.random_bits(index as i64, 0, 0);
+        rules.push(Rule::from_counts(
+            bits as u16,
+            (bits >> 16) as u16,
+            Neighbourhood::ALL[index % 3],
+        ));
+    }
+    let mut cases = Vec::new();
+    for (index, rule) in rules.into_iter().enumerate() {
+        let grid = Grid::new(203, 41, TOPOLOGIES[index % 2])?;
+        let mut case = soup_case(grid, rule, 0.35, index as u64)?;
+        case.start.generation = index as u64 / 2;
+        cases.push(case);
+    }
+    Ok(cases)
+}
+
+/// Extreme densities and seeds, and edits along the seams between steps.
+fn soups_and_edits() -> Result<Vec<Case>> {
+    let grid = Grid::new(331, 50, Topology::Torus)?;
+    let mut cases = Vec::new();
+    for (density, seed) in [(0.0, 1), (1.0, 2), (0.001, 1 << 32), (0.999, u64::MAX)] {
+        let mut case = soup_case(grid, Rule::default(), density, seed)?;
+        let diagonal = (-200..200).map(|x| (x, x / 3)).collect();
+        let left_edge = (0..50).map(|y| (grid.left(), y)).collect();
+        case.steps = vec![
+            Step::Advance(0),
+            Step::Advance(3),
+            Step::Set(diagonal, true),
+            Step::Advance(9),
+            Step::Set(left_edge, false),
+            Step::Advance(17),
+        ];
+        cases.push(case);
+    }
+    Ok(cases)
+}

@@ -1,0 +1,113 @@
+//! The conformance suite: every engine and kernel variant against the reference, bit for bit.
+
+mod cases;
+
+use std::sync::Arc;
+
+use crate::engine::EngineKind;
+use crate::engine::gpu::GpuOptions;
+use crate::engine::gpu::device::Gpu;
+use crate::engine::gpu::layout::TileSize;
+use crate::engine::gpu::variant::Variant;
+use crate::error::Result;
+use crate::pattern::bitmap::Bitmap;
+use crate::world::{World, WorldBuilder};
+use cases::Step;
+pub(crate) use cases::{Case, Depth, cases};
+
+/// An engine, set up in one particular way.
+pub(crate) struct Subject {
+    pub name: String,
+    pub builder: WorldBuilder,
+}
+
+pub(crate) fn gpu_subjects(gpu: &Arc<Gpu>, depth: Depth) -> Vec<Subject> {
+    let variants = match depth {
+        Depth::Quick => vec![Variant::for_device(gpu)],
+        Depth::Full => Variant::ALL.to_vec(),
+    };
+    let tilings = [("one tile", None), ("tiny tiles", Some(TileSize::SMALLEST))];
+    let subject = |variant: Variant, (tiling, tile_size): (&str, Option<TileSize>)| {
+        let mut builder = World::builder().engine(EngineKind::Gpu);
+        builder.gpu = Some(Arc::clone(gpu));
+        builder.gpu_options = GpuOptions { variant: Some(variant), tile_size };
+        Subject { name: format!("gpu, {variant}, {tiling}"), builder }
+    };
+    variants
+        .into_iter()
+        .flat_map(|variant| tilings.map(|tiling| subject(variant, tiling)))
+        .collect()
+}
+
+pub(crate) fn cpu_subjects() -> Vec<Subject> {
+    vec![Subject { name: "cpu".to_owned(), builder: World::builder().engine(EngineKind::Cpu) }]
+}
+
+/// What a world holds after one step of a case.
+struct Snapshot {
+    generation: u64,
+    cells: Bitmap,
+    population: u64,
+    hash: String,
+}
+
+/// What the reference engine makes of a case.
+pub(crate) struct Expectation<'a> {
+    case: &'a Case,
+    snapshots: Vec<Snapshot>,
+}
+
+impl<'a> Expectation<'a> {
+    pub fn of(case: &'a Case) -> Result<Self> {
+        Ok(Self { case, snapshots: play(case, &World::builder().engine(EngineKind::Reference))? })
+    }
+
+    /// How the subject differs from the reference, if it does.
+    #[must_use]
+    pub fn mismatch(&self, subject: &Subject) -> Option<String> {
+        let difference = match play(self.case, &subject.builder) {
+            Ok(snapshots) => {
+                self.snapshots.iter().zip(&snapshots).find_map(|(a, b)| self.compare(a, b))
+            }
+            Err(error) => Some(error.to_string()),
+        };
+        difference.map(|difference| format!("{}; {}: {difference}", subject.name, self.case))
+    }
+
+    fn compare(&self, expected: &Snapshot, actual: &Snapshot) -> Option<String> {
+        let grid = self.case.start.grid;
+        let mut cells =
+            (0..grid.height).flat_map(|row| (0..grid.width).map(move |column| (column, row)));
+        let wrong = cells.find(|&(x, y)| expected.cells.get(x, y) != actual.cells.get(x, y));
+        let difference = if let Some((column, row)) = wrong {
+            let state = if expected.cells.get(column, row) { "alive" } else { "dead" };
+            format!("column {column} of row {row} should be {state}")
+        } else if expected.population != actual.population {
+            format!("the population is {}, not {}", actual.population, expected.population)
+        } else if expected.hash != actual.hash {
+            format!("the hash is {}, not {}", actual.hash, expected.hash)
+        } else if expected.generation != actual.generation {
+            format!("the generation count is {}", actual.generation)
+        } else {
+            return None;
+        };
+        Some(format!("at generation {}, {difference}", expected.generation))
+    }
+}
+
+fn play(case: &Case, builder: &WorldBuilder) -> Result<Vec<Snapshot>> {
+    let mut world = builder.build_from(&case.start)?;
+    let take_step = |step: &Step| {
+        match step {
+            Step::Advance(generations) => world.advance(*generations)?,
+            Step::Set(positions, alive) => world.set_cells(positions.iter().copied(), *alive)?,
+        }
+        Ok(Snapshot {
+            generation: world.generation(),
+            cells: world.cells().read(&world.grid().area())?,
+            population: world.population()?,
+            hash: world.hash()?,
+        })
+    };
+    case.steps.iter().map(take_step).collect()
+}

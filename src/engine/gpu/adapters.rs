@@ -1,0 +1,73 @@
+//! Finds graphics adapters and chooses one.
+
+use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceDescriptor};
+
+use crate::error::{Error, Result};
+
+/// Creating a texture fails at this share of device memory, before a driver starts to swap.
+const DEVICE_MEMORY_PERCENT: u8 = 95;
+
+/// An instance that honours wgpu's environment variables, such as `WGPU_BACKEND`.
+pub(crate) fn instance(mut descriptor: InstanceDescriptor) -> Instance {
+    descriptor.memory_budget_thresholds.for_resource_creation = Some(DEVICE_MEMORY_PERCENT);
+    Instance::new(descriptor.with_env())
+}
+
+pub(crate) fn headless_instance() -> Instance {
+    instance(InstanceDescriptor::new_without_display_handle())
+}
+
+/// Every adapter, the likely fastest first.
+pub(crate) fn ranked(instance: &Instance) -> Vec<Adapter> {
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters.sort_by_cached_key(|adapter| {
+        let info = adapter.get_info();
+        let kind = match info.device_type {
+            DeviceType::DiscreteGpu => 0,
+            DeviceType::IntegratedGpu => 1,
+            DeviceType::VirtualGpu | DeviceType::Other => 2,
+            DeviceType::Cpu => 3,
+        };
+        (!runs_kernels(adapter), kind, info.backend == Backend::Gl)
+    });
+    adapters
+}
+
+pub(crate) fn runs_kernels(adapter: &Adapter) -> bool {
+    let flags = adapter.get_downlevel_capabilities().flags;
+    flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+        && adapter.limits().max_storage_textures_per_shader_stage > 0
+}
+
+pub(crate) fn kind_name(info: &AdapterInfo) -> &'static str {
+    match info.device_type {
+        DeviceType::DiscreteGpu => "discrete GPU",
+        DeviceType::IntegratedGpu => "integrated GPU",
+        DeviceType::VirtualGpu => "virtual GPU",
+        DeviceType::Cpu => "software adapter",
+        DeviceType::Other => "adapter of unknown kind",
+    }
+}
+
+/// The first usable adapter, or the one that `wanted` gives by number or by part of its name.
+pub(crate) fn choose(
+    instance: &Instance,
+    wanted: Option<&str>,
+    suits: impl Fn(&Adapter) -> bool,
+) -> Result<Adapter> {
+    let all = ranked(instance);
+    let mut usable = all.iter().filter(|adapter| runs_kernels(adapter) && suits(adapter));
+    let first = usable.clone().next().ok_or(Error::NoAdapter)?;
+    let Some(wanted) = wanted else {
+        return Ok(first.clone());
+    };
+    let names: Vec<String> = usable.clone().map(|adapter| adapter.get_info().name).collect();
+    let numbered = wanted.parse::<usize>().ok().and_then(|number| all.get(number));
+    let found = usable.find(|&adapter| match numbered {
+        Some(numbered) => adapter == numbered,
+        None => adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase()),
+    });
+    found.cloned().ok_or_else(|| {
+        Error::Invalid(format!("no usable adapter matches `{wanted}`; found: {}", names.join("; ")))
+    })
+}

@@ -1,0 +1,201 @@
+//! An open device, with every way that it can fail turned into an [`Error`].
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
+
+use wgpu::{BindGroupLayout, BindingType, ErrorFilter, ShaderStages};
+
+use super::adapters;
+use crate::error::{Error, Result};
+
+pub(crate) struct Gpu {
+    pub info: wgpu::AdapterInfo,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// A tile's uniform and one of its textures to read: group 0 of `shaders/tile.wgsl`.
+    pub read_layout: BindGroupLayout,
+    /// One of a tile's textures to write.
+    pub write_layout: BindGroupLayout,
+    /// By shader text and entry point.
+    pub(super) pipelines: Mutex<HashMap<(String, &'static str), wgpu::ComputePipeline>>,
+    /// The first error that nobody caught. After it, no result of this device is trusted.
+    fault: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    pub fn open_headless(wanted: Option<&str>) -> Result<Arc<Self>> {
+        Self::open(&adapters::choose(&adapters::headless_instance(), wanted, |_| true)?)
+    }
+
+    pub fn open(adapter: &wgpu::Adapter) -> Result<Arc<Self>> {
+        let info = adapter.get_info();
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("toruslife"),
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| Error::Gpu(format!("cannot open {}: {error}", info.name)))?;
+
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            on_error.get_or_init(|| error.to_string());
+        }));
+        device.set_device_lost_callback(move |_, message| {
+            on_loss.get_or_init(|| format!("the device was lost: {message}"));
+        });
+
+        let cells = BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Uint,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let both_stages = ShaderStages::COMPUTE | ShaderStages::FRAGMENT;
+        let read_layout = layout(&device, "read tile", both_stages, &[UNIFORM, cells]);
+        let storage = BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format: super::tile::FORMAT,
+            view_dimension: wgpu::TextureViewDimension::D2,
+        };
+        let write_layout = layout(&device, "write tile", ShaderStages::COMPUTE, &[storage]);
+        let pipelines = Mutex::default();
+        Ok(Arc::new(Self { info, device, queue, read_layout, write_layout, pipelines, fault }))
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Whether the device's memory is the machine's main memory.
+    pub fn shares_host_memory(&self) -> bool {
+        self.is_software() || self.info.device_type == wgpu::DeviceType::IntegratedGpu
+    }
+
+    /// Fails if the device has reported any error, validation errors included.
+    pub fn check(&self) -> Result<()> {
+        self.fault.get().map_or(Ok(()), |fault| Err(Error::Gpu(fault.clone())))
+    }
+
+    /// Runs `create`, and returns nothing if the device ran out of memory.
+    pub fn allocate<T>(&self, create: impl FnOnce() -> T) -> Option<T> {
+        let scope = self.device.push_error_scope(ErrorFilter::OutOfMemory);
+        let created = create();
+        pollster::block_on(scope.pop()).is_none().then_some(created)
+    }
+
+    pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    }
+
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) {
+        self.queue.submit([encoder.finish()]);
+    }
+
+    /// Blocks until everything submitted is done.
+    pub fn wait(&self) -> Result<()> {
+        self.check()?;
+        // wgpu panics if it finds the device lost here, whatever handlers are set.
+        let polled = catch_unwind(AssertUnwindSafe(|| {
+            self.device.poll(wgpu::PollType::wait_indefinitely())
+        }));
+        self.check()?;
+        match polled {
+            Ok(status) => status.map(drop).map_err(|error| Error::Gpu(error.to_string())),
+            Err(_) => Err(Error::Gpu("the device was lost".to_owned())),
+        }
+    }
+
+    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        self.device.create_buffer(&descriptor)
+    }
+
+    pub fn uniform<T: bytemuck::Pod>(&self, label: &str, value: &T) -> wgpu::Buffer {
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let buffer = self.buffer(label, size_of::<T>() as u64, usage);
+        self.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(value));
+        buffer
+    }
+
+    pub fn texture(
+        &self,
+        label: &str,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: super::tile::extent(size),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        })
+    }
+
+    /// Binds the resources at 0, 1 and so on.
+    pub fn bind(
+        &self,
+        label: &str,
+        layout: &BindGroupLayout,
+        resources: &[wgpu::BindingResource],
+    ) -> wgpu::BindGroup {
+        let entries: Vec<wgpu::BindGroupEntry> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.clone() })
+            .collect();
+        let descriptor =
+            wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries };
+        self.device.create_bind_group(&descriptor)
+    }
+
+    /// Lets `copy` fill a buffer of this size, and returns its contents.
+    pub fn download<T: bytemuck::Pod>(
+        &self,
+        size: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Vec<T>> {
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        let buffer = self.buffer("download", size, usage);
+        let mut encoder = self.encoder("download");
+        copy(&mut encoder, &buffer);
+        self.submit(encoder);
+        let (sender, mapped) = mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| sender.send(result).unwrap_or(()));
+        self.wait()?;
+        let failed = |error: &dyn std::error::Error| Error::Gpu(format!("reading back: {error}"));
+        mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
+        let bytes = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
+    }
+}
+
+pub(crate) const UNIFORM: BindingType = buffer_binding(wgpu::BufferBindingType::Uniform);
+pub(crate) const STORAGE: BindingType =
+    buffer_binding(wgpu::BufferBindingType::Storage { read_only: false });
+
+const fn buffer_binding(ty: wgpu::BufferBindingType) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+/// A layout with these bindings at 0, 1 and so on.
+pub(crate) fn layout(
+    device: &wgpu::Device,
+    label: &str,
+    visibility: ShaderStages,
+    types: &[BindingType],
+) -> BindGroupLayout {
+    let entries: Vec<wgpu::BindGroupLayoutEntry> = (0..)
+        .zip(types)
+        .map(|(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+        .collect();
+    let descriptor = wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries };
+    device.create_bind_group_layout(&descriptor)
+}

@@ -1,0 +1,48 @@
+//! Fills the tiles with a soup, on the device.
+
+use super::device::{Gpu, UNIFORM, layout};
+use super::shader::Shader;
+use super::sweep::Kernel;
+use super::tile::Tile;
+use crate::error::Result;
+use crate::geometry::Grid;
+use crate::pattern::soup::Soup;
+
+const WORKGROUP_SIZE: u32 = 64;
+const BLOCK_ROWS: u32 = 16;
+
+/// Mirrors `Soup` in `shaders/soup.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct SoupUniform {
+    seed: [u32; 2],
+    corner: [i32; 2],
+    threshold: u32,
+    full: u32,
+    padding: [u32; 2],
+}
+
+/// Learns its pace anew each time, because the cost of a texel depends on the density.
+pub(super) fn fill(gpu: &Gpu, tiles: &[Tile], grid: Grid, soup: Soup) -> Result<()> {
+    let shader = Shader::for_tiles()
+        .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
+        .number("BLOCK_ROWS", BLOCK_ROWS)
+        .file(include_str!("../../../shaders/soup.wgsl"));
+    let soup_layout = layout(&gpu.device, "soup", wgpu::ShaderStages::COMPUTE, &[UNIFORM]);
+    let groups = [&gpu.read_layout, &gpu.write_layout, &soup_layout];
+    let pipeline = shader.compute_pipeline(gpu, "fill_soup", &groups);
+    let uniform = SoupUniform {
+        seed: [soup.seed as u32, (soup.seed >> 32) as u32],
+        corner: [grid.left() as i32, grid.top() as i32],
+        threshold: soup.threshold as u32,
+        full: if soup.is_full() { u32::MAX } else { 0 },
+        padding: [0; 2],
+    };
+    let uniform = gpu.uniform("soup", &uniform);
+    let soup_group = gpu.bind("soup", &soup_layout, &[uniform.as_entire_binding()]);
+    Kernel::new(pipeline, WORKGROUP_SIZE, 1, Some(BLOCK_ROWS)).sweep(gpu, tiles, |pass, tile| {
+        pass.set_bind_group(0, &tile.spare.read, &[]);
+        pass.set_bind_group(1, &tile.current.write, &[]);
+        pass.set_bind_group(2, &soup_group, &[]);
+    })
+}

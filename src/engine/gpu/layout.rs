@@ -1,0 +1,233 @@
+//! How a grid is cut into tiles, and how a tile lies in its texture.
+//!
+//! The step kernel knows one topology: a texture that wraps around. A torus that fills one texture
+//! exactly is just that. Any other grid gives each tile a *margin* along the axis in question:
+//!
+//! ```text
+//! | the tile's own cells | cells after the tile .. : .. cells before the tile |
+//! 0                      cells                     turn                  stored
+//! ```
+//!
+//! As the texture wraps, the tile has its true neighbours on both sides. The false joint at `turn`
+//! spoils one more cell each way a generation, so margins are refreshed before it does harm.
+//! Dead edges need no margin of their own: the kernel masks what lies outside the grid.
+
+use super::tile::TEXEL_CELLS;
+use crate::geometry::{Area, Grid, Topology};
+
+/// The most generations that a kernel can take in one dispatch, and so the thinnest margin.
+pub(crate) const MAX_DEPTH: u32 = 16;
+
+/// Wider margins are refreshed less often, but cost memory and work in every generation.
+const FULL_MARGIN: u32 = 64;
+
+/// The size at which a grid is cut. The last tile of an axis may be larger by less than a margin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TileSize {
+    /// A multiple of `TEXEL_CELLS`.
+    pub columns: u32,
+    /// At least `MAX_DEPTH`.
+    pub rows: u32,
+}
+
+impl TileSize {
+    /// For tests of the seams between tiles.
+    pub const SMALLEST: Self = Self { columns: TEXEL_CELLS, rows: MAX_DEPTH };
+
+    /// Drivers refuse or mishandle single allocations from about 1 GiB.
+    const MAX_TEXELS: u32 = 1 << 24;
+
+    /// The largest tiles that leave room for margins in textures of `max_side`.
+    pub fn largest(grid: Grid, max_side: u32) -> Self {
+        let max_side = max_side.min(1 << 15);
+        let rows = if grid.height <= max_side {
+            max_side
+        } else {
+            grid.height.div_ceil(grid.height.div_ceil(max_side - 3 * FULL_MARGIN))
+        };
+        let texels = (Self::MAX_TEXELS / rows.min(grid.height)).min(max_side - 2);
+        Self { columns: texels * TEXEL_CELLS, rows }
+    }
+}
+
+/// A tile's place along one axis, in cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Extent {
+    pub start: u32,
+    pub cells: u32,
+    pub stored: u32,
+    /// Where the margin turns from the cells after the tile to those before it, if there is one.
+    pub turn: Option<u32>,
+}
+
+/// One axis of the grid, cut into tiles.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Axis {
+    grid_cells: u32,
+    tile_cells: u32,
+    /// Cells a texel, and cells a word: what `stored` and `turn` are multiples of.
+    texel_cells: u32,
+    word_cells: u32,
+    pub tile_count: u32,
+    /// The least margin on each side of a tile; 0 if the axis has none.
+    least_margin: u32,
+}
+
+impl Axis {
+    fn new(
+        grid_cells: u32,
+        tile_cells: u32,
+        [texel_cells, word_cells]: [u32; 2],
+        wraps: bool,
+    ) -> Self {
+        // A margin is filled from the next tile alone, so a sliver joins the tile before it.
+        let margin = FULL_MARGIN.min(tile_cells);
+        let tile_count = grid_cells.saturating_sub(margin) / tile_cells + 1;
+        let least_margin = match tile_count {
+            1 if !wraps || grid_cells.is_multiple_of(texel_cells) => 0,
+            1 => MAX_DEPTH,
+            _ => margin,
+        };
+        Self { grid_cells, tile_cells, texel_cells, word_cells, tile_count, least_margin }
+    }
+
+    pub fn extent(&self, index: u32) -> Extent {
+        let start = index * self.tile_cells;
+        let is_last = index + 1 == self.tile_count;
+        let cells = if is_last { self.grid_cells - start } else { self.tile_cells };
+        let least_before = self.least_margin.next_multiple_of(self.word_cells);
+        let stored = (cells + self.least_margin + least_before).next_multiple_of(self.texel_cells);
+        let half_spare = (stored - cells) / 2 / self.word_cells * self.word_cells;
+        let before = half_spare.clamp(least_before, FULL_MARGIN);
+        Extent { start, cells, stored, turn: (self.least_margin > 0).then(|| stored - before) }
+    }
+
+    /// For how many generations fresh margins hold.
+    fn reach(&self) -> Option<u32> {
+        let of_tile = |index: u32| {
+            let Extent { cells, stored, turn, .. } = self.extent(index);
+            turn.map(|turn| (turn - cells).min(stored - turn))
+        };
+        of_tile(0).min(of_tile(self.tile_count - 1))
+    }
+
+    fn stored_cells(&self) -> u64 {
+        let last = self.tile_count - 1;
+        u64::from(self.extent(0).stored) * u64::from(last) + u64::from(self.extent(last).stored)
+    }
+
+    /// The tiles before and after one, around the torus.
+    pub fn neighbours(&self, index: u32) -> [u32; 2] {
+        [(index + self.tile_count - 1) % self.tile_count, (index + 1) % self.tile_count]
+    }
+}
+
+/// Tiles are numbered in reading order.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layout {
+    pub grid: Grid,
+    pub across: Axis,
+    pub down: Axis,
+}
+
+impl Layout {
+    pub fn new(grid: Grid, size: TileSize) -> Self {
+        let wraps = grid.topology == Topology::Torus;
+        Self {
+            grid,
+            across: Axis::new(grid.width, size.columns, [TEXEL_CELLS, u32::BITS], wraps),
+            down: Axis::new(grid.height, size.rows, [1, 1], wraps),
+        }
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = Place> + '_ {
+        (0..self.down.tile_count).flat_map(move |row| {
+            (0..self.across.tile_count).map(move |column| {
+                let index = |column: u32, row: u32| {
+                    row as usize * self.across.tile_count as usize + column as usize
+                };
+                let [west, east] = self.across.neighbours(column).map(|other| index(other, row));
+                let [north, south] = self.down.neighbours(row).map(|other| index(column, other));
+                let (across, down) = (self.across.extent(column), self.down.extent(row));
+                Place { across, down, west, east, north, south }
+            })
+        })
+    }
+
+    /// For how many generations fresh margins hold. Without margins, there is no end.
+    pub fn reach(&self) -> Option<u32> {
+        self.across.reach().into_iter().chain(self.down.reach()).min()
+    }
+
+    /// The size of all textures, both sides of the ping-pong.
+    pub fn bytes(&self) -> u64 {
+        texture_pair_bytes(self.across.stored_cells(), self.down.stored_cells())
+    }
+}
+
+/// Where a tile lies, and the numbers of its neighbours.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    pub across: Extent,
+    pub down: Extent,
+    pub west: usize,
+    pub east: usize,
+    pub north: usize,
+    pub south: usize,
+}
+
+impl Place {
+    pub fn area(&self) -> Area {
+        let range = |extent: Extent| extent.start..extent.start + extent.cells;
+        Area { columns: range(self.across), rows: range(self.down) }
+    }
+
+    /// The size of the tile's textures.
+    pub fn texels(&self) -> [u32; 2] {
+        [self.across.stored / TEXEL_CELLS, self.down.stored]
+    }
+
+    pub fn bytes(&self) -> u64 {
+        texture_pair_bytes(self.across.stored.into(), self.down.stored.into())
+    }
+}
+
+fn texture_pair_bytes(columns: u64, rows: u64) -> u64 {
+    2 * (columns / 8) * rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn layouts() -> impl Iterator<Item = (Layout, u32)> {
+        let sides = [1, 17, 2048, 2049, 4099, 16_384, 16_385, 65_536, 131_072, 262_100, 3_000_001];
+        let shapes = sides.into_iter().flat_map(move |width| sides.map(|height| (width, height)));
+        shapes.flat_map(|(width, height)| {
+            [2048, 8192, 16_384].map(|max_side| {
+                let grid = Grid { width, height, topology: Topology::Torus };
+                (Layout::new(grid, TileSize::largest(grid, max_side)), max_side)
+            })
+        })
+    }
+
+    #[test]
+    fn tiles_cover_the_grid_and_fit_their_textures() {
+        for (layout, max_side) in layouts() {
+            let cells = |place: Place| u64::from(place.across.cells) * u64::from(place.down.cells);
+            assert_eq!(layout.places().map(cells).sum::<u64>(), layout.grid.cell_count());
+            assert!(layout.places().flat_map(|place| place.texels()).all(|side| side <= max_side));
+            assert!(layout.reach().is_none_or(|reach| reach >= MAX_DEPTH), "{layout:?}");
+        }
+    }
+
+    #[test]
+    fn a_cell_of_a_large_grid_takes_two_bits_and_at_most_a_tenth_more() {
+        for (layout, max_side) in layouts() {
+            if layout.grid.width >= 2048 && max_side >= 8192 {
+                let bits = layout.bytes() as f64 * 8.0 / layout.grid.cell_count() as f64;
+                assert!((2.0..=2.2).contains(&bits), "{bits} bits in {layout:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Counts and hashes the cells on the device. Only the answer is read back.
+
+use super::device::{Gpu, STORAGE, layout};
+use super::shader::Shader;
+use super::sweep::Kernel;
+use super::tile::{TEXEL_CELLS, Tile};
+use crate::error::Result;
+use crate::geometry::Grid;
+use crate::pattern::hash::{Hash, MULTIPLIER};
+
+const WORKGROUP_SIZE: u32 = 32;
+const BLOCK_TEXELS: u32 = 4;
+const BLOCK_ROWS: u32 = 64;
+
+/// The entry points of `shaders/measure.wgsl`.
+#[derive(Clone, Copy)]
+enum Quantity {
+    Population,
+    Hash,
+}
+
+/// Kernels compile on first use.
+#[derive(Default)]
+pub(super) struct Meters {
+    kernels: [Option<(Kernel, wgpu::BindGroupLayout)>; 2],
+}
+
+impl Meters {
+    pub fn population(&mut self, gpu: &Gpu, tiles: &[Tile]) -> Result<u64> {
+        Ok(self.total(gpu, tiles, Quantity::Population)? as u64)
+    }
+
+    pub fn hash(&mut self, gpu: &Gpu, tiles: &[Tile], grid: Grid) -> Result<Hash> {
+        let sum = Hash::reduce(self.total(gpu, tiles, Quantity::Hash)?);
+        Ok(sum.moved(grid.left() + i64::from(BLOCK_TEXELS * TEXEL_CELLS), grid.top()))
+    }
+
+    fn total(&mut self, gpu: &Gpu, tiles: &[Tile], quantity: Quantity) -> Result<u128> {
+        let (kernel, total_layout) =
+            self.kernels[quantity as usize].get_or_insert_with(|| compile(gpu, quantity));
+        let size = size_of::<u128>() as u64;
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
+        let total = gpu.buffer("total", size, usage);
+        let total_group = gpu.bind("total", total_layout, &[total.as_entire_binding()]);
+        kernel.sweep(gpu, tiles, |pass, tile| {
+            pass.set_bind_group(0, &tile.current.read, &[]);
+            pass.set_bind_group(1, &total_group, &[]);
+        })?;
+        let totals: Vec<u128> = gpu.download(size, |encoder, buffer| {
+            encoder.copy_buffer_to_buffer(&total, 0, buffer, 0, size);
+        })?;
+        Ok(totals[0])
+    }
+}
+
+fn compile(gpu: &Gpu, quantity: Quantity) -> (Kernel, wgpu::BindGroupLayout) {
+    let name = match quantity {
+        Quantity::Population => "population",
+        Quantity::Hash => "hash",
+    };
+    // The shader's multiplication also divides by 2^64.
+    let factor = |x: u32, y: i64| Hash(1).moved(i64::from(x) + 64, y).0;
+    let shader = Shader::for_tiles()
+        .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
+        .number("BLOCK_TEXELS", BLOCK_TEXELS)
+        .number("BLOCK_ROWS", BLOCK_ROWS)
+        .number("MULTIPLIER", MULTIPLIER)
+        .wide_number("TEXEL_FACTOR", factor(TEXEL_CELLS, 0))
+        .wide_number("ROW_FACTOR", factor(0, 1))
+        .file(include_str!("../../../shaders/wide.wgsl"))
+        .file(include_str!("../../../shaders/measure.wgsl"));
+    let total_layout = layout(&gpu.device, "total", wgpu::ShaderStages::COMPUTE, &[STORAGE]);
+    let pipeline = shader.compute_pipeline(gpu, name, &[&gpu.read_layout, &total_layout]);
+    (Kernel::new(pipeline, WORKGROUP_SIZE, BLOCK_TEXELS, Some(BLOCK_ROWS)), total_layout)
+}

@@ -1,0 +1,145 @@
+//! The GPU engine: cells as bits in pairs of integer textures, stepped by `shaders/step.wgsl`.
+
+pub(crate) mod adapters;
+pub(crate) mod device;
+mod fill;
+pub(crate) mod layout;
+mod margins;
+mod measure;
+pub(crate) mod shader;
+mod step;
+mod sweep;
+pub(crate) mod tile;
+pub(crate) mod transfer;
+pub(crate) mod variant;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::{Engine, EngineKind, memory};
+use crate::error::Result;
+use crate::geometry::{Area, Grid};
+use crate::pattern::bitmap::Bitmap;
+use crate::pattern::hash::Hash;
+use crate::pattern::soup::Soup;
+use crate::rule::Rule;
+use device::Gpu;
+use layout::{Layout, TileSize};
+use measure::Meters;
+use step::Stepper;
+use tile::Tile;
+use variant::Variant;
+
+/// wgpu cannot tell how much memory a card has. No card has more than this, and below it the
+/// driver's refusal of a texture shows the real amount.
+const MAX_CARD_BYTES: u64 = 512 << 30;
+
+/// Choices that are otherwise made to suit the device.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct GpuOptions {
+    pub variant: Option<Variant>,
+    pub tile_size: Option<TileSize>,
+}
+
+pub(crate) struct GpuEngine {
+    gpu: Arc<Gpu>,
+    layout: Layout,
+    tiles: Vec<Tile>,
+    stepper: Stepper,
+    /// Locked, because a sweep writes to the tiles' uniforms.
+    meters: Mutex<Meters>,
+}
+
+impl GpuEngine {
+    /// The memory that cells may take on this device, as far as can be known in advance.
+    pub fn available_bytes(gpu: &Gpu) -> u64 {
+        if gpu.shares_host_memory() { memory::host_bytes() } else { MAX_CARD_BYTES }
+    }
+
+    pub fn new(
+        gpu: Arc<Gpu>,
+        grid: Grid,
+        rule: &Rule,
+        available_bytes: u64,
+        options: GpuOptions,
+    ) -> Result<Self> {
+        let max_side = gpu.device.limits().max_texture_dimension_2d;
+        let layout_of = |grid: Grid| {
+            Layout::new(
+                grid,
+                options.tile_size.unwrap_or_else(|| TileSize::largest(grid, max_side)),
+            )
+        };
+        let bytes_for = |grid: Grid| layout_of(grid).bytes();
+        memory::check(EngineKind::Gpu, grid, available_bytes, bytes_for)?;
+
+        let layout = layout_of(grid);
+        let variant = options.variant.unwrap_or_else(|| Variant::for_device(&gpu));
+        let mut tiles: Vec<Tile> = Vec::new();
+        for place in layout.places() {
+            let Some(tile) = Tile::new(&gpu, grid, place, variant.strip_rows(&place)) else {
+                let granted = tiles.iter().map(|tile| tile.place.bytes()).sum();
+                return Err(memory::too_large(EngineKind::Gpu, grid, granted, bytes_for));
+            };
+            tiles.push(tile);
+        }
+        // wgpu would zero all textures in the first submission that uses them, however long that is.
+        for tile in &tiles {
+            tile.zero(&gpu)?;
+        }
+        let stepper = Stepper::new(&layout, rule, variant);
+        Ok(Self { gpu, layout, tiles, stepper, meters: Mutex::default() })
+    }
+
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.gpu
+    }
+
+    #[cfg(feature = "viewer")]
+    pub fn tiles(&self) -> &[Tile] {
+        &self.tiles
+    }
+
+    pub fn texture_bytes(&self) -> u64 {
+        self.layout.bytes()
+    }
+
+    fn meters(&self) -> MutexGuard<'_, Meters> {
+        self.meters.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Engine for GpuEngine {
+    fn prepare(&mut self, generation: u64, generations: u64) -> Result<()> {
+        self.stepper.prepare(&self.gpu, &self.tiles, generation, generations)
+    }
+
+    fn advance_some(&mut self, generation: u64, most: u64) -> Result<u64> {
+        self.stepper.advance_some(&self.gpu, &mut self.tiles, generation, most)
+    }
+
+    fn read(&self, area: &Area) -> Result<Bitmap> {
+        transfer::read(&self.gpu, &self.tiles, area)
+    }
+
+    fn write(&mut self, area: &Area, cells: &Bitmap) -> Result<()> {
+        self.stepper.cells_changed();
+        transfer::write(&self.gpu, &self.tiles, area, cells)
+    }
+
+    fn fill(&mut self, soup: Soup) -> Result<()> {
+        self.stepper.cells_changed();
+        fill::fill(&self.gpu, &self.tiles, self.layout.grid, soup)
+    }
+
+    fn population(&self) -> Result<u64> {
+        self.meters().population(&self.gpu, &self.tiles)
+    }
+
+    fn hash(&self) -> Result<Hash> {
+        self.meters().hash(&self.gpu, &self.tiles, self.layout.grid)
+    }
+
+    fn as_gpu(&self) -> Option<&GpuEngine> {
+        Some(self)
+    }
+}

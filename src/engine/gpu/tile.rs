@@ -1,0 +1,119 @@
+//! One tile: its pair of textures and their bindings.
+
+use std::mem::offset_of;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use wgpu::{BindingResource, TextureUsages};
+
+use super::device::Gpu;
+use super::layout::Place;
+use crate::error::Result;
+use crate::geometry::Grid;
+
+pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+pub(crate) const TEXEL_BYTES: u32 = 16;
+pub(crate) const TEXEL_CELLS: u32 = 8 * TEXEL_BYTES;
+
+/// Mirrors `Tile` in `shaders/tile.wgsl`, which explains the fields.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct TileUniform {
+    texels: [u32; 2],
+    origin: [u32; 2],
+    cells: [u32; 2],
+    margin_turn: [u32; 2],
+    grid_cells: [u32; 2],
+    strip_rows: u32,
+    first_invocation: u32,
+}
+
+/// One of the two textures that a tile's cells go back and forth between.
+pub(crate) struct Side {
+    texture: wgpu::Texture,
+    pub read: wgpu::BindGroup,
+    pub write: wgpu::BindGroup,
+}
+
+impl Side {
+    pub fn at(&self, [x, y]: [u32; 2]) -> wgpu::TexelCopyTextureInfo<'_> {
+        let origin = wgpu::Origin3d { x, y, z: 0 };
+        wgpu::TexelCopyTextureInfo { origin, ..self.texture.as_image_copy() }
+    }
+}
+
+pub(crate) struct Tile {
+    pub place: Place,
+    pub strip_rows: u32,
+    /// Holds the cells of the current generation.
+    pub current: Side,
+    pub spare: Side,
+    uniform: wgpu::Buffer,
+    first_invocation: AtomicU32,
+}
+
+impl Tile {
+    /// Returns nothing if the device is out of memory.
+    pub fn new(gpu: &Gpu, grid: Grid, place: Place, strip_rows: u32) -> Option<Self> {
+        let usage = TextureUsages::STORAGE_BINDING
+            | TextureUsages::TEXTURE_BINDING
+            | TextureUsages::COPY_SRC
+            | TextureUsages::COPY_DST;
+        let texture = || gpu.allocate(|| gpu.texture("cells", place.texels(), FORMAT, usage));
+        let textures = [texture()?, texture()?];
+
+        let axes = [place.across, place.down];
+        let uniform = TileUniform {
+            texels: place.texels(),
+            origin: axes.map(|axis| axis.start),
+            cells: axes.map(|axis| axis.cells),
+            margin_turn: axes.map(|axis| axis.turn.unwrap_or(i32::MAX as u32)),
+            grid_cells: [grid.width, grid.height],
+            strip_rows,
+            first_invocation: 0,
+        };
+        let uniform = gpu.uniform("tile", &uniform);
+        let [current, spare] = textures.map(|texture| {
+            let view = texture.create_view(&Default::default());
+            let view = BindingResource::TextureView(&view);
+            let readable = [uniform.as_entire_binding(), view.clone()];
+            Side {
+                read: gpu.bind("read tile", &gpu.read_layout, &readable),
+                write: gpu.bind("write tile", &gpu.write_layout, &[view]),
+                texture,
+            }
+        });
+        Some(Self {
+            place,
+            strip_rows,
+            current,
+            spare,
+            uniform,
+            first_invocation: AtomicU32::new(0),
+        })
+    }
+
+    /// Makes wgpu zero both textures now, as it does before any partial copy.
+    pub fn zero(&self, gpu: &Gpu) -> Result<()> {
+        let mut encoder = gpu.encoder("zero tile");
+        let (from, to) = (self.spare.at([0, 0]), self.current.at([0, 0]));
+        encoder.copy_texture_to_texture(from, to, extent([1, 1]));
+        gpu.submit(encoder);
+        gpu.wait()
+    }
+
+    /// Takes effect for the whole of the next submission.
+    pub fn set_first_invocation(&self, gpu: &Gpu, first: u32) {
+        if self.first_invocation.swap(first, Relaxed) != first {
+            let offset = offset_of!(TileUniform, first_invocation) as u64;
+            gpu.queue.write_buffer(&self.uniform, offset, bytemuck::bytes_of(&first));
+        }
+    }
+
+    pub fn swap_sides(&mut self) {
+        std::mem::swap(&mut self.current, &mut self.spare);
+    }
+}
+
+pub(crate) fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
+    wgpu::Extent3d { width, height, depth_or_array_layers: 1 }
+}

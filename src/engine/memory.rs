@@ -1,0 +1,69 @@
+//! Refuses a grid that cannot fit, before anything is allocated.
+
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+use super::EngineKind;
+use crate::error::{Error, Result};
+use crate::geometry::{Grid, MAX_SIDE};
+
+/// The share of free memory that cells may take, in percent. The rest is for everything else.
+const USABLE_PERCENT: u64 = 90;
+
+/// The main memory that cells may take, within a container's limit if there is one.
+pub(crate) fn host_bytes() -> u64 {
+    let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+    let Ok(system) = System::new_with_specifics(ram) else {
+        return u64::MAX;
+    };
+    // A container's file cache counts as used, but gives way; only resident memory does not.
+    let container =
+        system.cgroup_limits().map(|limit| limit.total_memory.saturating_sub(limit.rss));
+    system.available_memory().min(container.unwrap_or(u64::MAX)) / 100 * USABLE_PERCENT
+}
+
+/// `bytes_for` gives what a grid takes on this engine.
+pub(crate) fn check(
+    engine: EngineKind,
+    grid: Grid,
+    available_bytes: u64,
+    bytes_for: impl Fn(Grid) -> u64,
+) -> Result<()> {
+    if bytes_for(grid) <= available_bytes {
+        Ok(())
+    } else {
+        Err(too_large(engine, grid, available_bytes, bytes_for))
+    }
+}
+
+pub(crate) fn too_large(
+    engine: EngineKind,
+    grid: Grid,
+    available_bytes: u64,
+    bytes_for: impl Fn(Grid) -> u64,
+) -> Error {
+    let (mut fits, mut too_long) = (0, MAX_SIDE + 1);
+    while too_long - fits > 1 {
+        let side = fits.midpoint(too_long);
+        if bytes_for(Grid { width: side, height: side, ..grid }) <= available_bytes {
+            fits = side;
+        } else {
+            too_long = side;
+        }
+    }
+    Error::TooLarge {
+        width: grid.width,
+        height: grid.height,
+        engine: engine.name(),
+        needed_bytes: bytes_for(grid),
+        available_bytes,
+        largest_side: fits,
+    }
+}
+
+/// A zeroed vector, or an error if the system refuses it after all, as under `ulimit -v`.
+pub(crate) fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
+    bytemuck::allocation::try_zeroed_vec(length).map_err(|()| {
+        let size = indicatif::HumanBytes((length * size_of::<T>()) as u64);
+        Error::System(format!("the system refused {size} of memory; try a smaller grid"))
+    })
+}

@@ -1,0 +1,86 @@
+//! Engines hold the cells of a grid and step them. They all give the same cells, bit for bit.
+
+pub(crate) mod cpu;
+pub(crate) mod gpu;
+pub(crate) mod memory;
+pub(crate) mod pacer;
+pub(crate) mod reference;
+
+use std::fmt;
+
+use crate::error::Result;
+use crate::geometry::Area;
+use crate::pattern::bitmap::Bitmap;
+use crate::pattern::hash::Hash;
+use crate::pattern::soup::Soup;
+
+/// Which engine steps a world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// The fastest engine that can hold the grid.
+    #[default]
+    Auto,
+    /// Compute shaders on a graphics adapter.
+    Gpu,
+    /// Packed cells on all processor cores.
+    Cpu,
+    /// A byte per cell and plain loops: slow, and the judge of the others.
+    Reference,
+}
+
+impl EngineKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+            Self::Reference => "reference",
+        }
+    }
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Areas that are read or written start at a multiple of this many columns, and end at one or at
+/// the grid's right edge. So no engine has to shift or merge words.
+pub(crate) const ALIGNMENT_CELLS: u32 = 128;
+
+/// The smallest aligned area that holds `area`, in a grid of this width.
+pub(crate) fn aligned(area: &Area, grid_width: u32) -> Area {
+    let start = area.columns.start - area.columns.start % ALIGNMENT_CELLS;
+    let end = area.columns.end.next_multiple_of(ALIGNMENT_CELLS).min(grid_width);
+    Area { columns: start..end, rows: area.rows.clone() }
+}
+
+/// A grid of cells under one rule. All cells start dead.
+pub(crate) trait Engine: Send + Sync {
+    /// Does one-off work for a run of this length, so that timing the run does not count it.
+    fn prepare(&mut self, _generation: u64, _generations: u64) -> Result<()> {
+        Ok(())
+    }
+
+    /// Works for about one time slice towards `most` more generations (at least 1), and returns
+    /// how many it finished. On a huge grid that may be none yet. Between calls the cells are
+    /// always those of a whole generation. B0 rules need to know which `generation` that is.
+    fn advance_some(&mut self, generation: u64, most: u64) -> Result<u64>;
+
+    fn read(&self, aligned: &Area) -> Result<Bitmap>;
+
+    fn write(&mut self, aligned: &Area, cells: &Bitmap) -> Result<()>;
+
+    fn fill(&mut self, soup: Soup) -> Result<()>;
+
+    fn population(&self) -> Result<u64>;
+
+    fn hash(&self) -> Result<Hash>;
+
+    /// The GPU engine, whose textures the renderer reads in place.
+    fn as_gpu(&self) -> Option<&gpu::GpuEngine> {
+        None
+    }
+}

@@ -1,0 +1,119 @@
+//! The one error type of the library.
+
+use std::io;
+use std::path::PathBuf;
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a request failed. The message says what was asked, why not, and what to try.
+///
+/// ```
+/// use toruslife::{Error, Pattern};
+///
+/// let error = Pattern::named("glidder").unwrap_err();
+/// assert!(matches!(error, Error::UnknownPattern { ref known, .. } if known[0] == "glider"));
+/// ```
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument is out of range, or contradicts another.
+    #[error("{0}")]
+    Invalid(String),
+
+    /// A rule string is malformed, or of a family that is not supported.
+    #[error("cannot use the rule `{text}`: {reason}")]
+    #[non_exhaustive]
+    Rule {
+        /// The rule as it was written.
+        text: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+
+    /// The catalogue has no pattern of this name.
+    #[error("no pattern is called `{name}`\nknown patterns: {}", known.join(", "))]
+    #[non_exhaustive]
+    UnknownPattern {
+        /// The name that was asked for.
+        name: String,
+        /// The names in the catalogue, nearest first.
+        known: Vec<&'static str>,
+    },
+
+    /// A pattern file is malformed.
+    #[error("{origin}, line {line}, column {column}: {reason}")]
+    #[non_exhaustive]
+    Format {
+        /// Where the text came from, such as a path.
+        origin: String,
+        /// The line of the fault, from 1.
+        line: u64,
+        /// The column of the fault in bytes, from 1.
+        column: u64,
+        /// What is wrong there.
+        reason: String,
+    },
+
+    /// A file could not be read.
+    #[error("cannot read {}: {source}", path.display())]
+    #[non_exhaustive]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+
+    /// A file could not be written. Whatever stood at the path is unchanged.
+    #[error("cannot write {}: {source}", path.display())]
+    #[non_exhaustive]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+
+    /// The grid does not fit in memory.
+    #[error(
+        "a {width}x{height} grid needs {} on the {engine} engine, and {} is available\n\
+         the largest square that fits is {largest_side}x{largest_side}",
+        indicatif::HumanBytes(*needed_bytes),
+        indicatif::HumanBytes(*available_bytes)
+    )]
+    #[non_exhaustive]
+    TooLarge {
+        /// The width that was asked for, in cells.
+        width: u32,
+        /// The height that was asked for, in cells.
+        height: u32,
+        /// The name of the engine.
+        engine: &'static str,
+        /// What the grid takes on that engine.
+        needed_bytes: u64,
+        /// What the engine may use.
+        available_bytes: u64,
+        /// The side of the largest square grid that fits.
+        largest_side: u32,
+    },
+
+    /// The system has no graphics adapter that runs compute shaders.
+    #[error("no graphics adapter was found; {DRIVER_ADVICE}")]
+    NoAdapter,
+
+    /// The graphics driver failed. The world's cells can no longer be trusted.
+    #[error("the graphics driver failed: {0}")]
+    Gpu(String),
+
+    /// The operating system refused a resource, such as a thread or a window.
+    #[error("{0}")]
+    System(String),
+}
+
+/// How to get an adapter on this platform.
+pub(crate) const DRIVER_ADVICE: &str = if cfg!(target_os = "linux") {
+    "install a Vulkan driver (Debian, Ubuntu: apt install mesa-vulkan-drivers libvulkan1)"
+} else {
+    "install or update the graphics driver"
+};

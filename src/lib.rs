@@ -1,0 +1,51 @@
+//! A fast and exact Game of Life simulator.
+//!
+//! A [`World`] is a grid of cells, stepped by compute shaders on the GPU or by packed words on the
+//! CPU. Every engine gives the same cells, bit for bit. A [`Pattern`] comes from the catalogue or
+//! from one of Golly's files.
+//!
+//! ```
+//! use toruslife::{Pattern, World};
+//!
+//! let mut world = World::torus(60, 30)?;
+//! world.place(&Pattern::named("glider")?, 10, 10)?;
+//! world.advance(100)?;
+//! println!("{world}");
+//! # assert_eq!(world.to_string().matches('O').count(), 5);
+//! # Ok::<(), toruslife::Error>(())
+//! ```
+//!
+//! The library prints nothing, never ends the process, and returns an [`Error`] for bad input.
+//! Without the default `viewer` feature it needs no windowing libraries.
+
+#![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+
+// Each group uses only the groups above it.
+mod error;
+mod geometry;
+mod rule;
+
+mod pattern;
+
+mod format;
+
+mod engine;
+
+mod world;
+
+mod bench;
+mod conformance;
+#[cfg(feature = "viewer")]
+mod render;
+
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "viewer")]
+mod viewer;
+
+pub use engine::EngineKind;
+pub use error::{Error, Result};
+pub use geometry::Topology;
+pub use pattern::Pattern;
+pub use rule::Rule;
+pub use world::{World, WorldBuilder};

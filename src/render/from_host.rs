@@ -1,0 +1,111 @@
+//! Makes a map from an engine whose cells are in main memory, and uploads only that.
+
+use std::ops::Range;
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use rayon::prelude::*;
+
+use super::Map;
+use super::plan::{Detail, Plan, Window};
+use crate::engine::gpu::device::Gpu;
+use crate::engine::gpu::tile::extent;
+use crate::engine::gpu::transfer::rows_of;
+use crate::engine::{Engine, aligned};
+use crate::error::Result;
+use crate::geometry::Area;
+use crate::pattern::bitmap::{Bitmap, WORD_CELLS};
+
+/// For each byte, the number of its set bits and the sum of their positions.
+const COUNT_AND_MOMENT: [[f32; 2]; 256] = {
+    let mut table = [[0.0; 2]; 256];
+    let mut byte: usize = 1;
+    while byte < 256 {
+        let [count, moment] = table[byte & (byte - 1)];
+        table[byte] = [count + 1.0, moment + byte.trailing_zeros() as f32];
+        byte += 1;
+    }
+    table
+};
+
+pub(super) fn sample(gpu: &Gpu, engine: &dyn Engine, map: &Map, rows: &Range<u32>) -> Result<()> {
+    let plan = &map.plan;
+    let [across, down] = &plan.windows;
+    let mut texels = vec![f16::ZERO; across.count as usize * rows.len()];
+    let fill_row = |(texels, index): (&mut [f16], u32)| {
+        let row = down.sample(index);
+        for (first, samples) in across.stretches() {
+            let area = Area {
+                columns: across.cells_under(&samples),
+                rows: down.cells_under(&(row..row + 1)),
+            };
+            let area = aligned(&area, across.side);
+            let cells = engine.read(&area)?;
+            let values: Vec<f32> = match plan.detail {
+                Detail::Cells => {
+                    samples.map(|x| cells.get(x - area.columns.start, 0).into()).collect()
+                }
+                Detail::Density { .. } => densities(plan, &cells, &area, samples, row),
+            };
+            texels[first as usize..][..values.len()].convert_from_f32_slice(&values);
+        }
+        Result::Ok(())
+    };
+    texels.par_chunks_mut(across.count as usize).zip(rows.clone()).try_for_each(fill_row)?;
+
+    let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
+    let to = wgpu::TexelCopyTextureInfo { origin, ..map.texture.as_image_copy() };
+    let (layout, size) = (rows_of(2 * across.count), extent([across.count, rows.len() as u32]));
+    gpu.queue.write_texture(to, bytemuck::cast_slice(&texels), layout, size);
+    gpu.queue.submit([]);
+    Ok(())
+}
+
+/// One stretch of a row of samples, from the cells of `area`.
+fn densities(plan: &Plan, cells: &Bitmap, area: &Area, samples: Range<u32>, row: u32) -> Vec<f32> {
+    let spacing = plan.detail.spacing();
+    // A piece lies in one byte and on one slope of the tent.
+    let piece_cells = spacing.min(8);
+    let word_pieces = (WORD_CELLS / piece_cells) as usize;
+    let mut pieces = vec![[0.0_f32; 2]; cells.row(0).len() * word_pieces];
+    for y in area.rows.clone() {
+        let weight = (2 * spacing - (2 * y + 1).abs_diff(2 * row * spacing)) as f32;
+        let words = cells.row(y - area.rows.start).iter().zip(pieces.chunks_exact_mut(word_pieces));
+        for (mut word, pieces) in
+            words.map(|(&word, pieces)| (word, pieces)).filter(|(word, _)| *word != 0)
+        {
+            for sums in pieces {
+                let [count, moment] =
+                    COUNT_AND_MOMENT[usize::from(word as u8 & (0xFF >> (8 - piece_cells)))];
+                *sums = [sums[0] + weight * count, sums[1] + weight * moment];
+                word >>= piece_cells;
+            }
+        }
+    }
+
+    let first_sample = area.columns.start / spacing;
+    let mut sums =
+        vec![0.0_f32; (area.width().next_multiple_of(WORD_CELLS) / spacing + 3) as usize];
+    for ([count, moment], x) in
+        pieces.into_iter().zip((area.columns.start..).step_by(piece_cells as usize))
+    {
+        let index = ((x >> spacing.ilog2()) - first_sample) as usize;
+        let for_next = (2 * (x & (spacing - 1)) + 1) as f32 * count + 2.0 * moment;
+        sums[index] += (2 * spacing) as f32 * count - for_next;
+        sums[index + 1] += for_next;
+    }
+    let [across, down] = &plan.windows;
+    let row_gain = plan.gain() / weight_in_grid(down, spacing, row);
+    let value = |sample: u32| {
+        sums[(sample - first_sample) as usize] * row_gain / weight_in_grid(across, spacing, sample)
+    };
+    samples.map(value).collect()
+}
+
+/// The sum of a sample's weights along one axis, which is less at the grid's edges.
+fn weight_in_grid(window: &Window, spacing: u32, sample: u32) -> f32 {
+    let position = sample * spacing;
+    let before = position.min(spacing).min(spacing + window.side - position) as f32;
+    let after = window.side.saturating_sub(position).min(spacing) as f32;
+    before * before + after * (2.0 * spacing as f32 - after)
+}

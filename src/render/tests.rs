@@ -1,0 +1,228 @@
+//! Offscreen pictures, checked by pixel.
+
+use std::sync::LazyLock;
+
+use super::view::{ALIVE, Colour, DEAD, OUTSIDE};
+use super::*;
+use crate::engine::EngineKind;
+use crate::engine::gpu::layout::TileSize;
+use crate::engine::gpu::transfer::rows_of;
+use crate::geometry::Topology;
+use crate::pattern::Pattern;
+
+const VIEWPORT: [u32; 2] = [320, 200];
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| Gpu::open_headless(None).unwrap());
+
+struct Picture(Vec<[u8; 4]>);
+
+impl Picture {
+    fn at(&self, x: u32, y: u32) -> Colour {
+        let [red, green, blue, _] = self.0[(y * VIEWPORT[0] + x) as usize];
+        [red, green, blue]
+    }
+
+    /// From 0 for a dead pixel to 1 for a live one.
+    fn brightness(&self, x: u32, y: u32) -> f64 {
+        (f64::from(self.at(x, y)[1]) - f64::from(DEAD[1])) / f64::from(ALIVE[1] - DEAD[1])
+    }
+
+    /// The least and the greatest brightness within `radius` pixels of the middle.
+    fn range(&self, radius: u32) -> (f64, f64) {
+        let near = |side: u32| side / 2 - radius..side / 2 + radius;
+        let all =
+            near(VIEWPORT[1]).flat_map(|y| near(VIEWPORT[0]).map(move |x| self.brightness(x, y)));
+        all.fold((1.0, 0.0), |(least, most), value| (value.min(least), value.max(most)))
+    }
+}
+
+fn pixels() -> impl Iterator<Item = (u32, u32)> {
+    (0..VIEWPORT[1]).flat_map(|y| (0..VIEWPORT[0]).map(move |x| (x, y)))
+}
+
+fn builder(width: u64, height: u64, engine: EngineKind) -> crate::WorldBuilder {
+    let mut builder = World::builder().size(width, height).engine(engine);
+    builder.gpu = Some(Arc::clone(&GPU));
+    builder
+}
+
+fn camera(world: &World, centre: [f64; 2], scale: f64) -> Camera {
+    let mut camera = Camera::new(world.grid(), VIEWPORT);
+    camera.look_at(centre, scale);
+    assert_eq!(camera.scale(), scale);
+    camera
+}
+
+fn draw(renderer: &Renderer, camera: &Camera, grid_lines: bool) -> Picture {
+    let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+    let target = GPU.texture("picture", VIEWPORT, FORMAT, usage);
+    let pixels = GPU.download(u64::from(4 * VIEWPORT[0] * VIEWPORT[1]), |encoder, buffer| {
+        let view = target.create_view(&Default::default());
+        renderer.draw(&mut begin_pass(encoder, "picture", &view, None), camera, grid_lines);
+        let to = wgpu::TexelCopyBufferInfo { buffer, layout: rows_of(4 * VIEWPORT[0]) };
+        encoder.copy_texture_to_buffer(target.as_image_copy(), to, target.size());
+    });
+    Picture(pixels.unwrap())
+}
+
+fn photograph(
+    renderer: &mut Renderer,
+    world: &World,
+    camera: &Camera,
+    grid_lines: bool,
+) -> Picture {
+    renderer.begin_map(camera);
+    while renderer.is_busy() {
+        renderer.continue_map(world).unwrap();
+    }
+    assert!(renderer.covers(camera));
+    draw(renderer, camera, grid_lines)
+}
+
+#[test]
+fn each_pixel_shows_the_cell_that_the_pointer_finds_there() {
+    let mut renderer = Renderer::new(&GPU, FORMAT);
+    for engine in [EngineKind::Gpu, EngineKind::Cpu] {
+        for topology in [Topology::Torus, Topology::Bounded] {
+            let mut builder = builder(401, 83, engine).topology(topology);
+            builder.gpu_options.tile_size = Some(TileSize::SMALLEST);
+            let mut world = builder.build().unwrap();
+            world.fill_soup(0.4, 3).unwrap();
+            world.advance(1).unwrap();
+            let (grid, cells) = (world.grid(), world.cells().read(&world.grid().area()).unwrap());
+            for (centre, scale) in [([200.0, 40.0], 1.0), ([3.3, 80.1], 3.0), ([399.0, 1.0], 64.0)]
+            {
+                let camera = camera(&world, centre, scale);
+                let picture = photograph(&mut renderer, &world, &camera, false);
+                for (x, y) in pixels() {
+                    let position = camera.position_at([x.into(), y.into()]);
+                    let (expected, on_seam) = match grid.locate(position.0, position.1) {
+                        None => (OUTSIDE, false),
+                        Some((column, row)) if cells.get(column, row) => (ALIVE, false),
+                        Some((column, row)) => (DEAD, column == 0 || row == 0),
+                    };
+                    let marked =
+                        on_seam && topology == Topology::Torus && picture.brightness(x, y) < 0.5;
+                    assert!(
+                        picture.at(x, y) == expected || marked,
+                        "{engine} {grid} {scale}: {x},{y}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_cell_too_far_out_for_f32_is_drawn_in_its_place() {
+    let mut world =
+        builder(70_000_003, 1, EngineKind::Gpu).topology(Topology::Bounded).build().unwrap();
+    world.set_cell(34_000_001, 0, true).unwrap();
+    let camera = camera(&world, [69_000_002.0, 0.0], 16.0);
+    let picture = photograph(&mut Renderer::new(&GPU, FORMAT), &world, &camera, false);
+    let lit: Vec<(u32, u32)> = pixels().filter(|&(x, y)| picture.at(x, y) == ALIVE).collect();
+    assert_eq!((lit.len(), lit[0]), (256, (160, 100)));
+}
+
+#[test]
+fn grid_lines_appear_only_close_up() {
+    let world = builder(1000, 1000, EngineKind::Gpu).build().unwrap();
+    let mut renderer = Renderer::new(&GPU, FORMAT);
+    let close = photograph(&mut renderer, &world, &camera(&world, [500.0, 500.0], 10.0), true);
+    assert!(pixels().all(|(x, y)| (close.at(x, y) != DEAD) == (x % 10 == 0 || y % 10 == 0)));
+    let far = photograph(&mut renderer, &world, &camera(&world, [500.0, 500.0], 3.0), true);
+    assert!(pixels().all(|(x, y)| far.at(x, y) == DEAD));
+}
+
+#[test]
+fn stripes_finer_than_a_pixel_show_no_moire() {
+    let mut renderer = Renderer::new(&GPU, FORMAT);
+    for period in [2, 3, 5, 9] {
+        let row = format!("o{}b", period - 1).repeat(2070 / period);
+        let stripes: Pattern = format!("{row}$").repeat(2070).parse().unwrap();
+        let mut world = builder(2070, 2070, EngineKind::Gpu).build().unwrap();
+        world.place(&stripes, -1035, -1035).unwrap();
+        let cells_per_pixel =
+            [1.05, 1.3, 1.5, 1.9, 2.3, 2.9, 3.7, 4.4, 5.5, 6.1, 7.3, 9.7, 11.0, 13.0];
+        for cells in cells_per_pixel.into_iter().filter(|&cells| cells >= period as f64 - 1.0) {
+            let camera = camera(&world, [1000.0, 1000.0], 1.0 / cells);
+            let (least, most) = photograph(&mut renderer, &world, &camera, true).range(60);
+            assert!(
+                most - least < 0.05,
+                "period {period}, {cells} cells a pixel: {least} to {most}"
+            );
+            assert!(least > 0.9 / period as f64 && most < 0.75);
+        }
+    }
+}
+
+#[test]
+fn brightness_grows_with_density() {
+    let mut world = builder(4096, 4096, EngineKind::Gpu).build().unwrap();
+    let (mut renderer, camera) =
+        (Renderer::new(&GPU, FORMAT), camera(&world, [2048.0, 2048.0], 0.04));
+    let ranges = [0.0, 0.03, 0.3, 0.7, 1.0].map(|density| {
+        world.fill_soup(density, 1).unwrap();
+        photograph(&mut renderer, &world, &camera, true).range(40)
+    });
+    assert_eq!((ranges[0], ranges[4]), ((0.0, 0.0), (1.0, 1.0)));
+    assert!(ranges.windows(2).all(|pair| pair[0].1 < pair[1].0), "{ranges:?}");
+}
+
+#[test]
+fn a_lone_glider_stays_visible_with_the_whole_world_in_view() {
+    let mut renderer = Renderer::new(&GPU, FORMAT);
+    for (engine, offset) in [(EngineKind::Gpu, 0), (EngineKind::Gpu, 31), (EngineKind::Cpu, 17)] {
+        let mut world = builder(16_384, 16_384, engine).build().unwrap();
+        world.place(&Pattern::named("glider").unwrap(), offset, offset).unwrap();
+        let picture = photograph(&mut renderer, &world, &Camera::new(world.grid(), VIEWPORT), true);
+        assert!(picture.range(3).1 > 0.25, "{engine}: {:?}", picture.range(3));
+        assert_eq!(picture.at(150, 100), DEAD);
+    }
+}
+
+#[test]
+fn tiles_and_engines_give_the_same_densities_across_the_seam() {
+    let mut renderer = Renderer::new(&GPU, FORMAT);
+    let mut tiled = builder(17_001, 1003, EngineKind::Gpu);
+    tiled.gpu_options.tile_size = Some(TileSize { columns: 3968, rows: 203 });
+    let worlds = [builder(17_001, 1003, EngineKind::Cpu), tiled].map(|builder| {
+        let mut world = builder.build().unwrap();
+        world.fill_soup(0.02, 5).unwrap();
+        world
+    });
+    for scale in [0.9, 0.5, 0.21, 0.07, 0.016] {
+        let camera = camera(&worlds[0], [16_990.0, 7.0], scale);
+        let [host, tiles] =
+            worlds.each_ref().map(|world| photograph(&mut renderer, world, &camera, true));
+        assert!(host.range(50).1 > 0.2);
+        assert!(
+            pixels().all(|(x, y)| host.at(x, y)[1].abs_diff(tiles.at(x, y)[1]) <= 1),
+            "{scale}"
+        );
+    }
+}
+
+#[test]
+fn a_map_that_covers_the_camera_draws_what_a_new_one_would() {
+    let mut world = builder(3001, 2003, EngineKind::Gpu).build().unwrap();
+    world.fill_soup(0.1, 9).unwrap();
+    let (mut kept, mut fresh) = (Renderer::new(&GPU, FORMAT), Renderer::new(&GPU, FORMAT));
+    for scale in [2.0, 0.3] {
+        let (mut camera, mut reused) =
+            (camera(&world, [3001.0 - 190.0 / scale, 130.0 / scale], scale), 0);
+        for _ in 0..40 {
+            camera.drag([-11.0, 7.0]);
+            if kept.covers(&camera) {
+                let (old, new) =
+                    (draw(&kept, &camera, true), photograph(&mut fresh, &world, &camera, true));
+                assert!(pixels().all(|(x, y)| old.at(x, y)[1].abs_diff(new.at(x, y)[1]) <= 1));
+                reused += 1;
+            } else {
+                photograph(&mut kept, &world, &camera, true);
+            }
+        }
+        assert!((10..39).contains(&reused), "{reused}");
+    }
+}

@@ -1,0 +1,161 @@
+//! Draws a map on the screen, with `shaders/view.wgsl`.
+
+use std::array::from_fn;
+
+use wgpu::{BindingResource, BindingType};
+
+use super::camera::Camera;
+use super::plan::{Detail, Plan};
+use super::{Map, screen_pipeline};
+use crate::engine::gpu::device::{Gpu, UNIFORM, layout};
+use crate::engine::gpu::shader::Shader;
+use crate::geometry::Topology;
+
+/// In sRGB, for a target that does no conversion.
+pub(crate) type Colour = [u8; 3];
+
+pub(crate) const ALIVE: Colour = [126, 240, 186];
+pub(crate) const DEAD: Colour = [13, 17, 26];
+pub(crate) const OUTSIDE: Colour = [40, 43, 52];
+const LINE: Colour = [78, 92, 122];
+
+/// Grid lines fade in between these scales.
+const GRID_SCALES: [f64; 2] = [4.0, 8.0];
+
+/// The seam of a torus is marked if the world is at least this many pixels both ways.
+const SEAM_PIXELS: f64 = 16.0;
+
+/// Farther than any screen, and still exact in an f32.
+const FAR_PIXELS: f64 = 1e6;
+
+/// Mirrors `View` in `shaders/view.wgsl`, which explains the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+struct ViewUniform {
+    screen_corner: [f32; 2],
+    world_corner: [f32; 2],
+    seam: [f32; 2],
+    period: [f32; 2],
+    inside_start: [f32; 2],
+    inside_end: [f32; 2],
+    samples: [f32; 2],
+    samples_per_pixel: f32,
+    gain: f32,
+    grid_opacity: f32,
+    edge_opacity: f32,
+    padding: [f32; 2],
+    colours: [[f32; 4]; 4],
+}
+
+impl ViewUniform {
+    fn new(plan: &Plan, camera: &Camera, grid_lines: bool) -> Self {
+        let (scale, spacing) = (camera.scale(), f64::from(plan.detail.spacing()));
+        let wraps = camera.grid().topology == Topology::Torus;
+        let mut view = Self::default();
+        for (axis, window) in plan.windows.iter().enumerate() {
+            let (side, total) = (f64::from(window.side), f64::from(window.total));
+            let in_map = |cell: f64| {
+                let half_sample = if plan.detail == Detail::Cells { 0.0 } else { 0.5 };
+                // What the map lacks is split between its two ends.
+                let lead = (total - f64::from(window.count)) / 2.0;
+                (cell / spacing - f64::from(window.first) + lead).rem_euclid(total) - lead
+                    + half_sample
+            };
+            let corner = camera.corner()[axis];
+            let corner = if wraps { corner.rem_euclid(side) } else { corner };
+            let (start, end) = (-corner * scale, (side - corner) * scale);
+            let [seam, inside_start, inside_end] = match wraps {
+                true => [if corner == 0.0 { 0.0 } else { end }, -FAR_PIXELS, FAR_PIXELS],
+                // A grid thinner than a pixel still gets one.
+                false => {
+                    [if corner <= 0.0 { start } else { FAR_PIXELS }, start, end.max(start + 1.0)]
+                }
+            };
+            let pixels = |value: f64| value.clamp(-FAR_PIXELS, FAR_PIXELS) as f32;
+            view.screen_corner[axis] = in_map(corner) as f32;
+            view.world_corner[axis] = in_map(0.0) as f32;
+            view.seam[axis] = pixels(seam);
+            view.period[axis] = pixels(side * scale);
+            view.inside_start[axis] = pixels(inside_start);
+            view.inside_end[axis] = pixels(inside_end);
+            view.samples[axis] = window.count as f32;
+        }
+        let grid_opacity = (scale - GRID_SCALES[0]) / (GRID_SCALES[1] - GRID_SCALES[0]);
+        let marks_seam = wraps && camera.sides().iter().all(|side| side * scale >= SEAM_PIXELS);
+        let rgba = |colour: Colour| {
+            from_fn(|index| colour.get(index).map_or(1.0, |&c| f32::from(c) / 255.0))
+        };
+        Self {
+            samples_per_pixel: (1.0 / (scale * spacing)) as f32,
+            gain: plan.gain(),
+            grid_opacity: if grid_lines { grid_opacity.clamp(0.0, 1.0) as f32 } else { 0.0 },
+            edge_opacity: marks_seam.into(),
+            colours: [ALIVE, DEAD, OUTSIDE, LINE].map(rgba),
+            ..view
+        }
+    }
+}
+
+pub(super) struct ViewPass {
+    cells: wgpu::RenderPipeline,
+    density: wgpu::RenderPipeline,
+    layout: wgpu::BindGroupLayout,
+    uniform: wgpu::Buffer,
+    sampler: wgpu::Sampler,
+}
+
+impl ViewPass {
+    pub fn new(gpu: &Gpu, target_format: wgpu::TextureFormat) -> Self {
+        let module = Shader::default()
+            .file(include_str!("../../shaders/screen.wgsl"))
+            .file(include_str!("../../shaders/view.wgsl"))
+            .module(gpu, "view");
+        let map = BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let bindings = [UNIFORM, map, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
+        let layout = layout(&gpu.device, "view", wgpu::ShaderStages::FRAGMENT, &bindings);
+        let [cells, density] = ["cells", "density"].map(|entry_point| {
+            screen_pipeline(gpu, &module, entry_point, &[&layout], target_format.into())
+        });
+        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            label: Some("map"),
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        });
+        Self {
+            cells,
+            density,
+            layout,
+            uniform: gpu.uniform("view", &ViewUniform::default()),
+            sampler,
+        }
+    }
+
+    pub fn draw(
+        &self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass,
+        map: &Map,
+        camera: &Camera,
+        grid_lines: bool,
+    ) {
+        let uniform = ViewUniform::new(&map.plan, camera, grid_lines);
+        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
+        let resources = [
+            self.uniform.as_entire_binding(),
+            BindingResource::TextureView(&map.view),
+            BindingResource::Sampler(&self.sampler),
+        ];
+        pass.set_pipeline(if map.plan.detail == Detail::Cells {
+            &self.cells
+        } else {
+            &self.density
+        });
+        pass.set_bind_group(0, &gpu.bind("view", &self.layout, &resources), &[]);
+        pass.draw(0..3, 0..1);
+    }
+}

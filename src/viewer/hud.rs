@@ -1,0 +1,153 @@
+//! The status bar and the help, drawn with egui.
+
+use egui::{Align2, Color32, FontId, Pos2, Rect, Vec2, pos2, vec2};
+use indicatif::HumanCount;
+
+use super::commands::HELP;
+use super::pointer::Tool;
+use super::session::Session;
+use crate::engine::gpu::device::Gpu;
+use crate::render::camera::Camera;
+use crate::render::view::ALIVE;
+
+/// Sizes are in points.
+const LINE_HEIGHT: f32 = 20.0;
+const PADDING: f32 = 10.0;
+pub(super) const BAR_HEIGHT: f32 = 2.0 * LINE_HEIGHT + PADDING;
+
+const PANEL: Color32 = Color32::from_rgb(24, 29, 41);
+const TEXT: Color32 = Color32::from_rgb(226, 232, 240);
+const QUIET: Color32 = Color32::from_rgb(148, 160, 182);
+const ACCENT: Color32 = Color32::from_rgb(ALIVE[0], ALIVE[1], ALIVE[2]);
+
+pub(super) struct Status {
+    progress: String,
+    setting: String,
+    hint: &'static str,
+    pub title: String,
+}
+
+impl Status {
+    pub fn new(session: &Session, camera: &Camera, tool: Tool, gpu: &Gpu) -> Self {
+        let world = session.world();
+        let generation = HumanCount(world.generation());
+        let population = match session.population() {
+            Some((count, true)) => HumanCount(count).to_string(),
+            Some((count, false)) => format!("~{}", HumanCount(count)),
+            None => "~".to_owned(),
+        };
+        let speed = session.speed();
+        let falls_short = |reached: &f64| speed.rate().is_none_or(|rate| *reached < 0.8 * rate);
+        let pace = match session.reached_rate().filter(falls_short) {
+            _ if !session.is_running() => format!("paused, {speed}"),
+            Some(reached) if reached < 10.0 => format!("{speed} (reaching {reached:.1})"),
+            Some(reached) => format!("{speed} (reaching {})", HumanCount(reached as u64)),
+            None => speed.to_string(),
+        };
+        let zoom = match camera.scale() {
+            scale if scale >= 1.0 => format!("{} px/cell", (scale * 10.0).round() / 10.0),
+            scale => format!("{} cells/px", (10.0 / scale).round() / 10.0),
+        };
+        let seed = session.seed().map(|seed| format!("   seed {seed}")).unwrap_or_default();
+        let software = if gpu.is_software() { ", a software adapter" } else { "" };
+        let (rule, grid, engine) = (world.rule(), world.grid(), world.engine());
+        // Window managers are slow to take a title, so a running world's does not count along.
+        let state = match session.is_running() {
+            true => "running".to_owned(),
+            false => format!("paused at generation {generation}, population {population}"),
+        };
+        Self {
+            progress: format!(
+                "generation {generation:<11} population {population:<13} {pace}",
+                generation = generation.to_string()
+            ),
+            setting: format!(
+                "{rule}   {grid}{seed}   {zoom}   {engine} engine   {}{software}",
+                gpu.info.name
+            ),
+            hint: match tool {
+                Tool::Move => "drag pans, right drag draws, H for help",
+                Tool::Draw => "drag draws, right drag pans, H for help",
+            },
+            title: format!("toruslife: {rule}, {state}"),
+        }
+    }
+}
+
+pub(super) struct Hud {
+    context: egui::Context,
+    renderer: egui_wgpu::Renderer,
+    pub shows_help: bool,
+}
+
+impl Hud {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let renderer = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
+        Self { context: egui::Context::default(), renderer, shows_help: false }
+    }
+
+    /// Draws over what `pass` has drawn. `uploads` must be submitted before the pass.
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        uploads: &mut wgpu::CommandEncoder,
+        pass: &mut wgpu::RenderPass<'static>,
+        screen: &egui_wgpu::ScreenDescriptor,
+        status: &Status,
+    ) {
+        let size =
+            Vec2::from(screen.size_in_pixels.map(|side| side as f32)) / screen.pixels_per_point;
+        let area = Rect::from_min_size(Pos2::ZERO, size);
+        let mut input = egui::RawInput { screen_rect: Some(area), ..Default::default() };
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
+            Some(screen.pixels_per_point);
+        let mut output = self.context.run_ui(input, |ui| {
+            paint_bar(ui.painter(), area, status);
+            if self.shows_help {
+                paint_help(ui.painter(), area);
+            }
+        });
+        for (id, deltas) in output.textures_delta.set.drain() {
+            deltas
+                .iter()
+                .for_each(|delta| self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta));
+        }
+        output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
+        let shapes = self.context.tessellate(output.shapes, output.pixels_per_point);
+        self.renderer.update_buffers(&gpu.device, &gpu.queue, uploads, &shapes, screen);
+        self.renderer.render(pass, &shapes, screen);
+    }
+}
+
+fn paint_bar(painter: &egui::Painter, area: Rect, status: &Status) {
+    let bar = area.with_min_y(area.bottom() - BAR_HEIGHT);
+    painter.rect_filled(bar, 0.0, PANEL);
+    let [first, second] = [-0.5, 0.5].map(|line| bar.center().y + line * LINE_HEIGHT);
+    let (large, small) = (FontId::monospace(14.0), FontId::monospace(12.0));
+    let progress =
+        painter.text(pos2(PADDING, first), Align2::LEFT_CENTER, &status.progress, large, TEXT);
+    painter.text(pos2(PADDING, second), Align2::LEFT_CENTER, &status.setting, small.clone(), QUIET);
+    let hint = painter.layout_no_wrap(status.hint.to_owned(), small, ACCENT);
+    let corner = pos2(bar.right() - PADDING - hint.size().x, first - hint.size().y / 2.0);
+    if corner.x > progress.right() + PADDING {
+        painter.galley(corner, hint, ACCENT);
+    }
+}
+
+fn paint_help(painter: &egui::Painter, area: Rect) {
+    let column = |text: fn(&(&'static str, &'static str)) -> &'static str, colour: Color32| {
+        let lines: Vec<&str> = HELP.iter().map(text).collect();
+        let format = egui::TextFormat {
+            line_height: Some(LINE_HEIGHT),
+            ..egui::TextFormat::simple(FontId::monospace(13.0), colour)
+        };
+        painter.layout_job(egui::text::LayoutJob::single_section(lines.join("\n"), format))
+    };
+    let (keys, meanings) = (column(|row| row.0, ACCENT), column(|row| row.1, TEXT));
+    let second_column = vec2(keys.size().x + 3.0 * PADDING, 0.0);
+    let middle = area.center() - vec2(0.0, BAR_HEIGHT / 2.0);
+    let text = Rect::from_center_size(middle, meanings.size() + second_column);
+    painter.rect_filled(text.expand(2.0 * PADDING), 8.0, PANEL);
+    painter.galley(text.min, keys, ACCENT);
+    painter.galley(text.min + second_column, meanings, TEXT);
+}

@@ -1,0 +1,127 @@
+//! The window and its surface, through resizing, minimising and loss.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use wgpu::{CurrentSurfaceTexture, TextureFormat};
+use winit::dpi::LogicalSize;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use super::no_window;
+use crate::engine::gpu::adapters;
+use crate::engine::gpu::device::Gpu;
+use crate::error::{Error, Result};
+
+const WANTED_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
+
+pub(super) struct Screen {
+    surface: Option<wgpu::Surface<'static>>,
+    pub window: Arc<Window>,
+    pub gpu: Arc<Gpu>,
+    instance: wgpu::Instance,
+    config: wgpu::SurfaceConfiguration,
+    configured: bool,
+    pub occluded: bool,
+}
+
+impl Screen {
+    pub fn open(event_loop: &ActiveEventLoop, adapter_name: Option<&str>) -> Result<Self> {
+        let monitor =
+            event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let room = monitor
+            .map_or(WANTED_SIZE, |monitor| monitor.size().to_logical(monitor.scale_factor()));
+        let side =
+            |wanted: f64, room: f64| if room > 0.0 { wanted.min(0.9 * room) } else { wanted };
+        let size = LogicalSize::new(
+            side(WANTED_SIZE.width, room.width),
+            side(WANTED_SIZE.height, room.height),
+        );
+        let attributes = Window::default_attributes().with_title("toruslife").with_inner_size(size);
+        let window =
+            event_loop.create_window(attributes).map_err(|error| no_window(&error.to_string()))?;
+        let window = Arc::new(window);
+
+        let display = Box::new(event_loop.owned_display_handle());
+        let instance =
+            adapters::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
+        let no_adapter = || no_window(&Error::NoAdapter.to_string());
+        let surface = instance.create_surface(Arc::clone(&window)).map_err(|_| no_adapter())?;
+        let adapter = match adapters::choose(&instance, adapter_name, |found| {
+            found.is_surface_supported(&surface)
+        }) {
+            Err(Error::NoAdapter) => Err(no_adapter()),
+            chosen => chosen,
+        }?;
+        let mut config = surface.get_default_config(&adapter, 1, 1).ok_or_else(no_adapter)?;
+        // Our colours and egui's are in sRGB already.
+        let formats = surface.get_capabilities(&adapter).formats;
+        let plain = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm];
+        config.format =
+            formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+        let (gpu, surface) = (Gpu::open(&adapter)?, Some(surface));
+        Ok(Self { surface, window, gpu, instance, config, configured: false, occluded: false })
+    }
+
+    pub fn format(&self) -> TextureFormat {
+        self.config.format
+    }
+
+    /// In pixels, within what a texture can hold.
+    pub fn size(&self) -> [u32; 2] {
+        let max_side = self.gpu.device.limits().max_texture_dimension_2d;
+        <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(max_side))
+    }
+
+    pub fn is_visible(&self) -> bool {
+        !self.occluded && !self.size().contains(&0)
+    }
+
+    pub fn frame_interval(&self) -> Duration {
+        let millihertz =
+            self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000)
+    }
+
+    /// The texture for the next frame, or nothing if this frame is to be skipped.
+    pub fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        let [width, height] = self.size();
+        if width == 0 || height == 0 {
+            return Ok(None);
+        }
+        if self.surface.is_none() {
+            self.surface = self.instance.create_surface(Arc::clone(&self.window)).ok();
+        }
+        let Some(surface) = &self.surface else {
+            return Ok(None);
+        };
+        if !self.configured || [self.config.width, self.config.height] != [width, height] {
+            (self.config.width, self.config.height) = (width, height);
+            // The window can change or vanish while this runs. That is no fault of the device.
+            let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+            surface.configure(&self.gpu.device, &self.config);
+            self.configured = pollster::block_on(scope.pop()).is_none();
+        }
+        match self.configured.then(|| surface.get_current_texture()) {
+            Some(CurrentSurfaceTexture::Success(frame)) => return Ok(Some(frame)),
+            Some(CurrentSurfaceTexture::Suboptimal(frame)) => {
+                self.configured = false;
+                return Ok(Some(frame));
+            }
+            Some(CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded) => {}
+            Some(CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation) => {
+                self.configured = false
+            }
+            Some(CurrentSurfaceTexture::Lost) | None => {
+                (self.surface, self.configured) = (None, false)
+            }
+        }
+        self.gpu.check().map(|()| None)
+    }
+
+    pub fn present(&self, frame: wgpu::SurfaceTexture) {
+        self.window.pre_present_notify();
+        self.gpu.queue.present(frame);
+    }
+}
