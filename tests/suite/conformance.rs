@@ -1,0 +1,26 @@
+use crate::support::Sandbox;
+
+#[test]
+fn every_engine_and_variant_agrees_with_the_reference() {
+    let report = Sandbox::new().run("verify --full").success().stdout;
+    let subjects: Vec<&str> = report.lines().filter(|line| line.ends_with("cases agree")).collect();
+    for expected in ["one tile", "tiny tiles", "cpu"] {
+        assert!(subjects.iter().any(|line| line.contains(expected)), "{report}");
+    }
+    assert!(report.ends_with("bit for bit\n"), "{report}");
+}
+
+/// Large enough that one sweep takes many slices, and with sides past any adapter's texture limit.
+#[test]
+fn the_fast_engines_agree_on_grids_too_large_for_the_reference() {
+    let sandbox = Sandbox::new();
+    for size in ["9001x7003", "5000011x3", "3x70001", "4500000x40 --topology bounded"] {
+        let [gpu, cpu] = ["gpu", "cpu"].map(|engine| {
+            let report =
+                sandbox.json(&format!("run --size {size} --seed 5 --gens 83 --engine {engine}"));
+            (report["hash"].clone(), report["population"].as_u64().unwrap())
+        });
+        assert_eq!(gpu, cpu, "{size}");
+        assert!(gpu.1 > 1000, "{size}");
+    }
+}

@@ -1,0 +1,11 @@
+//! The integration tests, in one binary. A missing adapter, `bgolly`, Xvfb or xdotool fails them.
+
+mod catalogue;
+mod cli;
+mod conformance;
+mod formats;
+mod golly;
+mod library;
+mod support;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod window;

@@ -1,0 +1,132 @@
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+use toruslife::{EngineKind, Pattern, World};
+
+pub type Cells = BTreeSet<(i64, i64)>;
+
+pub const ENGINES: [EngineKind; 3] = [EngineKind::Reference, EngineKind::Cpu, EngineKind::Gpu];
+
+pub fn world_on(engine: EngineKind, width: u64, height: u64) -> World {
+    World::builder().size(width, height).engine(engine).build().unwrap()
+}
+
+/// The positions of the live cells, read from the world's picture.
+pub fn live_cells(world: &World) -> Cells {
+    let (left, top) = (-(world.width() as i64 / 2), -(world.height() as i64 / 2));
+    let picture = world.to_string();
+    assert_eq!(picture.lines().count() as u64, world.height());
+    let rows = picture.lines().zip(top..);
+    rows.flat_map(|(row, y)| row.match_indices('O').map(move |(x, _)| (left + x as i64, y)))
+        .collect()
+}
+
+pub fn moved(cells: &Cells, dx: i64, dy: i64) -> Cells {
+    cells.iter().map(|(x, y)| (x + dx, y + dy)).collect()
+}
+
+pub fn cells_of(pattern: &Pattern) -> Cells {
+    pattern.cells().collect()
+}
+
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
+/// Polls until `probe` gives something. The limit is only there so that a failure ends.
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(40));
+    }
+}
+
+/// An empty folder to run the program in.
+pub struct Sandbox(pub TempDir);
+
+pub struct Output {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    pub fn files(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+    }
+
+    /// The program, with no display.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_toruslife"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        // Without it, Mesa prints a complaint of its own.
+        command.env("XDG_RUNTIME_DIR", self.0.path());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Output {
+        finish(&mut self.command(arguments), "")
+    }
+
+    pub fn json(&self, arguments: &str) -> Value {
+        self.run(&format!("{arguments} --json")).json()
+    }
+}
+
+pub fn finish(command: &mut Command, input: &str) -> Output {
+    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = piped
+        .spawn()
+        .unwrap_or_else(|error| panic!("{error}; scripts/test installs what is needed"));
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+    Output { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+impl Output {
+    #[track_caller]
+    pub fn success(self) -> Self {
+        assert_eq!(self.code, Some(0), "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.success().stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn fails(self, code: i32, message: &str) {
+        assert_eq!((self.code, self.stdout.as_str()), (Some(code), ""), "{}", self.stderr);
+        assert!(self.stderr.contains(message), "no `{message}` in: {}", self.stderr);
+    }
+}
