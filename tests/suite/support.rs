@@ -1,7 +1,6 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -40,18 +39,6 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
         rng_seed,
         failure_persistence: None,
         ..Default::default()
-    }
-}
-
-/// Polls until `probe` gives something. The limit is only there so that a failure ends.
-pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let started = Instant::now();
-    loop {
-        if let Some(found) = probe() {
-            return found;
-        }
-        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(40));
     }
 }
 

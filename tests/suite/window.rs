@@ -2,13 +2,26 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
-use crate::support::{Sandbox, eventually, finish};
+use crate::support::{Sandbox, finish};
 
 const ALIVE: [u8; 3] = [126, 240, 186];
 
 /// The window's scale factor is 2, and its status bar 50 points high.
 const BAR_PIXELS: u32 = 100;
+
+/// Polls until `probe` gives something. The limit is only there so that a failure ends.
+fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(40));
+    }
+}
 
 struct Process(Child);
 
@@ -157,7 +170,7 @@ fn a_user_steps_zooms_pans_draws_and_quits() {
 
     eventually("the paused window to sleep", || {
         let before = desktop.wake_ups();
-        std::thread::sleep(std::time::Duration::from_secs(1));
+        std::thread::sleep(Duration::from_secs(1));
         (desktop.wake_ups() == before).then_some(())
     });
 
