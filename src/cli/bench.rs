@@ -8,8 +8,10 @@ use serde_json::{Value, json};
 use super::world_args::WorldOptions;
 use super::{Failure, Outcome, console, values};
 use crate::bench::{self, Bench, Contender, Timing};
+use crate::engine::cpu::simd::Simd;
 use crate::engine::gpu::adapters::kind_name;
 use crate::engine::gpu::device::Gpu;
+use crate::engine::sleep::Sleep;
 use crate::error::Error;
 
 const DEFAULT_SIDE: u64 = 4096;
@@ -31,6 +33,14 @@ pub(super) struct Arguments {
     #[arg(long)]
     full: bool,
 
+    /// Step every cell, also in regions that are empty, still or of period 2
+    #[arg(long)]
+    no_sleep: bool,
+
+    /// The CPU engine's instructions, such as avx2 or portable [default: the fastest]
+    #[arg(long, value_name = "NAME", value_parser = simd)]
+    simd: Option<Simd>,
+
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
@@ -42,6 +52,13 @@ pub(super) struct Arguments {
 fn contender(text: &str) -> Result<Contender, String> {
     let found = Contender::ALL.into_iter().find(|contender| contender.name() == text);
     found.ok_or_else(|| format!("expected {}", Contender::ALL.map(Contender::name).join(", ")))
+}
+
+fn simd(text: &str) -> Result<Simd, String> {
+    let available = Simd::available();
+    let names: Vec<&str> = available.iter().map(|simd| simd.name()).collect();
+    let found = available.into_iter().find(|simd| simd.name().eq_ignore_ascii_case(text));
+    found.ok_or_else(|| format!("this processor runs {}", names.join(", ")))
 }
 
 struct Row {
@@ -93,6 +110,10 @@ fn set_up(arguments: &Arguments) -> Result<Bench, Error> {
     options.seed.get_or_insert(DEFAULT_SEED);
     let mut builder = options.builder(Vec::new())?;
     builder.request.size.get_or_insert((DEFAULT_SIDE, DEFAULT_SIDE));
+    builder.cpu_options.simd = arguments.simd;
+    if arguments.no_sleep {
+        builder.sleep = Sleep::Never;
+    }
     let start = builder.request.resolve()?;
     builder.gpu = match Gpu::open_headless(builder.adapter.as_deref()) {
         Err(Error::NoAdapter) => None,

@@ -83,7 +83,7 @@ impl WorldOptions {
         }
         request.sources = sources;
         builder.adapter = self.adapter.clone();
-        builder.threads = self.threads;
+        builder.cpu_options.threads = self.threads;
         builder.memory_bytes = self.memory;
         Ok(builder)
     }

@@ -5,6 +5,7 @@ pub(crate) mod gpu;
 pub(crate) mod memory;
 pub(crate) mod pacer;
 pub(crate) mod reference;
+pub(crate) mod sleep;
 
 use std::fmt;
 

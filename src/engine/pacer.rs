@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-const SLICE: Duration = Duration::from_millis(16);
+pub(crate) const SLICE: Duration = Duration::from_millis(16);
 
 /// One quick measurement may be luck, so the budget grows by no more than this factor.
 const MAX_GROWTH: u64 = 4;

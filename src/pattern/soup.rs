@@ -37,6 +37,10 @@ impl Soup {
         RandomState::new().hash_one(std::time::SystemTime::now()) % 1_000_000_000
     }
 
+    pub fn is_empty(self) -> bool {
+        self.threshold == 0
+    }
+
     pub fn is_full(self) -> bool {
         self.threshold == Self::FULL_THRESHOLD
     }

@@ -7,13 +7,16 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use super::gate::{AND, AND_NOT, Gate, GateSet, MAJORITY, OR, PARITY, SELECT, Wire, XOR};
 use super::minimise::{Cases, minimise};
-use super::netlist::Operation::{And, AndNot, Or, Xor};
-use super::netlist::{Gate, Netlist, Operation, Wire};
-use super::{Neighbourhood, Rule};
+use super::netlist::Netlist;
+use super::{Neighbourhood, Rule, life};
 
 const SUMMARY_SIGNALS: usize = 3;
-const WALK_STEPS: u32 = 10_000;
+
+/// A step among three-input gates takes several times as long. Either walk is tens of milliseconds.
+const PAIR_STEPS: u32 = 20_000;
+const TRIPLE_STEPS: u32 = 4_000;
 
 /// The inputs of `combine` for the Moore neighbourhood, whose summary is the sum of three cells
 /// in two bits, and the centre cell. The centre counts only in the middle row.
@@ -27,24 +30,6 @@ const VON_NEUMANN_NEIGHBOURS: [Wire; 4] = [1, 3, 5, 7];
 const HEXAGONAL_NEIGHBOURS: [Wire; 6] = [0, 1, 3, 5, 7, 8];
 const PLAIN_CELL: Wire = 4;
 
-/// The best that long runs of the minimiser's walk found for B3/S23: 19 gates with the row's 5.
-const LIFE_GATES: [(Operation, [Wire; 2]); 14] = [
-    (Xor, [1, 7]),
-    (Or, [1, 9]),
-    (Xor, [0, 6]),
-    (AndNot, [0, 11]),
-    (AndNot, [9, 12]),
-    (Xor, [10, 13]),
-    (Xor, [3, 11]),
-    (Or, [5, 15]),
-    (Xor, [10, 12]),
-    (Or, [3, 15]),
-    (Xor, [18, 4]),
-    (Xor, [17, 19]),
-    (AndNot, [16, 20]),
-    (AndNot, [21, 14]),
-];
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Circuit {
     /// From west, centre and east to a summary. It depends only on the neighbourhood.
@@ -55,48 +40,60 @@ pub(crate) struct Circuit {
 
 impl Circuit {
     /// The circuits that step the stored cells at even and at odd generations.
-    pub fn for_phases(rule: &Rule) -> [Self; 2] {
-        // Minimising takes tens of milliseconds, and experiments make many worlds under one rule.
-        static KNOWN: LazyLock<Mutex<HashMap<Rule, Circuit>>> = LazyLock::new(Mutex::default);
+    pub fn for_phases(rule: &Rule, set: GateSet) -> [Self; 2] {
+        // Experiments make many worlds under one rule.
+        static KNOWN: LazyLock<Mutex<HashMap<(Rule, GateSet), Circuit>>> =
+            LazyLock::new(Mutex::default);
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        rule.stored_phases().map(|phase| known.entry(phase).or_insert_with_key(Self::new).clone())
+        rule.stored_phases().map(|phase| {
+            known.entry((phase, set)).or_insert_with_key(|(phase, _)| Self::new(phase, set)).clone()
+        })
     }
 
     /// The rule must not have B0, which gates without a plain NOT cannot express.
-    fn new(rule: &Rule) -> Self {
-        let row = row_netlist(rule.neighbourhood());
+    fn new(rule: &Rule, set: GateSet) -> Self {
+        let row = row_netlist(rule.neighbourhood(), set);
         let mut combine = Netlist::new(3 * SUMMARY_SIGNALS);
         if *rule == Rule::default() {
-            combine.gates = LIFE_GATES.map(|(operation, inputs)| Gate { operation, inputs }).into();
-            combine.outputs = vec![combine.input_count + LIFE_GATES.len() - 1];
+            combine.gates = life::gates(set).to_vec();
+            combine.outputs = vec![combine.input_count + combine.gates.len() - 1];
             return Self { row, combine };
         }
         let used = count_and_decide(&mut combine, rule);
-        let combine = minimise(&combine, &possible_inputs(&row, &used), WALK_STEPS);
+        let steps = if set == GateSet::Pairs { PAIR_STEPS } else { TRIPLE_STEPS };
+        let combine = minimise(&combine, &possible_inputs(&row, &used), set, steps);
         Self { row, combine }
     }
 }
 
-fn row_netlist(neighbourhood: Neighbourhood) -> Netlist {
+fn row_netlist(neighbourhood: Neighbourhood, set: GateSet) -> Netlist {
+    let [west, centre, east] = [0, 1, 2];
     let mut row = Netlist::new(3);
-    row.outputs = if neighbourhood == Neighbourhood::Moore {
-        let [low, high] = add_three(&mut row, [0, 2, 1]);
-        vec![low, high, 1]
-    } else {
-        vec![0, 1, 2]
+    if neighbourhood != Neighbourhood::Moore {
+        return Netlist { outputs: vec![west, centre, east], ..row };
+    }
+    let cells = [west, east, centre];
+    let [low, high] = match set {
+        GateSet::Pairs => add_three(&mut row, cells),
+        GateSet::Triples => [PARITY, MAJORITY].map(|table| row.add(Gate::triple(table, cells))),
+        GateSet::Radeon => {
+            let differ = row.add_pair(XOR, [west, east]);
+            let low = row.add_pair(XOR, [differ, centre]);
+            [low, row.add(Gate::triple(SELECT, [differ, centre, west]))]
+        }
     };
-    row
+    Netlist { outputs: vec![low, high, centre], ..row }
 }
 
 /// The sum and the carry.
 fn add_three(netlist: &mut Netlist, [a, b, c]: [Wire; 3]) -> [Wire; 2] {
     let [partial, first_carry] = add_two(netlist, [a, b]);
     let [sum, second_carry] = add_two(netlist, [partial, c]);
-    [sum, netlist.add(Or, [first_carry, second_carry])]
+    [sum, netlist.add_pair(OR, [first_carry, second_carry])]
 }
 
 fn add_two(netlist: &mut Netlist, inputs: [Wire; 2]) -> [Wire; 2] {
-    [netlist.add(Xor, inputs), netlist.add(And, inputs)]
+    [netlist.add_pair(XOR, inputs), netlist.add_pair(AND, inputs)]
 }
 
 /// Adds up wires of weight 1 and of weight 2, and returns the binary digits, lowest first.
@@ -139,7 +136,7 @@ fn count_and_decide(netlist: &mut Netlist, rule: &Rule) -> Vec<Wire> {
             (neighbours <= rule.neighbourhood().size()).then(|| rule.next_state(alive, neighbours))
         })
         .collect();
-    let zero = netlist.add(Xor, [cell, cell]);
+    let zero = netlist.add_pair(XOR, [cell, cell]);
     let (output, inverted) = decide(netlist, &variables, &table, zero);
     assert!(!inverted, "a stored phase has no B0");
     netlist.outputs = vec![output];
@@ -166,10 +163,10 @@ fn decide(
     let flip = match decide(netlist, rest, &change, zero) {
         (wire, false) if wire == zero => return (base, inverted),
         (wire, true) if wire == zero => top,
-        (wire, false) => netlist.add(And, [top, wire]),
-        (wire, true) => netlist.add(AndNot, [top, wire]),
+        (wire, false) => netlist.add_pair(AND, [top, wire]),
+        (wire, true) => netlist.add_pair(AND_NOT, [top, wire]),
     };
-    (if base == zero { flip } else { netlist.add(Xor, [base, flip]) }, inverted)
+    (if base == zero { flip } else { netlist.add_pair(XOR, [base, flip]) }, inverted)
 }
 
 /// The values of the used inputs of `combine`, over all the cases that can occur.
@@ -198,33 +195,41 @@ mod tests {
 
     use super::*;
 
-    fn assert_right_on_all_512_inputs(rule: &Rule) {
+    const SETS: [GateSet; 3] = [GateSet::Pairs, GateSet::Triples, GateSet::Radeon];
+
+    fn assert_right_on_all_512_inputs(rule: &Rule, set: GateSet) {
         let neighbours: u32 = match rule.neighbourhood() {
             Neighbourhood::Moore => 0b111_101_111,
             Neighbourhood::VonNeumann => 0b010_101_010,
             Neighbourhood::Hexagonal => 0b110_101_011,
         };
-        for (circuit, phase) in Circuit::for_phases(rule).iter().zip(rule.stored_phases()) {
+        for (circuit, phase) in Circuit::for_phases(rule, set).iter().zip(rule.stored_phases()) {
+            let mut gates = circuit.row.gates.iter().chain(&circuit.combine.gates);
+            assert!(gates.all(|gate| set.tables().contains(&gate.table)), "{rule}, {set:?}");
             for cells in 0..512_u32 {
                 let expected =
                     phase.next_state(cells >> 4 & 1 == 1, (cells & neighbours).count_ones());
                 let actual = circuit.combine.evaluate(&summaries(&circuit.row, cells));
-                assert_eq!(actual, [expected], "{rule}, cells {cells:09b}");
+                assert_eq!(actual, [expected], "{rule}, {set:?}, cells {cells:09b}");
             }
         }
     }
 
     #[test]
-    fn life_takes_19_gates() {
-        assert_right_on_all_512_inputs(&Rule::default());
-        let life = Circuit::new(&Rule::default());
-        assert_eq!(life.row.gates.len() + life.combine.gates.len(), 19);
+    fn life_takes_19_two_input_gates_or_8_three_input_ones() {
+        for (set, count) in SETS.into_iter().zip([19, 8, 12]) {
+            assert_right_on_all_512_inputs(&Rule::default(), set);
+            let life = Circuit::new(&Rule::default(), set);
+            assert_eq!(life.row.gates.len() + life.combine.gates.len(), count);
+        }
     }
 
     #[test]
     fn rules_that_ignore_their_neighbours_have_circuits_too() {
         for text in ["B/S", "B/S012345678", "B012345678/S", "B012345678/S012345678", "B/S01234V"] {
-            assert_right_on_all_512_inputs(&text.parse().unwrap());
+            for set in SETS {
+                assert_right_on_all_512_inputs(&text.parse().unwrap(), set);
+            }
         }
     }
 
@@ -237,8 +242,9 @@ mod tests {
         })]
 
         #[test]
-        fn any_circuit_computes_its_rule(birth: u16, survival: u16, kind in 0..3_usize) {
-            assert_right_on_all_512_inputs(&Rule::from_counts(birth, survival, Neighbourhood::ALL[kind]));
+        fn any_circuit_computes_its_rule(birth: u16, survival: u16, kind in 0..3_usize, set in 0..3_usize) {
+            let rule = Rule::from_counts(birth, survival, Neighbourhood::ALL[kind]);
+            assert_right_on_all_512_inputs(&rule, SETS[set]);
         }
     }
 }

@@ -5,27 +5,33 @@
 //! needs then fall away. Letting the netlist grow a little now and then gets the walk out of dead
 //! ends. The walk is seeded, so a rule always gets the same circuit.
 
-use super::netlist::{Gate, Netlist, Operation, Wire};
+use super::gate::{C, Gate, GateSet, Table, Wire};
+use super::netlist::Netlist;
 
 /// A wire's value in each case of the inputs.
 pub(super) type Cases = u128;
 
 /// How many gates more than the best netlist the walk may hold.
 const SLACK: usize = 3;
-const SPARE_GATES: usize = 12;
+const SPARE_GATES: usize = 8;
 
 /// `inputs` gives each input's value in all cases that can occur. An input that is never set is
-/// left unused.
-pub(super) fn minimise(start: &Netlist, inputs: &[Cases], steps: u32) -> Netlist {
-    let mut random = Random(0x9E37_79B9_7F4A_7C15);
+/// left unused. `start` may use only gates of the set.
+pub(super) fn minimise(start: &Netlist, inputs: &[Cases], set: GateSet, steps: u32) -> Netlist {
+    let tables = set.tables();
+    let pair_tables =
+        tables.iter().copied().filter(|table| table & C == (table << 1) & C).collect();
+    let triple_tables = if set == GateSet::Pairs { Vec::new() } else { tables };
+    let mut walk =
+        Walk { inputs, pair_tables, triple_tables, random: Random(0x9E37_79B9_7F4A_7C15) };
     let mut netlist = start.pruned();
     let mut best = netlist.clone();
     for _ in 0..steps {
         if netlist.gates.len() <= 1 {
             break;
         }
-        let may_grow = netlist.gates.len() < best.gates.len() + SLACK && random.below(2) == 0;
-        replace_a_gate(&mut netlist, inputs, may_grow, &mut random);
+        let may_grow = netlist.gates.len() < best.gates.len() + SLACK && walk.random.below(2) == 0;
+        walk.replace_a_gate(&mut netlist, may_grow);
         netlist = netlist.pruned();
         if netlist.gates.len() < best.gates.len() {
             best = netlist.clone();
@@ -34,43 +40,89 @@ pub(super) fn minimise(start: &Netlist, inputs: &[Cases], steps: u32) -> Netlist
     best
 }
 
-fn replace_a_gate(netlist: &mut Netlist, inputs: &[Cases], may_grow: bool, random: &mut Random) {
-    let index = random.below(netlist.gates.len());
-    let target = netlist.input_count + index;
-    let mut values = netlist.simulate(inputs);
-    let (care, mut sources) = observe(netlist, &values, target);
-    let wanted = values[target];
-    let agrees = |value: Cases| (value ^ wanted) & care == 0;
+struct Walk<'a> {
+    inputs: &'a [Cases],
+    pair_tables: Vec<Table>,
+    triple_tables: Vec<Table>,
+    random: Random,
+}
 
-    if let Some(&twin) = sources.iter().find(|&&wire| agrees(values[wire])) {
-        let readers = netlist.gates.iter_mut().flat_map(|gate| &mut gate.inputs);
-        readers
-            .chain(&mut netlist.outputs)
-            .filter(|wire| **wire == target)
-            .for_each(|wire| *wire = twin);
-        return;
+impl Walk<'_> {
+    fn replace_a_gate(&mut self, netlist: &mut Netlist, may_grow: bool) {
+        let index = self.random.below(netlist.gates.len());
+        let target = netlist.input_count + index;
+        let mut values = netlist.simulate(self.inputs);
+        let (care, mut sources) = observe(netlist, &values, target);
+        let wanted = values[target];
+
+        if let Some(&twin) = sources.iter().find(|&&wire| (values[wire] ^ wanted) & care == 0) {
+            let readers = netlist.gates.iter_mut().flat_map(|gate| &mut gate.inputs);
+            readers
+                .chain(&mut netlist.outputs)
+                .filter(|wire| **wire == target)
+                .for_each(|wire| *wire = twin);
+            return;
+        }
+        let existing = sources.len();
+        for _ in 0..if may_grow { SPARE_GATES } else { 0 } {
+            let gate = self.random_gate(&sources[..existing]);
+            sources.push(netlist.add(gate));
+            values.push(gate.apply(&values));
+        }
+        let stand_ins = self.stand_ins(&sources, &values, [!wanted & care, wanted & care]);
+        if !stand_ins.is_empty() {
+            netlist.gates[index] = self.random.pick(&stand_ins);
+        }
     }
-    let existing = sources.len();
-    for _ in 0..if may_grow { SPARE_GATES } else { 0 } {
-        let operation = Operation::ALL[random.below(Operation::ALL.len())];
-        let inputs = [(); 2].map(|()| sources[random.below(existing)]);
-        sources.push(netlist.add(operation, inputs));
-        values.push(operation.apply(inputs.map(|wire| values[wire])));
+
+    fn random_gate(&mut self, sources: &[Wire]) -> Gate {
+        let [a, b, c] = [(); 3].map(|()| self.random.pick(sources));
+        if self.triple_tables.is_empty() {
+            Gate::pair(self.random.pick(&self.pair_tables), [a, b])
+        } else {
+            Gate::triple(self.random.pick(&self.triple_tables), [a, b, c])
+        }
     }
-    let mut found = 0;
-    for &a in &sources {
-        for &b in &sources {
-            for operation in Operation::ALL {
-                let gate = Gate { operation, inputs: [a, b] };
-                if agrees(gate.apply(&values)) {
-                    found += 1;
-                    if random.below(found) == 0 {
-                        netlist.gates[index] = gate;
-                    }
+
+    /// A gate for each choice of sources that can tell the cases wanted off from those wanted on.
+    fn stand_ins(&mut self, sources: &[Wire], values: &[Cases], wanted: [Cases; 2]) -> Vec<Gate> {
+        let mut gates = Vec::new();
+        for (first, &a) in sources.iter().enumerate() {
+            for (second, &b) in sources.iter().enumerate().skip(first + 1) {
+                let (x, y) = (values[a], values[b]);
+                let quarters = [!x & !y, !x & y, x & !y, x & y];
+                let rows = |row: usize| quarters[row / 2];
+                let table = fitting_table(rows, wanted, &self.pair_tables, &mut self.random);
+                gates.extend(table.map(|table| Gate::pair(table, [a, b])));
+                for &c in if self.triple_tables.is_empty() { &[] } else { &sources[second + 1..] } {
+                    let rows = |row: usize| quarters[row / 2] & [!values[c], values[c]][row % 2];
+                    let table = fitting_table(rows, wanted, &self.triple_tables, &mut self.random);
+                    gates.extend(table.map(|table| Gate::triple(table, [a, b, c])));
                 }
             }
         }
+        gates
     }
+}
+
+/// One of the tables that are off and on as wanted. `rows` gives the cases in each row of a table.
+fn fitting_table(
+    rows: impl Fn(usize) -> Cases,
+    wanted: [Cases; 2],
+    tables: &[Table],
+    random: &mut Random,
+) -> Option<Table> {
+    let (mut off, mut on) = (0, 0);
+    for row in 0..Table::BITS as usize {
+        off |= Table::from(rows(row) & wanted[0] != 0) << row;
+        on |= Table::from(rows(row) & wanted[1] != 0) << row;
+        if off & on != 0 {
+            return None;
+        }
+    }
+    let fitting: Vec<Table> =
+        tables.iter().copied().filter(|table| table & (off | on) == on).collect();
+    (!fitting.is_empty()).then(|| random.pick(&fitting))
 }
 
 /// The cases in which `target` decides an output, and the wires that do not depend on it.
@@ -92,6 +144,10 @@ fn observe(netlist: &Netlist, values: &[Cases], target: Wire) -> (Cases, Vec<Wir
 struct Random(u64);
 
 impl Random {
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+
     fn below(&mut self, bound: usize) -> usize {
         self.0 ^= self.0 << 13;
         self.0 ^= self.0 >> 7;

@@ -1,6 +1,8 @@
 //! Rules: their spellings, and the Boolean circuits that the fast engines run.
 
 pub(crate) mod circuit;
+pub(crate) mod gate;
+pub(crate) mod life;
 mod minimise;
 pub(crate) mod netlist;
 mod parse;

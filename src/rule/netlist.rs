@@ -1,54 +1,6 @@
 //! Lists of Boolean gates. A wire is a number: first the inputs, then each gate's output in turn.
 
-use std::ops::{BitAnd, BitOr, BitXor, Not};
-
-pub(crate) type Wire = usize;
-
-/// Many Booleans side by side.
-pub(crate) trait Bits:
-    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
-{
-}
-
-impl<T> Bits for T where
-    T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not<Output = T>
-{
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Operation {
-    And,
-    Or,
-    Xor,
-    /// The first input, unless the second.
-    AndNot,
-}
-
-impl Operation {
-    pub const ALL: [Self; 4] = [Self::And, Self::Or, Self::Xor, Self::AndNot];
-
-    #[inline]
-    pub fn apply<T: Bits>(self, [a, b]: [T; 2]) -> T {
-        match self {
-            Self::And => a & b,
-            Self::Or => a | b,
-            Self::Xor => a ^ b,
-            Self::AndNot => a & !b,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Gate {
-    pub operation: Operation,
-    pub inputs: [Wire; 2],
-}
-
-impl Gate {
-    pub fn apply<T: Bits>(&self, wires: &[T]) -> T {
-        self.operation.apply(self.inputs.map(|wire| wires[wire]))
-    }
-}
+use super::gate::{Bits, Gate, Table, Wire};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Netlist {
@@ -62,9 +14,13 @@ impl Netlist {
         Self { input_count, gates: Vec::new(), outputs: Vec::new() }
     }
 
-    pub fn add(&mut self, operation: Operation, inputs: [Wire; 2]) -> Wire {
-        self.gates.push(Gate { operation, inputs });
+    pub fn add(&mut self, gate: Gate) -> Wire {
+        self.gates.push(gate);
         self.input_count + self.gates.len() - 1
+    }
+
+    pub fn add_pair(&mut self, table: Table, inputs: [Wire; 2]) -> Wire {
+        self.add(Gate::pair(table, inputs))
     }
 
     /// The value of every wire.
@@ -99,6 +55,6 @@ impl Netlist {
         }
         let gate = self.gates[wire - self.input_count];
         let inputs = gate.inputs.map(|input| self.copy_cone(input, copy, renamed));
-        *renamed[wire].insert(copy.add(gate.operation, inputs))
+        *renamed[wire].insert(copy.add(Gate { inputs, ..gate }))
     }
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::World;
 use super::setup::{Request, Source, Start};
-use crate::engine::cpu::CpuEngine;
+use crate::engine::cpu::{CpuEngine, CpuOptions};
 use crate::engine::gpu::device::Gpu;
 use crate::engine::gpu::{GpuEngine, GpuOptions};
 use crate::engine::reference::ReferenceEngine;
+use crate::engine::sleep::Sleep;
 use crate::engine::{Engine, EngineKind, memory};
 use crate::error::{Error, Result};
 use crate::geometry::Topology;
@@ -38,11 +39,12 @@ pub struct WorldBuilder {
     pub(crate) request: Request,
     pub(crate) engine: EngineKind,
     pub(crate) adapter: Option<String>,
-    pub(crate) threads: Option<usize>,
+    pub(crate) sleep: Sleep,
     pub(crate) memory_bytes: Option<u64>,
     /// A device that is open already, such as the window's.
     pub(crate) gpu: Option<Arc<Gpu>>,
     pub(crate) gpu_options: GpuOptions,
+    pub(crate) cpu_options: CpuOptions,
 }
 
 impl WorldBuilder {
@@ -87,7 +89,7 @@ impl WorldBuilder {
 
     /// The threads of the CPU engine. The default is one for each core.
     pub fn threads(mut self, count: usize) -> Self {
-        self.threads = Some(count);
+        self.cpu_options.threads = Some(count);
         self
     }
 
@@ -103,7 +105,9 @@ impl WorldBuilder {
     }
 
     pub(crate) fn build_from(&self, start: &Start) -> Result<World> {
-        if let Some(count) = self.threads.filter(|count| !(1..=MAX_THREADS).contains(count)) {
+        if let Some(count) =
+            self.cpu_options.threads.filter(|count| !(1..=MAX_THREADS).contains(count))
+        {
             return Err(Error::Invalid(format!(
                 "cannot use {count} threads; give 1 to {MAX_THREADS}"
             )));
@@ -141,9 +145,13 @@ impl WorldBuilder {
                 let bytes = capped(GpuEngine::available_bytes(&gpu));
                 Box::new(GpuEngine::new(gpu, grid, rule, bytes, self.gpu_options)?)
             }
-            EngineKind::Cpu => {
-                Box::new(CpuEngine::new(grid, rule, capped(memory::host_bytes()), self.threads)?)
-            }
+            EngineKind::Cpu => Box::new(CpuEngine::new(
+                grid,
+                rule,
+                capped(memory::host_bytes()),
+                self.sleep,
+                self.cpu_options,
+            )?),
             EngineKind::Reference => {
                 Box::new(ReferenceEngine::new(grid, rule, capped(memory::host_bytes()))?)
             }

@@ -1,142 +1,275 @@
-//! The CPU engine: the rule's circuit on packed rows, shared among all cores.
+//! The CPU engine: vector instructions on packed rows, many generations a pass, on all cores.
 
-mod rows;
+mod kernel;
+mod patch;
+pub(crate) mod simd;
+pub(crate) mod tiles;
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::pacer::Pacer;
+use super::pacer::{Pacer, SLICE};
+use super::sleep::{Activity, Chore, Motion, Sleep};
 use super::{Engine, EngineKind, memory};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Grid};
-use crate::pattern::bitmap::{Bitmap, WORD_CELLS, last_word_mask};
+use crate::pattern::bitmap::{Bitmap, last_word_mask};
 use crate::pattern::hash::Hash;
 use crate::pattern::soup::Soup;
 use crate::rule::Rule;
-use crate::rule::circuit::Circuit;
+use kernel::Program;
+use patch::Pass;
+use simd::Simd;
+use tiles::{Tile, TileSize, Tiles};
 
-/// Threads take rows in bands of about this many words.
-const BAND_WORDS: usize = 1 << 12;
+/// The halo word allows 64 generations a pass, but two passes should fit between two surveys.
+const MAX_DEPTH: u32 = 62;
 
-pub(crate) struct CpuEngine {
-    grid: Grid,
-    circuits: [Circuit; 2],
-    pool: rayon::ThreadPool,
-    pacer: Pacer,
-    /// Packed as in a [`Bitmap`].
-    cells: Vec<u64>,
-    next: Vec<u64>,
-    /// How many words of `next` are computed.
-    next_done: usize,
+/// Work is counted in words computed. This much is a few milliseconds without vectors.
+const FIRST_BUDGET_WORDS: u64 = 1 << 21;
+
+/// Less work than this is done before another thread would have woken.
+const LEAST_SHARED_WORDS: u64 = 1 << 16;
+
+/// In cell updates.
+const SURVEY_OVERHEAD: u64 = 1 << 18;
+
+/// Choices that are otherwise made to suit the processor.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct CpuOptions {
+    pub threads: Option<usize>,
+    pub simd: Option<Simd>,
+    pub tile_size: Option<TileSize>,
 }
 
-fn row_words(grid: Grid) -> usize {
-    grid.width.div_ceil(WORD_CELLS) as usize
+/// The areas of one tile that a chore visits.
+struct Job {
+    tile: usize,
+    areas: Vec<Area>,
+    cost: u64,
+}
+
+/// A chore that is under way. It has written only to the spare tiles.
+struct Progress {
+    chore: Chore,
+    jobs_done: usize,
+    findings: Vec<(usize, Motion)>,
+}
+
+pub(crate) struct CpuEngine {
+    current: Tiles,
+    spare: Tiles,
+    /// Without a pool of its own, it shares rayon's.
+    pool: Option<Arc<rayon::ThreadPool>>,
+    simd: Simd,
+    /// For even and odd generations.
+    programs: [Program; 2],
+    depth: u32,
+    activity: Activity,
+    pacer: Pacer,
+    jobs: Vec<Job>,
+    /// The generations of a pass and the activity's revision that the jobs are for.
+    jobs_for: Option<(u32, u64)>,
+    unfinished: Option<Progress>,
 }
 
 impl CpuEngine {
-    /// With no thread count, it takes one for each core.
     pub fn new(
         grid: Grid,
         rule: &Rule,
         available_bytes: u64,
-        threads: Option<usize>,
+        sleep: Sleep,
+        options: CpuOptions,
     ) -> Result<Self> {
-        let bytes_for = |grid: Grid| 16 * row_words(grid) as u64 * u64::from(grid.height);
-        memory::check(EngineKind::Cpu, grid, available_bytes, bytes_for)?;
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.unwrap_or(0))
-            .build()
+        memory::check(EngineKind::Cpu, grid, available_bytes, |grid| 2 * Tiles::bytes(grid))?;
+        let pool =
+            options.threads.map(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build());
+        let pool = pool
+            .transpose()
             .map_err(|error| Error::System(format!("cannot start threads: {error}")))?;
-        let words = row_words(grid) * grid.height as usize;
+        let threads = options.threads.unwrap_or_else(rayon::current_num_threads);
+        let size = options.tile_size.unwrap_or_else(|| TileSize::for_threads(grid, threads));
+        let activity = Activity::new(grid, sleep, SURVEY_OVERHEAD);
         Ok(Self {
-            grid,
-            circuits: Circuit::for_phases(rule),
-            pool,
-            pacer: Pacer::new(BAND_WORDS as u64),
-            cells: memory::zeroed(words)?,
-            next: memory::zeroed(words)?,
-            next_done: 0,
+            current: Tiles::new(grid, size)?,
+            spare: Tiles::new(grid, size)?,
+            pool: pool.map(Arc::new),
+            simd: options.simd.unwrap_or_else(Simd::fastest),
+            programs: rule.stored_phases().each_ref().map(Program::of),
+            // The halo should add no more than a quarter to a tile's rows.
+            depth: (size.rows / 8 * 2).clamp(4, MAX_DEPTH.min(activity.reach())),
+            activity,
+            pacer: Pacer::new(FIRST_BUDGET_WORDS),
+            jobs: Vec::new(),
+            jobs_for: None,
+            unfinished: None,
         })
     }
 
-    fn band_rows(&self) -> usize {
-        BAND_WORDS.div_ceil(row_words(self.grid))
+    fn pass(&self, generation: u64, chore: Chore) -> Pass {
+        let mut programs = self.programs;
+        programs.rotate_left((generation % 2) as usize);
+        Pass { simd: self.simd, programs, generations: chore.generations() }
     }
 
-    fn first_word(&self, area: &Area, row: u32) -> usize {
-        (area.rows.start + row) as usize * row_words(self.grid)
-            + (area.columns.start / WORD_CELLS) as usize
+    /// Takes up the chore that is under way, unless it would go too far, or else begins the next.
+    fn next_progress(&mut self, generation: u64, most: u64) -> Progress {
+        let chore = self.activity.next_chore(most.min(self.depth.into()) as u32);
+        let fits = |progress: &Progress| match progress.chore {
+            Chore::Survey => true,
+            Chore::Step(generations) => u64::from(generations) <= most,
+        };
+        self.unfinished.take().filter(fits).unwrap_or_else(|| {
+            self.activity.begin(chore);
+            self.plan_jobs(self.pass(generation, chore));
+            Progress { chore, jobs_done: 0, findings: Vec::new() }
+        })
+    }
+
+    fn plan_jobs(&mut self, pass: Pass) {
+        let key = Some((pass.generations, self.activity.revision()));
+        if std::mem::replace(&mut self.jobs_for, key) == key {
+            return;
+        }
+        let job = |(index, tile): (usize, &Tile)| {
+            let areas = self.activity.due_areas(&tile.area);
+            let around = areas.iter().cloned().reduce(|a, b| a.union(&b))?;
+            let cost = areas.iter().map(|area| pass.cost(area)).sum();
+            Some(if cost < pass.cost(&around) {
+                Job { tile: index, areas, cost }
+            } else {
+                Job { tile: index, cost: pass.cost(&around), areas: vec![around] }
+            })
+        };
+        self.jobs = self.current.all.iter().enumerate().filter_map(job).collect();
+    }
+
+    /// Does about one slice of a chore's jobs.
+    fn work_on(&mut self, progress: &mut Progress, pass: Pass) {
+        let started = Instant::now();
+        let (threads, left) = (rayon::current_num_threads(), &self.jobs[progress.jobs_done..]);
+        let mut cost = 0;
+        let within_budget = |&(count, job): &(usize, &Job)| {
+            let takes = cost < self.pacer.budget() || count % threads != 0;
+            cost += if takes { job.cost } else { 0 };
+            takes
+        };
+        let jobs = &left[..left.iter().enumerate().take_while(within_budget).count()];
+        let (mut spares, mut next_tile) = (self.spare.all.iter_mut(), 0);
+        let spare_of =
+            |job: &Job| spares.nth(job.tile - std::mem::replace(&mut next_tile, job.tile + 1));
+        let work: Vec<(&Job, &mut Tile)> =
+            jobs.iter().zip(jobs.iter().filter_map(spare_of)).collect();
+
+        let (current, activity, chore) = (&self.current, &self.activity, progress.chore);
+        let run = |(job, spare): (&Job, &mut Tile)| {
+            let mut findings = Vec::new();
+            for area in &job.areas {
+                pass.run(current, area, |patch| match chore {
+                    Chore::Step(_) => patch.copy_to(spare, area),
+                    Chore::Survey => {
+                        findings.extend(activity.blocks_in(area).map(|(block, cells)| {
+                            (block, patch.motion(&current.all[job.tile], &cells))
+                        }))
+                    }
+                });
+            }
+            findings
+        };
+        if cost < LEAST_SHARED_WORDS || jobs.len() == 1 {
+            progress.findings.extend(work.into_iter().flat_map(run));
+        } else {
+            progress.findings.par_extend(work.into_par_iter().with_max_len(1).flat_map_iter(run));
+        }
+        progress.jobs_done += jobs.len();
+        self.pacer.record(cost, started.elapsed());
+    }
+
+    fn advance_for_a_slice(&mut self, generation: u64, most: u64) -> u64 {
+        let (started, mut done) = (Instant::now(), 0);
+        loop {
+            done += self.activity.free_generations(most - done);
+            if done == most || started.elapsed() > SLICE / 2 {
+                return done;
+            }
+            let mut progress = self.next_progress(generation + done, most - done);
+            let pass = self.pass(generation + done, progress.chore);
+            self.work_on(&mut progress, pass);
+            match progress.chore {
+                _ if progress.jobs_done < self.jobs.len() => self.unfinished = Some(progress),
+                Chore::Survey => self.activity.finish_survey(progress.findings),
+                Chore::Step(generations) => {
+                    std::mem::swap(&mut self.current, &mut self.spare);
+                    self.activity.finish_steps(generations.into());
+                    done += u64::from(generations);
+                }
+            }
+        }
+    }
+}
+
+fn on_pool<T: Send>(pool: Option<&rayon::ThreadPool>, work: impl FnOnce() -> T + Send) -> T {
+    match pool {
+        Some(pool) => pool.install(work),
+        None => rayon::scope(|_| work()),
     }
 }
 
 impl Engine for CpuEngine {
-    fn advance_some(&mut self, generation: u64, _most: u64) -> Result<u64> {
-        let started = Instant::now();
-        let (row_words, band_rows) = (row_words(self.grid), self.band_rows());
-        let slice_words = (self.pacer.budget() as usize).next_multiple_of(row_words);
-        let words = self.next_done..self.next.len().min(self.next_done + slice_words);
-        let circuit = &self.circuits[(generation % 2) as usize];
-        let bands = self.next[words.clone()].par_chunks_mut(band_rows * row_words).enumerate();
-        self.pool.install(|| {
-            bands.for_each(|(band, next)| {
-                let top = words.start / row_words + band * band_rows;
-                rows::step(self.grid, circuit, &self.cells, top as i64, next);
-            });
-        });
-        self.pacer.record(words.len() as u64, started.elapsed());
-        self.next_done = words.end % self.next.len();
-        if self.next_done != 0 {
-            return Ok(0);
+    fn advance_some(&mut self, generation: u64, most: u64) -> Result<u64> {
+        if self.current.all.len() == 1 {
+            return Ok(self.advance_for_a_slice(generation, most));
         }
-        std::mem::swap(&mut self.cells, &mut self.next);
-        Ok(1)
+        // Inside the pool, its threads stay awake from one pass to the next.
+        let pool = self.pool.clone();
+        Ok(on_pool(pool.as_deref(), || self.advance_for_a_slice(generation, most)))
     }
 
     fn read(&self, area: &Area) -> Result<Bitmap> {
-        let mut cells = Bitmap::new(area.width(), area.height());
-        for row in 0..area.height() {
-            cells.copy_in(row, 0, &self.cells[self.first_word(area, row)..]);
-        }
-        Ok(cells)
+        Ok(self.current.read(area))
     }
 
     fn write(&mut self, area: &Area, cells: &Bitmap) -> Result<()> {
-        self.next_done = 0;
-        for row in 0..area.height() {
-            let (first, words) = (self.first_word(area, row), cells.row(row));
-            self.cells[first..][..words.len()].copy_from_slice(words);
-        }
+        self.unfinished = None;
+        self.activity.wake(area);
+        self.current.write(area, cells);
         Ok(())
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
-        self.next_done = 0;
-        let grid = self.grid;
-        let rows = self.cells.par_chunks_mut(row_words(grid)).enumerate();
-        self.pool.install(|| {
-            rows.for_each(|(row, words)| {
-                soup.fill_row(grid.left(), grid.top() + row as i64, words);
-                words[words.len() - 1] &= last_word_mask(grid.width);
-            });
-        });
+        self.unfinished = None;
+        self.activity.refill(soup.is_empty());
+        let grid = self.current.grid;
+        let fill = |tile: &mut Tile| {
+            let (row_words, Area { columns, rows }) = (tile.row_words(), tile.area.clone());
+            for (words, row) in tile.words.chunks_mut(row_words).zip(rows) {
+                soup.fill_row(
+                    grid.left() + i64::from(columns.start),
+                    grid.top() + i64::from(row),
+                    words,
+                );
+                words[row_words - 1] &= last_word_mask(tile.area.width());
+            }
+        };
+        on_pool(self.pool.as_deref(), || self.current.all.par_iter_mut().for_each(fill));
         Ok(())
     }
 
     fn population(&self) -> Result<u64> {
         let count =
-            |words: &[u64]| words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
-        Ok(self.pool.install(|| self.cells.par_chunks(BAND_WORDS).map(count).sum()))
+            |tile: &Tile| tile.words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
+        Ok(on_pool(self.pool.as_deref(), || self.current.all.par_iter().map(count).sum()))
     }
 
     fn hash(&self) -> Result<Hash> {
-        let (row_words, band_rows) = (row_words(self.grid), self.band_rows());
-        let bands = self.cells.par_chunks(band_rows * row_words).enumerate();
-        let hash = |(band, words): (usize, &[u64])| {
-            let top = self.grid.top() + (band * band_rows) as i64;
-            Hash::of_rows(words.chunks(row_words)).moved(self.grid.left(), top)
+        let grid = self.current.grid;
+        let hash = |tile: &Tile| {
+            let (column, row) = (tile.area.columns.start, tile.area.rows.start);
+            Hash::of_rows(tile.words.chunks(tile.row_words()))
+                .moved(grid.left() + i64::from(column), grid.top() + i64::from(row))
         };
-        Ok(self.pool.install(|| bands.map(hash).sum()))
+        Ok(on_pool(self.pool.as_deref(), || self.current.all.par_iter().map(hash).sum()))
     }
 }

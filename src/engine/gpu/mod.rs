@@ -3,6 +3,7 @@
 pub(crate) mod adapters;
 pub(crate) mod device;
 mod fill;
+mod formula;
 pub(crate) mod layout;
 mod margins;
 mod measure;

@@ -4,8 +4,9 @@ use std::fmt::Write;
 use std::sync::PoisonError;
 
 use super::device::Gpu;
+use super::formula::formula;
 use crate::rule::circuit::Circuit;
-use crate::rule::netlist::{Netlist, Operation};
+use crate::rule::netlist::Netlist;
 
 /// WGSL text in the making.
 #[derive(Default)]
@@ -103,13 +104,7 @@ fn function_body(netlist: &Netlist, inputs: &[String], result_type: &str) -> Str
     let mut names = inputs.to_vec();
     let mut body = String::from("{\n");
     for gate in &netlist.gates {
-        let [a, b] = gate.inputs.map(|wire| &names[wire]);
-        let expression = match gate.operation {
-            Operation::And => format!("{a} & {b}"),
-            Operation::Or => format!("{a} | {b}"),
-            Operation::Xor => format!("{a} ^ {b}"),
-            Operation::AndNot => format!("{a} & ~{b}"),
-        };
+        let expression = formula(gate.table, gate.inputs.map(|wire| names[wire].as_str()));
         let name = format!("wire{}", names.len());
         let _ = writeln!(body, "    let {name} = {expression};");
         names.push(name);

@@ -48,7 +48,7 @@ impl Stepper {
         Self {
             variant,
             dead_edges: layout.grid.topology == Topology::Bounded,
-            circuits: Circuit::for_phases(rule),
+            circuits: Circuit::for_phases(rule, crate::rule::gate::GateSet::Pairs),
             deep: OnceLock::new(),
             single: Default::default(),
             margins: Margins::new(layout),

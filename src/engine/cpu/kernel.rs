@@ -1,0 +1,239 @@
+//! One generation of some rows, written once for every kind of [`Vector`].
+//!
+//! It walks down one column of vectors at a time, so each row is summarised once and then stays in
+//! registers. Everything here is inlined into a wrapper in `simd`, which enables the instructions.
+//! That is why it has plain loops, and no closures or iterator adapters around vector operations.
+
+use crate::rule::gate::{self, A, AND, B, Bits, C, MAJORITY, PARITY, Table, XOR};
+use crate::rule::{Neighbourhood, Rule, life};
+
+/// Rows are stepped this many at a time, which spreads the cost of choosing a table.
+pub(super) const BATCH_ROWS: usize = 4;
+
+/// Words of packed cells, side by side in a register.
+pub(super) trait Vector: Bits {
+    const WORDS: usize;
+    /// Whether any gate of three inputs is one instruction.
+    const HAS_TRIPLES: bool = false;
+
+    /// `words` is `WORDS` long, here and in `store`.
+    fn load(words: &[u64]) -> Self;
+    fn store(self, words: &mut [u64]);
+    /// For each cell its west neighbour, given the words one place to the left.
+    fn west(self, left: Self) -> Self;
+    fn east(self, right: Self) -> Self;
+
+    #[inline(always)]
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        gate::apply(TABLE as Table, a, b, c)
+    }
+}
+
+/// A rule without B0, as the kernel runs it.
+///
+/// Machine code cannot take a circuit at run time without going through memory at every gate. So
+/// Life's circuit is compiled in, and all other rules share the adders and differ in four gates.
+#[derive(Clone, Copy)]
+pub(super) enum Program {
+    Life,
+    /// With the count as `ones + 2 * twos`, the next state is `p ^ ones & q ^ cell & (r ^ ones & s)`.
+    /// These are p, q, r and s, each with a bit for every value of `twos`.
+    Counting(Neighbourhood, [u8; 4]),
+}
+
+impl Program {
+    pub fn of(rule: &Rule) -> Self {
+        if *rule == Rule::default() {
+            return Self::Life;
+        }
+        let counts_itself = rule.neighbourhood() == Neighbourhood::Moore;
+        let over_twos = |alive: bool, ones: u32| {
+            let lives = |twos: &u32| {
+                let neighbours = (ones + 2 * twos).checked_sub(u32::from(alive && counts_itself));
+                neighbours.is_some_and(|neighbours| rule.next_state(alive, neighbours))
+            };
+            (0..5).filter(lives).map(|twos| 1 << twos).sum::<u8>()
+        };
+        let [p, r] = [false, true].map(|alive| over_twos(alive, 0));
+        let [q, s] = [false, true].map(|alive| over_twos(alive, 0) ^ over_twos(alive, 1));
+        Self::Counting(rule.neighbourhood(), [p, q, p ^ r, q ^ s])
+    }
+}
+
+/// Rows of `stride` words, a multiple of the vector's.
+pub(super) struct Rows<'a> {
+    /// One more row above and below than `next` has, and one more word before and after.
+    pub cells: &'a [u64],
+    /// A multiple of `BATCH_ROWS`.
+    pub next: &'a mut [u64],
+    pub stride: usize,
+}
+
+#[inline(always)]
+pub(super) fn step<V: Vector>(program: Program, rows: Rows) {
+    use Neighbourhood::{Hexagonal, Moore, VonNeumann};
+    // Each arm is compiled with its own constants.
+    match program {
+        Program::Life => walk::<V>(rows, Moore, None),
+        Program::Counting(Moore, terms) => walk::<V>(rows, Moore, Some(terms)),
+        Program::Counting(VonNeumann, terms) => walk::<V>(rows, VonNeumann, Some(terms)),
+        Program::Counting(Hexagonal, terms) => walk::<V>(rows, Hexagonal, Some(terms)),
+    }
+}
+
+#[inline(always)]
+fn walk<V: Vector>(rows: Rows, neighbourhood: Neighbourhood, terms: Option<[u8; 4]>) {
+    let Rows { cells, next, stride } = rows;
+    for column in (0..stride).step_by(V::WORDS) {
+        let mut above = summarise::<V>(neighbourhood, &cells[column..]);
+        let mut middle = summarise::<V>(neighbourhood, &cells[column + stride..]);
+        let mut at = column;
+        while at < next.len() {
+            let mut results = [above[0]; BATCH_ROWS];
+            let mut counts = [Count::of(neighbourhood, above, above, above); BATCH_ROWS];
+            for row in 0..BATCH_ROWS {
+                let below = summarise::<V>(neighbourhood, &cells[at + (row + 2) * stride..]);
+                match terms {
+                    None => results[row] = life(above, middle, below),
+                    Some(_) => counts[row] = Count::of(neighbourhood, above, middle, below),
+                }
+                (above, middle) = (middle, below);
+            }
+            if let Some(terms) = terms {
+                results = decide(&counts, terms);
+            }
+            for result in results {
+                result.store(&mut next[at..][..V::WORDS]);
+                at += stride;
+            }
+        }
+    }
+}
+
+/// A row's summary, as `rule/circuit.rs` defines it. `words` starts one word left of the cells.
+#[inline(always)]
+fn summarise<V: Vector>(neighbourhood: Neighbourhood, words: &[u64]) -> [V; 3] {
+    let words = &words[..V::WORDS + 2];
+    let centre = V::load(&words[1..=V::WORDS]);
+    let west = centre.west(V::load(&words[..V::WORDS]));
+    let east = centre.east(V::load(&words[2..]));
+    if neighbourhood != Neighbourhood::Moore {
+        return [west, centre, east];
+    }
+    let [low, high] = add_three(west, east, centre);
+    [low, high, centre]
+}
+
+#[inline(always)]
+fn add_three<V: Vector>(a: V, b: V, c: V) -> [V; 2] {
+    [V::gate::<{ PARITY as i32 }>(a, b, c), V::gate::<{ MAJORITY as i32 }>(a, b, c)]
+}
+
+#[inline(always)]
+fn add_two<V: Vector>(a: V, b: V) -> [V; 2] {
+    [V::gate::<{ XOR as i32 }>(a, b, b), V::gate::<{ AND as i32 }>(a, b, b)]
+}
+
+#[inline(always)]
+fn life<V: Vector>(above: [V; 3], middle: [V; 3], below: [V; 3]) -> V {
+    const INPUTS: usize = 9;
+    let mut wires = [above[0]; INPUTS + life::PAIRS.len()];
+    wires[..INPUTS].copy_from_slice([above, middle, below].as_flattened());
+    macro_rules! run {
+        ($gates:path: $($index:literal)*) => {{
+            $(
+                let [a, b, c] = $gates[$index].inputs;
+                wires[INPUTS + $index] =
+                    V::gate::<{ $gates[$index].table as i32 }>(wires[a], wires[b], wires[c]);
+            )*
+            wires[INPUTS + $gates.len() - 1]
+        }};
+    }
+    if V::HAS_TRIPLES {
+        run!(life::TRIPLES: 0 1 2 3 4 5)
+    } else {
+        run!(life::PAIRS: 0 1 2 3 4 5 6 7 8 9 10 11 12 13)
+    }
+}
+
+/// The live cells around a cell, `ones + 2 * (twos[0] + twos[1]) + 4 * fours`. In the Moore
+/// neighbourhood the cell counts too.
+#[derive(Clone, Copy)]
+struct Count<V> {
+    cell: V,
+    ones: V,
+    twos: [V; 2],
+    fours: V,
+}
+
+impl<V: Vector> Count<V> {
+    #[inline(always)]
+    fn of(neighbourhood: Neighbourhood, above: [V; 3], middle: [V; 3], below: [V; 3]) -> Self {
+        match neighbourhood {
+            Neighbourhood::Moore => {
+                let [ones, carry] = add_three(above[0], middle[0], below[0]);
+                let [twos, fours] = add_three(above[1], middle[1], below[1]);
+                Self { cell: middle[2], ones, twos: [carry, twos], fours }
+            }
+            Neighbourhood::VonNeumann => {
+                let [sum, twos] = add_three(above[1], middle[0], middle[2]);
+                let [ones, carry] = add_two(sum, below[1]);
+                Self { cell: middle[1], ones, twos: [carry, twos], fours: ones & !ones }
+            }
+            Neighbourhood::Hexagonal => {
+                let first = add_three(above[0], above[1], middle[0]);
+                let second = add_three(middle[2], below[1], below[2]);
+                let [ones, carry] = add_two(first[0], second[0]);
+                let [twos, fours] = add_two(first[1], second[1]);
+                Self { cell: middle[1], ones, twos: [carry, twos], fours }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn decide<V: Vector>(counts: &[Count<V>; BATCH_ROWS], [p, q, r, s]: [u8; 4]) -> [V; BATCH_ROWS] {
+    const FLIP: i32 = (A ^ B & C) as i32;
+    let (mut alive, s) = (term(counts, r), term(counts, s));
+    for row in 0..BATCH_ROWS {
+        alive[row] = V::gate::<FLIP>(alive[row], s[row], counts[row].ones);
+    }
+    let mut next = term(counts, p);
+    for row in 0..BATCH_ROWS {
+        next[row] = V::gate::<FLIP>(next[row], alive[row], counts[row].cell);
+    }
+    let q = term(counts, q);
+    for row in 0..BATCH_ROWS {
+        next[row] = V::gate::<FLIP>(next[row], q[row], counts[row].ones);
+    }
+    next
+}
+
+/// A gate's table is part of its instruction, so this jumps to one of all that can be needed.
+#[inline(always)]
+fn term<V: Vector>(counts: &[Count<V>; BATCH_ROWS], over_twos: u8) -> [V; BATCH_ROWS] {
+    let mut values = [counts[0].cell; BATCH_ROWS];
+    macro_rules! choose {
+        ($($choice:literal)*) => {
+            match over_twos % 32 {
+                $($choice => for row in 0..BATCH_ROWS {
+                    let Count { twos: [a, b], fours, .. } = counts[row];
+                    values[row] = V::gate::<{ twos_table($choice) }>(a, b, fours);
+                })*
+                _ => unreachable!(),
+            }
+        };
+    }
+    choose!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+    values
+}
+
+/// The table that gives bit `a + b + 2c` of `over_twos`.
+const fn twos_table(over_twos: u8) -> i32 {
+    let (mut table, mut row) = (0, 0);
+    while row < 8 {
+        table |= (over_twos as i32 >> ((row >> 2) + (row >> 1 & 1) + 2 * (row & 1)) & 1) << row;
+        row += 1;
+    }
+    table
+}

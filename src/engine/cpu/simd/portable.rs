@@ -1,0 +1,31 @@
+//! Plain 64-bit words, for any processor.
+
+use super::Simd;
+use crate::engine::cpu::kernel::{self, Vector};
+
+pub(super) const SIMD: Simd =
+    Simd { name: "portable", vector_words: u64::WORDS, step: kernel::step::<u64> };
+
+impl Vector for u64 {
+    const WORDS: usize = 1;
+
+    #[inline(always)]
+    fn load(words: &[u64]) -> Self {
+        words[0]
+    }
+
+    #[inline(always)]
+    fn store(self, words: &mut [u64]) {
+        words[0] = self;
+    }
+
+    #[inline(always)]
+    fn west(self, left: Self) -> Self {
+        self << 1 | left >> 63
+    }
+
+    #[inline(always)]
+    fn east(self, right: Self) -> Self {
+        self >> 1 | right << 63
+    }
+}

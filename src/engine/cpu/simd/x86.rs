@@ -1,0 +1,107 @@
+//! AVX-512 and AVX2. The wrappers are used only in the functions that enable their instructions.
+
+use std::arch::x86_64::*;
+
+use super::Simd;
+use crate::engine::cpu::kernel::{self, Program, Rows, Vector};
+
+pub(super) fn available() -> Vec<Simd> {
+    let has_avx512 = is_x86_feature_detected!("avx512f");
+    let has_vbmi2 = has_avx512 && is_x86_feature_detected!("avx512vbmi2");
+    let has_avx2 = is_x86_feature_detected!("avx2");
+    let all = [
+        (has_vbmi2, Simd { name: "avx512-vbmi2", vector_words: Avx512::WORDS, step: step_vbmi2 }),
+        (has_avx512, Simd { name: "avx512", vector_words: Avx512::WORDS, step: step_avx512 }),
+        (has_avx2, Simd { name: "avx2", vector_words: Avx2::WORDS, step: step_avx2 }),
+    ];
+    all.into_iter().filter_map(|(present, simd)| present.then_some(simd)).collect()
+}
+
+/// With VBMI2 the compiler makes `west` and `east` one funnel shift each.
+#[target_feature(enable = "avx512f,avx512vbmi2")]
+fn step_vbmi2(program: Program, rows: Rows) {
+    kernel::step::<Avx512>(program, rows);
+}
+
+#[target_feature(enable = "avx512f")]
+fn step_avx512(program: Program, rows: Rows) {
+    kernel::step::<Avx512>(program, rows);
+}
+
+#[target_feature(enable = "avx2")]
+fn step_avx2(program: Program, rows: Rows) {
+    kernel::step::<Avx2>(program, rows);
+}
+
+#[derive(Clone, Copy)]
+struct Avx512(__m512i);
+
+super::operators!(Avx512: _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512, _mm512_set1_epi32);
+
+impl Vector for Avx512 {
+    const WORDS: usize = 8;
+    const HAS_TRIPLES: bool = true;
+
+    #[inline(always)]
+    fn load(words: &[u64]) -> Self {
+        // SAFETY: the slice is as long as the vector, and the instruction needs no alignment.
+        Self(unsafe { _mm512_loadu_si512(words[..Self::WORDS].as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn store(self, words: &mut [u64]) {
+        // SAFETY: as in `load`.
+        unsafe { _mm512_storeu_si512(words[..Self::WORDS].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn west(self, left: Self) -> Self {
+        // SAFETY: the processor has the wrapper's instructions.
+        unsafe { Self(_mm512_slli_epi64::<1>(self.0)) | Self(_mm512_srli_epi64::<63>(left.0)) }
+    }
+
+    #[inline(always)]
+    fn east(self, right: Self) -> Self {
+        // SAFETY: the processor has the wrapper's instructions.
+        unsafe { Self(_mm512_srli_epi64::<1>(self.0)) | Self(_mm512_slli_epi64::<63>(right.0)) }
+    }
+
+    #[inline(always)]
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        // SAFETY: the processor has the wrapper's instructions.
+        Self(unsafe { _mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0) })
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Avx2(__m256i);
+
+super::operators!(Avx2: _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256, _mm256_set1_epi32);
+
+impl Vector for Avx2 {
+    const WORDS: usize = 4;
+
+    #[inline(always)]
+    fn load(words: &[u64]) -> Self {
+        // SAFETY: the slice is as long as the vector, and the instruction needs no alignment.
+        Self(unsafe { _mm256_loadu_si256(words[..Self::WORDS].as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn store(self, words: &mut [u64]) {
+        // SAFETY: as in `load`.
+        unsafe { _mm256_storeu_si256(words[..Self::WORDS].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn west(self, left: Self) -> Self {
+        // SAFETY: the processor has the wrapper's instructions.
+        unsafe { Self(_mm256_slli_epi64::<1>(self.0)) | Self(_mm256_srli_epi64::<63>(left.0)) }
+    }
+
+    #[inline(always)]
+    fn east(self, right: Self) -> Self {
+        // SAFETY: the processor has the wrapper's instructions.
+        unsafe { Self(_mm256_srli_epi64::<1>(self.0)) | Self(_mm256_slli_epi64::<63>(right.0)) }
+    }
+}

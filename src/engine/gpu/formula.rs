@@ -1,0 +1,53 @@
+//! Spells a gate as a WGSL expression that shader compilers fold back into one instruction.
+
+use std::sync::LazyLock;
+
+use crate::rule::gate::{A, B, C, INPUT_ORDERS, SELECT, Table, reordered};
+
+const INPUT_NAMES: [char; 3] = ['a', 'b', 'c'];
+
+/// For each table, a formula of `a`, `b` and `c` with the fewest operators.
+static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let mut formulas = vec![String::new(); 1 << Table::BITS];
+    let mut by_operators: Vec<Vec<Table>> = Vec::new();
+    let mut found: Vec<(Table, String)> =
+        [A, B, C].into_iter().zip(INPUT_NAMES.map(String::from)).collect();
+    while formulas.iter().any(String::is_empty) {
+        let mut fresh = Vec::new();
+        for (table, formula) in found.drain(..) {
+            if formulas[usize::from(table)].is_empty() {
+                formulas[usize::from(table)] = formula;
+                fresh.push(table);
+            }
+        }
+        by_operators.push(fresh);
+        let text = |table: Table| &formulas[usize::from(table)];
+        for (lefts, rights) in by_operators.iter().zip(by_operators.iter().rev()) {
+            for (&x, &y) in lefts.iter().flat_map(|x| rights.iter().map(move |y| (x, y))) {
+                let new = [(x ^ y, '^'), (x & y, '&'), (x | y, '|')]
+                    .into_iter()
+                    .filter(|(table, _)| text(*table).is_empty());
+                found.extend(
+                    new.map(|(table, sign)| (table, format!("({} {sign} {})", text(x), text(y)))),
+                );
+            }
+        }
+        let newest = by_operators.iter().next_back().into_iter().flatten();
+        found.extend(newest.map(|&table| (!table, format!("~{}", text(table)))));
+    }
+    // Mesa's AMD compiler finds `v_bfi` only in this spelling.
+    for order in INPUT_ORDERS {
+        let [mask, one, other] = order.map(|input| INPUT_NAMES[input]);
+        formulas[usize::from(reordered(SELECT, order))] =
+            format!("({mask} & {one}) | (~{mask} & {other})");
+    }
+    formulas
+});
+
+pub(super) fn formula(table: Table, inputs: [&str; 3]) -> String {
+    let spell = |symbol: char| match INPUT_NAMES.iter().position(|&name| name == symbol) {
+        Some(input) => inputs[input].to_owned(),
+        None => symbol.to_string(),
+    };
+    FORMULAS[usize::from(table)].chars().map(spell).collect()
+}

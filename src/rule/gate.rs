@@ -1,0 +1,127 @@
+//! Gates of up to three inputs, and the sets of them that processors do in one instruction.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+pub(crate) type Wire = usize;
+
+/// A truth table. Bit `4a + 2b + c` is the output for the inputs a, b and c.
+pub(crate) type Table = u8;
+
+/// The tables of the inputs themselves. Any formula of these is that formula's table.
+pub(crate) const A: Table = 0xF0;
+pub(crate) const B: Table = 0xCC;
+pub(crate) const C: Table = 0xAA;
+
+pub(crate) const AND: Table = A & B;
+pub(crate) const OR: Table = A | B;
+pub(crate) const XOR: Table = A ^ B;
+pub(crate) const AND_NOT: Table = A & !B;
+pub(crate) const PARITY: Table = A ^ B ^ C;
+pub(crate) const MAJORITY: Table = A & B | C & (A | B);
+pub(crate) const SELECT: Table = A & B | !A & C;
+
+/// Many Booleans side by side.
+pub(crate) trait Bits:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+}
+
+impl<T> Bits for T where
+    T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not<Output = T>
+{
+}
+
+/// With a constant table this compiles to a few instructions, and to one if `c` is not used.
+#[inline(always)]
+pub(crate) fn apply<T: Bits>(table: Table, a: T, b: T, c: T) -> T {
+    apply_pair(table, a, b) ^ (c & apply_pair(table ^ table >> 1, a, b))
+}
+
+/// The table's output where its third input is 0.
+#[inline(always)]
+fn apply_pair<T: Bits>(table: Table, a: T, b: T) -> T {
+    let inverted = table & 1 == 1;
+    let rows = if inverted { !table } else { table };
+    let plain = match (rows >> 6 & 1, rows >> 4 & 1, rows >> 2 & 1) {
+        (0, 0, 0) => a & !a,
+        (0, 0, _) => !a & b,
+        (0, _, 0) => a & !b,
+        (0, _, _) => a ^ b,
+        (_, 0, 0) => a & b,
+        (_, 0, _) => b,
+        (_, _, 0) => a,
+        (_, _, _) => a | b,
+    };
+    if inverted { !plain } else { plain }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Gate {
+    pub table: Table,
+    pub inputs: [Wire; 3],
+}
+
+impl Gate {
+    /// For a table that does not use its third input.
+    pub const fn pair(table: Table, [a, b]: [Wire; 2]) -> Self {
+        Self { table, inputs: [a, b, b] }
+    }
+
+    pub const fn triple(table: Table, inputs: [Wire; 3]) -> Self {
+        Self { table, inputs }
+    }
+
+    pub fn apply<T: Bits>(&self, wires: &[T]) -> T {
+        let [a, b, c] = self.inputs;
+        apply(self.table, wires[a], wires[b], wires[c])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum GateSet {
+    /// And, or, exclusive or and and-not, which every processor has.
+    Pairs,
+    /// Any table: AVX-512's `vpternlog`, NVIDIA's `LOP3` and Intel Arc's `bfn`.
+    Triples,
+    /// AMD's GPUs add `v_xnor`, `v_xor3`, `v_or3`, `v_and_or` and `v_bfi` to the pairs.
+    Radeon,
+}
+
+impl GateSet {
+    /// Each table in every order of its inputs.
+    pub fn tables(self) -> Vec<Table> {
+        let pairs = [AND, OR, XOR, AND_NOT];
+        let radeon = [!XOR, A | !B, PARITY, A | B | C, A & B | C, SELECT];
+        let tables = match self {
+            Self::Pairs => pairs.to_vec(),
+            Self::Triples => (0..=Table::MAX).collect(),
+            Self::Radeon => [&pairs[..], &radeon].concat(),
+        };
+        let mut all: Vec<Table> = tables
+            .into_iter()
+            .flat_map(|table| INPUT_ORDERS.map(|order| reordered(table, order)))
+            .collect();
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+}
+
+pub(crate) const INPUT_ORDERS: [[usize; 3]; 6] =
+    [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+
+/// The table of a gate that hands its inputs to `table` in this order.
+pub(crate) fn reordered(table: Table, order: [usize; 3]) -> Table {
+    let [a, b, c] = order.map(|input| [A, B, C][input]);
+    apply(table, a, b, c)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_table_applied_to_the_inputs_gives_itself() {
+        assert!((0..=Table::MAX).all(|table| apply(table, A, B, C) == table));
+    }
+}

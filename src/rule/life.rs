@@ -1,0 +1,55 @@
+//! The smallest circuits that long runs of the minimiser's walk found for B3/S23.
+//!
+//! These are the `combine` parts, with the inputs that `circuit.rs` describes. The last gate is the
+//! output.
+
+use super::gate::{A, AND, AND_NOT, B, C, Gate, GateSet, OR, PARITY, SELECT, XOR};
+
+/// 19 gates with the row's 5.
+pub(crate) const PAIRS: [Gate; 14] = [
+    Gate::pair(XOR, [1, 7]),
+    Gate::pair(OR, [1, 9]),
+    Gate::pair(XOR, [0, 6]),
+    Gate::pair(AND_NOT, [0, 11]),
+    Gate::pair(AND_NOT, [9, 12]),
+    Gate::pair(XOR, [10, 13]),
+    Gate::pair(XOR, [3, 11]),
+    Gate::pair(OR, [5, 15]),
+    Gate::pair(XOR, [10, 12]),
+    Gate::pair(OR, [3, 15]),
+    Gate::pair(XOR, [18, 4]),
+    Gate::pair(XOR, [17, 19]),
+    Gate::pair(AND_NOT, [16, 20]),
+    Gate::pair(AND_NOT, [21, 14]),
+];
+
+/// 8 gates with the row's 2.
+pub(crate) const TRIPLES: [Gate; 6] = [
+    Gate::triple(0x69, [0, 3, 6]),
+    Gate::triple(0x42, [0, 3, 9]),
+    Gate::triple(0x68, [1, 3, 7]),
+    Gate::triple(0x43, [4, 10, 11]),
+    Gate::triple(0xD6, [1, 7, 12]),
+    Gate::triple(0x51, [5, 9, 13]),
+];
+
+/// 12 gates with the row's 3.
+const RADEON: [Gate; 9] = [
+    Gate::pair(AND, [0, 6]),
+    Gate::pair(!XOR, [1, 9]),
+    Gate::triple(PARITY, [4, 10, 7]),
+    Gate::triple(SELECT, [10, 9, 7]),
+    Gate::pair(OR, [11, 12]),
+    Gate::triple(PARITY, [0, 3, 6]),
+    Gate::triple(SELECT, [5, 3, 11]),
+    Gate::triple(A | B | C, [12, 14, 15]),
+    Gate::pair(XOR, [13, 16]),
+];
+
+pub(super) fn gates(set: GateSet) -> &'static [Gate] {
+    match set {
+        GateSet::Pairs => &PAIRS,
+        GateSet::Triples => &TRIPLES,
+        GateSet::Radeon => &RADEON,
+    }
+}
