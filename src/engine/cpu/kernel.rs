@@ -16,7 +16,6 @@ pub(super) trait Vector: Bits {
     /// Whether any gate of three inputs is one instruction.
     const HAS_TRIPLES: bool = false;
 
-    /// `words` is `WORDS` long, here and in `store`.
     fn load(words: &[u64]) -> Self;
     fn store(self, words: &mut [u64]);
     /// For each cell its west neighbour, given the words one place to the left.
@@ -84,18 +83,24 @@ pub(super) fn step<V: Vector>(program: Program, rows: Rows) {
 #[inline(always)]
 fn walk<V: Vector>(rows: Rows, neighbourhood: Neighbourhood, terms: Option<[u8; 4]>) {
     let Rows { cells, next, stride } = rows;
-    for column in (0..stride).step_by(V::WORDS) {
-        let mut above = summarise::<V>(neighbourhood, &cells[column..]);
-        let mut middle = summarise::<V>(neighbourhood, &cells[column + stride..]);
-        let mut at = column;
+    assert!(stride.is_multiple_of(V::WORDS) && next.len().is_multiple_of(BATCH_ROWS * stride));
+    assert!(cells.len() >= next.len() + 2 * stride + 2);
+    // SAFETY: for a vector of `next` at `at`, the asserts show that it lies in `next`, and that
+    // `cells` holds it two rows further down and two words wider. Checking each row in its turn
+    // would double the number of instructions.
+    let row = |at: usize| unsafe { cells.get_unchecked(at..at + V::WORDS + 2) };
+    for column in 0..stride / V::WORDS {
+        let mut at = column * V::WORDS;
+        let mut above = summarise::<V>(neighbourhood, row(at));
+        let mut middle = summarise::<V>(neighbourhood, row(at + stride));
         while at < next.len() {
             let mut results = [above[0]; BATCH_ROWS];
             let mut counts = [Count::of(neighbourhood, above, above, above); BATCH_ROWS];
-            for row in 0..BATCH_ROWS {
-                let below = summarise::<V>(neighbourhood, &cells[at + (row + 2) * stride..]);
+            for index in 0..BATCH_ROWS {
+                let below = summarise::<V>(neighbourhood, row(at + (index + 2) * stride));
                 match terms {
-                    None => results[row] = life(above, middle, below),
-                    Some(_) => counts[row] = Count::of(neighbourhood, above, middle, below),
+                    None => results[index] = life(above, middle, below),
+                    Some(_) => counts[index] = Count::of(neighbourhood, above, middle, below),
                 }
                 (above, middle) = (middle, below);
             }
@@ -103,20 +108,19 @@ fn walk<V: Vector>(rows: Rows, neighbourhood: Neighbourhood, terms: Option<[u8; 
                 results = decide(&counts, terms);
             }
             for result in results {
-                result.store(&mut next[at..][..V::WORDS]);
+                // SAFETY: as above.
+                result.store(unsafe { next.get_unchecked_mut(at..at + V::WORDS) });
                 at += stride;
             }
         }
     }
 }
 
-/// A row's summary, as `rule/circuit.rs` defines it. `words` starts one word left of the cells.
+/// A row's summary, as `rule/circuit.rs` defines it. `words` has one word more on each side.
 #[inline(always)]
 fn summarise<V: Vector>(neighbourhood: Neighbourhood, words: &[u64]) -> [V; 3] {
-    let words = &words[..V::WORDS + 2];
-    let centre = V::load(&words[1..=V::WORDS]);
-    let west = centre.west(V::load(&words[..V::WORDS]));
-    let east = centre.east(V::load(&words[2..]));
+    let centre = V::load(&words[1..]);
+    let (west, east) = (centre.west(V::load(words)), centre.east(V::load(&words[2..])));
     if neighbourhood != Neighbourhood::Moore {
         return [west, centre, east];
     }
