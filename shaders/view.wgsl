@@ -28,7 +28,7 @@ struct View {
 }
 
 // The least brightness of a pixel that holds a few cells, however far out the view is.
-const FAINTEST: f32 = 0.35;
+const FAINTEST: f32 = 0.45;
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var map: texture_2d<f32>;
@@ -85,5 +85,5 @@ fn density(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
     let value = (read_map(low) + read_map(high) + read_map(vec2(low.x, high.y)) + read_map(vec2(high.x, low.y))) / 4.0;
     let cells_nearby = value * view.gain;
     let share_alive = saturate(value / view.gain);
-    return finish(fragment.xy, mix(FAINTEST * saturate(cells_nearby), 1.0, share_alive), 0.0);
+    return finish(fragment.xy, mix(FAINTEST * saturate(2.0 * cells_nearby), 1.0, share_alive), 0.0);
 }

@@ -4,6 +4,7 @@ mod adapters;
 mod bench;
 mod console;
 mod interrupt;
+mod misplaced;
 mod patterns;
 mod run;
 mod values;
@@ -14,7 +15,7 @@ mod world_args;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Error;
 
@@ -69,15 +70,12 @@ type Outcome = Result<(), Failure>;
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    interrupt::install();
-    let outcome = match arguments.command.unwrap_or(Command::View(arguments.view)) {
-        Command::View(arguments) => view::run(&arguments),
-        Command::Run(arguments) => run::run(&arguments),
-        Command::Patterns(arguments) => patterns::run(&arguments),
-        Command::Adapters(arguments) => adapters::run(&arguments),
-        Command::Verify(arguments) => verify::run(&arguments),
-        Command::Bench(arguments) => bench::run(&arguments),
+    let outcome = match Arguments::try_parse() {
+        Ok(arguments) => run_command(arguments.command.unwrap_or(Command::View(arguments.view))),
+        Err(error) => match subcommand_hint().filter(|_| error.use_stderr()) {
+            Some(hint) => Err(hint.into()),
+            None => error.exit(),
+        },
     };
     let (code, message) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,
@@ -87,10 +85,33 @@ pub fn main() -> ExitCode {
         Err(Failure::Output(error)) => (1, format!("error: cannot write the output: {error}")),
         Err(Failure::Wrong(what)) => (1, format!("error: {what}")),
         Err(Failure::Interrupted(state)) => (interrupt::EXIT_CODE, format!("interrupted {state}")),
-        Err(Failure::Error(error)) => (exit_code(&error), format!("error: {error}")),
+        Err(Failure::Error(mut error)) => {
+            if matches!(error, Error::UnknownPattern { .. }) {
+                error = subcommand_hint().unwrap_or(error);
+            }
+            (exit_code(&error), format!("error: {error}"))
+        }
     };
     console::tell(&message);
     ExitCode::from(code)
+}
+
+fn run_command(command: Command) -> Outcome {
+    interrupt::install();
+    match command {
+        Command::View(arguments) => view::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Patterns(arguments) => patterns::run(&arguments),
+        Command::Adapters(arguments) => adapters::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
+    }
+}
+
+fn subcommand_hint() -> Option<Error> {
+    let words: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    misplaced::hint(&Arguments::command(), &words).map(Error::Invalid)
 }
 
 /// 2 if the user can mend it by asking for something else.

@@ -57,6 +57,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     };
     let mut world = builder.build_from(&start)?;
     let (first_generation, seed) = (start.generation, start.soup.map(|soup| soup.seed));
+    if builder.adapter.is_some() && world.adapter().is_none() {
+        console::note(&format!("the {} engine has no use for --adapter", world.engine()));
+    }
     // The patterns may be as large as the world.
     drop((builder, start));
     note_fallback(&world);

@@ -39,7 +39,7 @@ pub(super) struct WorldOptions {
     #[arg(long, value_name = "N|WxH", value_parser = values::size)]
     size: Option<(u64, u64)>,
 
-    /// torus, or bounded for dead edges [default: the file's, or torus]
+    /// torus, or bounded for dead edges [default: torus, or without --size the file's]
     #[arg(long, value_parser = values::topology)]
     topology: Option<Topology>,
 
@@ -130,14 +130,15 @@ fn source(argument: &OsStr) -> Result<Source> {
 }
 
 fn split_position(text: &str) -> Result<(&str, Option<(i64, i64)>)> {
-    let coordinate = |text: &str| {
-        text.trim().parse().ok().filter(|n| (-MAX_COORDINATE..=MAX_COORDINATE).contains(n))
-    };
     let parts: Vec<&str> = text.rsplitn(3, ',').collect();
     if let [y, x, name] = parts[..]
-        && let Some(position) = coordinate(x).zip(coordinate(y))
+        && let (Ok(x), Ok(y)) = (x.trim().parse::<i128>(), y.trim().parse::<i128>())
     {
-        return Ok((name, Some(position)));
+        if x.unsigned_abs().max(y.unsigned_abs()) > MAX_COORDINATE as u128 {
+            let limit = "a coordinate is at most 10^18 either way";
+            return Err(Error::Invalid(format!("cannot put {name} at {x},{y}: {limit}")));
+        }
+        return Ok((name, Some((x as i64, y as i64))));
     }
     if parts.len() == 1 {
         return Ok((text, None));

@@ -42,6 +42,7 @@ pub(crate) fn read(input: &mut dyn Read, origin: &Path) -> Result<Pattern> {
     let unsupported = match scanner.upcoming()? {
         [] => return Err(scanner.fault("there is no pattern: the input is empty")),
         [0x1F, 0x8B, ..] => "gzip",
+        [b'P', b'K', 3, 4, ..] => "a zip archive",
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "UTF-16",
         [0x89, b'P', b'N', b'G', ..] => "PNG",
         [b'[', b'M', ..] => "macrocell",

@@ -177,7 +177,7 @@ fn a_lone_glider_stays_visible_with_the_whole_world_in_view() {
         let mut world = builder(16_384, 16_384, engine).build().unwrap();
         world.place(&Pattern::named("glider").unwrap(), offset, offset).unwrap();
         let picture = photograph(&mut renderer, &world, &Camera::new(world.grid(), VIEWPORT), true);
-        assert!(picture.range(3).1 > 0.25, "{engine}: {:?}", picture.range(3));
+        assert!(picture.range(3).1 > 0.4, "{engine}: {:?}", picture.range(3));
         assert_eq!(picture.at(150, 100), DEAD);
     }
 }

@@ -15,6 +15,8 @@ const LINE_HEIGHT: f32 = 20.0;
 const PADDING: f32 = 10.0;
 pub(super) const BAR_HEIGHT: f32 = 2.0 * LINE_HEIGHT + PADDING;
 
+const LEAST_TEXT_SCALE: f32 = 0.6;
+
 const PANEL: Color32 = Color32::from_rgb(24, 29, 41);
 const TEXT: Color32 = Color32::from_rgb(226, 232, 240);
 const QUIET: Color32 = Color32::from_rgb(148, 160, 182);
@@ -123,28 +125,46 @@ fn paint_bar(painter: &egui::Painter, area: Rect, status: &Status) {
     let bar = area.with_min_y(area.bottom() - BAR_HEIGHT);
     painter.rect_filled(bar, 0.0, PANEL);
     let [first, second] = [-0.5, 0.5].map(|line| bar.center().y + line * LINE_HEIGHT);
-    let (large, small) = (FontId::monospace(14.0), FontId::monospace(12.0));
-    let progress =
-        painter.text(pos2(PADDING, first), Align2::LEFT_CENTER, &status.progress, large, TEXT);
-    painter.text(pos2(PADDING, second), Align2::LEFT_CENTER, &status.setting, small.clone(), QUIET);
-    let hint = painter.layout_no_wrap(status.hint.to_owned(), small, ACCENT);
+    let line = |text: &str, y: f32, points: f32, colour: Color32| {
+        let width =
+            painter.layout_no_wrap(text.to_owned(), FontId::monospace(points), colour).size().x;
+        let font = FontId::monospace(points * shrinkage(width, area.width() - 2.0 * PADDING));
+        painter.text(pos2(PADDING, y), Align2::LEFT_CENTER, text, font, colour)
+    };
+    let progress = line(&status.progress, first, 14.0, TEXT);
+    line(&status.setting, second, 12.0, QUIET);
+    let hint = painter.layout_no_wrap(status.hint.to_owned(), FontId::monospace(12.0), ACCENT);
     let corner = pos2(bar.right() - PADDING - hint.size().x, first - hint.size().y / 2.0);
     if corner.x > progress.right() + PADDING {
         painter.galley(corner, hint, ACCENT);
     }
 }
 
+/// The factor that makes text fit its room, as long as it stays readable.
+fn shrinkage(size: f32, room: f32) -> f32 {
+    // Each size of a font takes its own room in egui's atlas.
+    ((room / size * 20.0).floor() / 20.0).clamp(LEAST_TEXT_SCALE, 1.0)
+}
+
 fn paint_help(painter: &egui::Painter, area: Rect) {
-    let column = |text: fn(&(&'static str, &'static str)) -> &'static str, colour: Color32| {
-        let lines: Vec<&str> = HELP.iter().map(text).collect();
-        let format = egui::TextFormat {
-            line_height: Some(LINE_HEIGHT),
-            ..egui::TextFormat::simple(FontId::monospace(13.0), colour)
+    let lay_out = |scale: f32| {
+        let column = |lines: &[&str], colour: Color32| {
+            let format = egui::TextFormat {
+                line_height: Some((scale * LINE_HEIGHT).floor()),
+                ..egui::TextFormat::simple(FontId::monospace(scale * 13.0), colour)
+            };
+            painter.layout_job(egui::text::LayoutJob::single_section(lines.join("\n"), format))
         };
-        painter.layout_job(egui::text::LayoutJob::single_section(lines.join("\n"), format))
+        let (keys, meanings): (Vec<&str>, Vec<&str>) = HELP.iter().copied().unzip();
+        let (keys, meanings) = (column(&keys, ACCENT), column(&meanings, TEXT));
+        let second_column = vec2(keys.size().x + scale * 3.0 * PADDING, 0.0);
+        (keys, meanings, second_column)
     };
-    let (keys, meanings) = (column(|row| row.0, ACCENT), column(|row| row.1, TEXT));
-    let second_column = vec2(keys.size().x + 3.0 * PADDING, 0.0);
+    let (_, meanings, second_column) = lay_out(1.0);
+    let size = meanings.size() + second_column;
+    let room = area.size() - vec2(0.0, BAR_HEIGHT) - Vec2::splat(2.0 * PADDING);
+    let (keys, meanings, second_column) =
+        lay_out(shrinkage(size.x, room.x).min(shrinkage(size.y, room.y)));
     let middle = area.center() - vec2(0.0, BAR_HEIGHT / 2.0);
     let text = Rect::from_center_size(middle, meanings.size() + second_column);
     painter.rect_filled(text.expand(2.0 * PADDING), 8.0, PANEL);

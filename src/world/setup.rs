@@ -76,6 +76,15 @@ impl Request {
         }
         let mut placements = Vec::new();
         for source in &self.sources {
+            let wraps_too =
+                |own: Option<Grid>| own.is_none_or(|own| own.topology == Topology::Torus);
+            if self.size.is_some() && self.topology.is_none() && !source.grid().is_ok_and(wraps_too)
+            {
+                notes.push(format!(
+                    "the grid of {} is no torus, but a size alone means one; --topology sets another",
+                    source.label
+                ));
+            }
             if source.pattern.header.unterminated {
                 notes.push(format!(
                     "{} does not end in `!`; it may have been cut short",
@@ -124,7 +133,15 @@ impl Request {
     ) -> Result<Option<T>> {
         let mut first: Option<(&Source, T)> = None;
         for source in &self.sources {
-            match (&first, read(source)?) {
+            let named = |error: Error| match error {
+                Error::Rule { text, reason } => {
+                    let reason =
+                        format!("{reason}\nit comes from {}; {option} sets another", source.label);
+                    Error::Rule { text, reason }
+                }
+                other => other,
+            };
+            match (&first, read(source).map_err(named)?) {
                 (Some((earlier, known)), Some(other)) if *known != other => {
                     return Err(Error::Invalid(format!(
                         "{} and {} have different {things}, {known} and {other}; choose one with {option}",

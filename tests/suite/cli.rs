@@ -61,6 +61,8 @@ fn a_run_goes_on_from_its_file_and_flags_win() {
     };
     assert_eq!(with("--rule 23/36"), json!(["B36/S23", "bounded", 50]));
     assert_eq!(with("--size 64"), json!(["B017/S1", "torus", 64]));
+    let note = sandbox.run("run half.rle --gens 0 --engine cpu --size 64").success().stderr;
+    assert!(note.contains("the grid of half.rle is no torus"), "{note}");
     assert_eq!(with("--topology torus"), json!(["B017/S1", "torus", 50]));
     assert_eq!(with("--rule B3/S23:P70,60"), json!(["B3/S23", "bounded", 70]));
 }
@@ -83,14 +85,18 @@ fn bad_input_exits_with_2_and_names_the_cause() {
     sandbox.write("life.rle", "x = 1, y = 1, rule = B3/S23\no!");
     sandbox.write("klein.rle", "x = 1, y = 1, rule = B3/S23:K10*,10\no!");
     sandbox.write("escape.rle", "x = 1, y = 1, rule = \x1b[2J\no!");
+    sandbox.write("packed.zip", "PK\x03\x04");
     let refusals = [
         ("glidr", "known patterns: glider,"),
         ("glider,3", "PATTERN,X,Y"),
+        ("glider,0,10000000000000000000", "at most 10^18"),
         ("missing.rle", "cannot read missing.rle"),
         ("pulsar --size 12", "at least 13x13"),
         ("glider,20,0 --size 30 --topology bounded", "at least 45x5"),
         ("high.rle life.rle", "different rules"),
         ("klein.rle", "Klein bottle"),
+        ("klein.rle", "it comes from klein.rle; --size sets another"),
+        ("packed.zip", "a zip archive"),
         ("escape.rle", "`\\u{1b}[2J`"),
         ("--size 0", "1 to 2000000000"),
         ("--size 2e9", "the largest square that fits is"),
@@ -107,6 +113,9 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         sandbox.run(&format!("run {arguments} --gens 2^60")).fails(2, cause);
     }
     sandbox.run("run").fails(2, "--gens");
+    sandbox.run("verfy").fails(2, "try `toruslife verify`");
+    sandbox.run("rn --gens 5").fails(2, "try `toruslife run`");
+    sandbox.run("--size 10 run --gens 5").fails(2, "`run` must come first");
 }
 
 #[test]
