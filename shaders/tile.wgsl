@@ -17,8 +17,6 @@ struct Tile {
     // From this cell on, the margin holds what lies before the tile and not what lies after it.
     margin_turn: vec2<u32>,
     grid_cells: vec2<u32>,
-    // How many rows one invocation of the step kernel writes.
-    strip_rows: u32,
     // A large tile is dispatched in parts. This many invocations belong to earlier parts.
     first_invocation: u32,
 }

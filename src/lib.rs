@@ -40,6 +40,8 @@ mod render;
 
 #[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
+pub mod shipped;
 #[cfg(feature = "viewer")]
 mod viewer;
 

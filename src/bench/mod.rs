@@ -1,6 +1,7 @@
 //! Times the engines beside a textbook shader and `bgolly`, and checks that all agree.
 
 mod baseline;
+mod ceiling;
 mod golly;
 
 use std::ops::ControlFlow;
@@ -65,6 +66,12 @@ impl Bench {
             Contender::Baseline => baseline::run(self),
             Contender::Golly => golly::run(self),
         }
+    }
+
+    /// The cell updates a second that the GPU engine's gates would allow, if it has an adapter.
+    pub fn ceiling(&self) -> Result<Option<f64>> {
+        let kernel = self.builder.gpu.as_ref().zip(self.builder.gpu_options.variant);
+        kernel.map(|(gpu, variant)| ceiling::measure(gpu, variant, &self.start.rule)).transpose()
     }
 
     fn world(&self, kind: EngineKind) -> Result<World> {

@@ -23,8 +23,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let depth = if arguments.full { Depth::Full } else { Depth::Quick };
     let gpu = Gpu::open_headless(arguments.adapter.as_deref())?;
     console::print(&format!("adapter: {} ({})", gpu.info.name, kind_name(&gpu.info)))?;
-    let mut subjects = conformance::gpu_subjects(&gpu, depth);
-    subjects.extend(conformance::cpu_subjects());
+    let subjects = conformance::subjects(&gpu, depth);
     let cases = conformance::cases(depth)?;
 
     let mut mismatches: Vec<Vec<String>> = vec![Vec::new(); subjects.len()];

@@ -57,7 +57,7 @@ pub(super) struct WorldOptions {
 
     /// Part of a name, or a number, from `toruslife adapters`
     #[arg(long, value_name = "NAME")]
-    adapter: Option<String>,
+    pub adapter: Option<String>,
 
     /// Threads of the CPU engine [default: one for each core]
     #[arg(long, value_name = "N")]

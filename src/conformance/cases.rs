@@ -41,6 +41,7 @@ pub(crate) fn cases(depth: Depth) -> Result<Vec<Case>> {
     cases.extend(ships_across_seams(depth)?);
     cases.extend(rules(depth)?);
     cases.extend(soups_and_edits()?);
+    cases.extend(sleepers(depth)?);
     Ok(cases)
 }
 
@@ -155,6 +156,59 @@ fn rules(depth: Depth) -> Result<Vec<Case>> {
         let grid = Grid::new(203, 41, TOPOLOGIES[index % 2])?;
         let mut case = soup_case(grid, rule, 0.35, index as u64)?;
         case.start.generation = index as u64 / 2;
+        cases.push(case);
+    }
+    Ok(cases)
+}
+
+/// Still lifes and oscillators all over a grid of many blocks, which ships and edits then wake.
+/// The steps are odd and even, and shorter and longer than a survey holds.
+fn sleepers(depth: Depth) -> Result<Vec<Case>> {
+    let mut worlds = vec![(677, 203, Topology::Torus, "B3/S23")];
+    if depth == Depth::Full {
+        worlds.extend([
+            (640, 240, Topology::Torus, "B3/S23"),
+            (700, 210, Topology::Bounded, "B3/S23"),
+            // Its two phases differ, and both leave much of the grid empty.
+            (650, 201, Topology::Torus, "B012345678/S235"),
+        ]);
+    }
+    let mut cases = Vec::new();
+    for (width, height, topology, rule) in worlds {
+        let grid = Grid::new(width, height, topology)?;
+        let what = "ships and edits among sleepers".to_owned();
+        let mut case = case(what, grid, rule.parse()?, &[45, 1, 1, 16, 3, 80, 7, 130]);
+        let mut place = |shape: Shape, x: i64, y: i64| {
+            let (x, y) = (grid.left() + x, grid.top() + y);
+            case.start.placements.push(Placement { shape: shape.into(), x, y });
+        };
+        // On the corners of blocks and tiles, and in their middles.
+        let spots = (0..5).flat_map(|column| (0..5).map(move |row| (column, row)));
+        for (column, row) in spots {
+            let name = ["blinker", "block", "toad", "beehive"][(column + row) as usize % 4];
+            let (x, y) = (128 * column + 126 - 60 * (row % 2), 40 * row + 38 - 20 * (column % 2));
+            place(
+                turned(&Pattern::named(name)?, 1, 1),
+                x.min(width as i64 - 5),
+                y.min(height as i64 - 5),
+            );
+        }
+        place(turned(&Pattern::named("glider")?, -1, -1), 30, 30);
+        place(turned(&Pattern::named("lws")?, -1, 1), 150, 70);
+        let spark = |x: i64, y: i64| vec![(x, y), (x + 1, y), (x + 2, y), (x + 1, y + 1)];
+        case.steps.extend([
+            Step::Set(spark(grid.left() + 510, grid.top() + 119), true),
+            Step::Advance(5),
+            Step::Set(spark(grid.left() + 510, grid.top() + 158), false),
+            Step::Advance(75),
+        ]);
+        cases.push(case);
+
+        // The whole world repeats, so that generations can be skipped.
+        let mut case = self::case("a lone blinker".to_owned(), grid, rule.parse()?, &[141, 3, 40]);
+        let shape = turned(&Pattern::named("blinker")?, 1, 1).into();
+        case.start.placements.push(Placement { shape, x: grid.left() + 127, y: grid.top() + 40 });
+        case.steps.extend([Step::Set(spark(0, 0), true), Step::Advance(19)]);
         cases.push(case);
     }
     Ok(cases)

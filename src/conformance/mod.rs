@@ -5,10 +5,13 @@ mod cases;
 use std::sync::Arc;
 
 use crate::engine::EngineKind;
-use crate::engine::gpu::GpuOptions;
+use crate::engine::cpu::simd::Simd;
+use crate::engine::cpu::{CpuOptions, tiles};
 use crate::engine::gpu::device::Gpu;
 use crate::engine::gpu::layout::TileSize;
 use crate::engine::gpu::variant::Variant;
+use crate::engine::gpu::{GpuOptions, winners};
+use crate::engine::sleep::Sleep;
 use crate::error::Result;
 use crate::pattern::bitmap::Bitmap;
 use crate::world::{World, WorldBuilder};
@@ -21,26 +24,35 @@ pub(crate) struct Subject {
     pub builder: WorldBuilder,
 }
 
-pub(crate) fn gpu_subjects(gpu: &Arc<Gpu>, depth: Depth) -> Vec<Subject> {
-    let variants = match depth {
-        Depth::Quick => vec![Variant::for_device(gpu)],
-        Depth::Full => Variant::ALL.to_vec(),
+/// Each kernel runs as users get it, and again with seams and sleeping blocks everywhere.
+const STRAINS: [(&str, bool); 2] = [("as usual", false), ("tiny tiles, eager sleep", true)];
+
+pub(crate) fn subjects(gpu: &Arc<Gpu>, depth: Depth) -> Vec<Subject> {
+    let (variants, simds) = match depth {
+        Depth::Quick => (vec![winners::best_known(gpu)], vec![Simd::fastest()]),
+        Depth::Full => (Variant::all(gpu), Simd::available()),
     };
-    let tilings = [("one tile", None), ("tiny tiles", Some(TileSize::SMALLEST))];
-    let subject = |variant: Variant, (tiling, tile_size): (&str, Option<TileSize>)| {
-        let mut builder = World::builder().engine(EngineKind::Gpu);
+    let mut subjects = Vec::new();
+    for (variant, (strain, strained)) in variants.into_iter().flat_map(|v| STRAINS.map(|s| (v, s)))
+    {
+        let mut builder = builder(EngineKind::Gpu, strained);
         builder.gpu = Some(Arc::clone(gpu));
+        let tile_size = strained.then_some(TileSize::SMALLEST);
         builder.gpu_options = GpuOptions { variant: Some(variant), tile_size };
-        Subject { name: format!("gpu, {variant}, {tiling}"), builder }
-    };
-    variants
-        .into_iter()
-        .flat_map(|variant| tilings.map(|tiling| subject(variant, tiling)))
-        .collect()
+        subjects.push(Subject { name: format!("gpu, {variant}, {strain}"), builder });
+    }
+    for (simd, (strain, strained)) in simds.into_iter().flat_map(|v| STRAINS.map(|s| (v, s))) {
+        let mut builder = builder(EngineKind::Cpu, strained);
+        let tile_size = strained.then_some(tiles::TileSize::SMALL);
+        builder.cpu_options = CpuOptions { threads: None, simd: Some(simd), tile_size };
+        subjects.push(Subject { name: format!("cpu, {}, {strain}", simd.name()), builder });
+    }
+    subjects
 }
 
-pub(crate) fn cpu_subjects() -> Vec<Subject> {
-    vec![Subject { name: "cpu".to_owned(), builder: World::builder().engine(EngineKind::Cpu) }]
+fn builder(engine: EngineKind, strained: bool) -> WorldBuilder {
+    let sleep = if strained { Sleep::Eagerly } else { Sleep::default() };
+    WorldBuilder { sleep, ..World::builder().engine(engine) }
 }
 
 /// What a world holds after one step of a case.

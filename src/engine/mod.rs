@@ -60,6 +60,11 @@ pub(crate) fn aligned(area: &Area, grid_width: u32) -> Area {
 
 /// A grid of cells under one rule. All cells start dead.
 pub(crate) trait Engine: Send + Sync {
+    /// May take some seconds to find the fastest way, if a run of this length is worth it.
+    fn tune_for(&mut self, _generations: u64) -> Result<()> {
+        Ok(())
+    }
+
     /// Does one-off work for a run of this length, so that timing the run does not count it.
     fn prepare(&mut self, _generation: u64, _generations: u64) -> Result<()> {
         Ok(())

@@ -43,7 +43,7 @@ pub(crate) enum Motion {
     Changing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Chore {
     Survey,
     /// A pass of this many generations.
@@ -57,6 +57,11 @@ impl Chore {
             Self::Survey => 2,
             Self::Step(generations) => generations,
         }
+    }
+
+    /// Whether it takes the world no farther than this many generations.
+    pub fn fits(self, most: u64) -> bool {
+        self == Self::Survey || u64::from(self.generations()) <= most
     }
 
     fn parity(self) -> Option<u32> {
@@ -224,6 +229,10 @@ impl Activity {
         }
     }
 
+    pub fn surveys_within(&self, generations: u64) -> bool {
+        self.passes_before_survey(1) < generations
+    }
+
     fn passes_before_survey(&self, generations: u32) -> u64 {
         let never = self.all_rest || self.sleep == Sleep::Never;
         if never { u64::MAX } else { self.until_survey / u64::from(generations) }
@@ -329,6 +338,11 @@ impl Activity {
             self.blocks.iter_mut().for_each(Block::wake);
             self.back_off();
         }
+    }
+
+    pub fn awake_cells(&self) -> f64 {
+        let awake = self.blocks.iter().filter(|block| !block.rests).count();
+        self.cell_count() as f64 * awake as f64 / self.blocks.len() as f64
     }
 
     fn cell_count(&self) -> u64 {

@@ -1,6 +1,5 @@
 //! A world that someone is watching: run, pause, step, reset and draw. It knows no window.
 
-use std::ops::ControlFlow;
 use std::time::Instant;
 
 use super::speed::{Clock, Speed};
@@ -150,7 +149,7 @@ impl Session {
         if before == u64::MAX {
             self.set_running(false);
         }
-        self.world.advance_watched(due.min(u64::MAX - before), |_| ControlFlow::Break(()))?;
+        self.world.advance_some(due)?;
         let done = self.world.generation() - before;
         self.revision += u64::from(done > 0);
         self.steps_asked = self.steps_asked.saturating_sub(done);

@@ -10,6 +10,9 @@ const RATES: [u32; 17] =
 /// A world that falls behind by more than this does not race to catch up.
 const MAX_BACKLOG_SECONDS: f64 = 0.1;
 
+/// For each slice. A world that only repeats could otherwise jump to the end of the count.
+const FLAT_OUT_GENERATIONS: u64 = 1 << 16;
+
 /// An index into `RATES`; one past the end is flat out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Speed(usize);
@@ -57,7 +60,7 @@ impl Clock {
 
     pub fn due(&mut self, speed: Speed, now: Instant) -> u64 {
         let Some(rate) = speed.rate() else {
-            return u64::MAX;
+            return FLAT_OUT_GENERATIONS;
         };
         let earned = rate * (now - self.updated).as_secs_f64();
         (self.owed, self.updated) =

@@ -117,16 +117,29 @@ impl WorldBuilder {
             EngineKind::Auto if self.adapter.is_some() => {
                 self.start_engine(EngineKind::Gpu, start)?
             }
-            EngineKind::Auto => self.start_engine(EngineKind::Gpu, start).or_else(|error| {
-                fallback_reason = error.to_string().lines().next().map(str::to_owned);
-                self.start_engine(EngineKind::Cpu, start).map_err(|second| roomier(error, second))
-            })?,
+            EngineKind::Auto => match self.open_gpu() {
+                // It would use the same cores as the CPU engine, and use them worse.
+                Ok(gpu) if gpu.is_software() => self.start_engine(EngineKind::Cpu, start)?,
+                gpu => gpu
+                    .and_then(|gpu| {
+                        Self { gpu: Some(gpu), ..self.clone() }.start_engine(EngineKind::Gpu, start)
+                    })
+                    .or_else(|error| {
+                        fallback_reason = error.to_string().lines().next().map(str::to_owned);
+                        self.start_engine(EngineKind::Cpu, start)
+                            .map_err(|second| roomier(error, second))
+                    })?,
+            },
             forced => self.start_engine(forced, start)?,
         };
         let (grid, rule) = (start.grid, start.rule.clone());
         let mut world = World { grid, rule, generation: 0, engine, engine_kind, fallback_reason };
         world.load(start)?;
         Ok(world)
+    }
+
+    fn open_gpu(&self) -> Result<Arc<Gpu>> {
+        self.gpu.clone().map_or_else(|| Gpu::open_headless(self.adapter.as_deref()), Ok)
     }
 
     fn start_engine(
@@ -138,12 +151,9 @@ impl WorldBuilder {
         let capped = |bytes: u64| bytes.min(self.memory_bytes.unwrap_or(u64::MAX));
         let engine: Box<dyn Engine> = match kind {
             EngineKind::Auto | EngineKind::Gpu => {
-                let gpu = match &self.gpu {
-                    Some(gpu) => Arc::clone(gpu),
-                    None => Gpu::open_headless(self.adapter.as_deref())?,
-                };
+                let gpu = self.open_gpu()?;
                 let bytes = capped(GpuEngine::available_bytes(&gpu));
-                Box::new(GpuEngine::new(gpu, grid, rule, bytes, self.gpu_options)?)
+                Box::new(GpuEngine::new(gpu, grid, rule, bytes, self.sleep, self.gpu_options)?)
             }
             EngineKind::Cpu => Box::new(CpuEngine::new(
                 grid,

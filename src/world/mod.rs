@@ -59,6 +59,9 @@ impl World {
     }
 
     /// Steps the world, and returns when the last cell is computed.
+    ///
+    /// The first long run on a graphics adapter starts with up to 3 seconds of finding its fastest
+    /// kernel. The answer is kept in the user's cache folder.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         self.advance_watched(generations, |_| ControlFlow::Continue(()))
     }
@@ -70,6 +73,7 @@ impl World {
     /// use std::ops::ControlFlow;
     ///
     /// let mut world = toruslife::World::torus(256, 256)?;
+    /// world.place(&toruslife::Pattern::named("glider")?, 0, 0)?;
     /// world.advance_watched(1 << 60, |generation| match generation {
     ///     0..100 => ControlFlow::Continue(()),
     ///     _ => ControlFlow::Break(()),
@@ -83,11 +87,20 @@ impl World {
         mut watch: impl FnMut(u64) -> ControlFlow<()>,
     ) -> Result<()> {
         let end = self.generation_after(generations)?;
+        self.engine.tune_for(generations)?;
         while self.generation < end {
-            self.generation += self.engine.advance_some(self.generation, end - self.generation)?;
+            self.advance_some(end - self.generation)?;
             if watch(self.generation).is_break() {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    /// Works for one time slice towards this many more generations.
+    pub(crate) fn advance_some(&mut self, most: u64) -> Result<()> {
+        if let most @ 1.. = most.min(u64::MAX - self.generation) {
+            self.generation += self.engine.advance_some(self.generation, most)?;
         }
         Ok(())
     }
@@ -104,6 +117,7 @@ impl World {
     /// Compiles what a run of this length needs, so that timing the run counts only stepping.
     pub(crate) fn prepare(&mut self, generations: u64) -> Result<()> {
         self.generation_after(generations)?;
+        self.engine.tune_for(generations)?;
         self.engine.prepare(self.generation, generations)
     }
 

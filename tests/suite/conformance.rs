@@ -4,8 +4,19 @@ use crate::support::Sandbox;
 fn every_engine_and_variant_agrees_with_the_reference() {
     let report = Sandbox::new().run("verify --full").success().stdout;
     let subjects: Vec<&str> = report.lines().filter(|line| line.ends_with("cases agree")).collect();
-    for expected in ["one tile", "tiny tiles", "cpu"] {
-        assert!(subjects.iter().any(|line| line.contains(expected)), "{report}");
+    let mut kernels = vec!["gpu, overlap", "gpu, shuffle", "gpu, workgroup", "cpu, portable"];
+    #[cfg(target_arch = "x86_64")]
+    {
+        kernels.extend(is_x86_feature_detected!("avx2").then_some("cpu, avx2"));
+        kernels.extend(is_x86_feature_detected!("avx512f").then_some("cpu, avx512,"));
+    }
+    #[cfg(target_arch = "aarch64")]
+    kernels.push("cpu, neon");
+    for kernel in kernels {
+        for strain in ["as usual", "tiny tiles, eager sleep"] {
+            let ran = subjects.iter().any(|line| line.starts_with(kernel) && line.contains(strain));
+            assert!(ran, "no {kernel}, {strain}: {report}");
+        }
     }
     assert!(report.ends_with("bit for bit\n"), "{report}");
 }

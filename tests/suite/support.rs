@@ -74,6 +74,7 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_toruslife"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        command.env("TORUSLIFE_CACHE", self.0.path().join("cache"));
         // Without it, Mesa prints a complaint of its own.
         command.env("XDG_RUNTIME_DIR", self.0.path());
         command

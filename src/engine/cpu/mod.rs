@@ -117,11 +117,7 @@ impl CpuEngine {
     /// Takes up the chore that is under way, unless it would go too far, or else begins the next.
     fn next_progress(&mut self, generation: u64, most: u64) -> Progress {
         let chore = self.activity.next_chore(most.min(self.depth.into()) as u32);
-        let fits = |progress: &Progress| match progress.chore {
-            Chore::Survey => true,
-            Chore::Step(generations) => u64::from(generations) <= most,
-        };
-        self.unfinished.take().filter(fits).unwrap_or_else(|| {
+        self.unfinished.take().filter(|progress| progress.chore.fits(most)).unwrap_or_else(|| {
             self.activity.begin(chore);
             self.plan_jobs(self.pass(generation, chore));
             Progress { chore, jobs_done: 0, findings: Vec::new() }

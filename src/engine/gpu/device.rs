@@ -17,6 +17,8 @@ pub(crate) struct Gpu {
     pub read_layout: BindGroupLayout,
     /// One of a tile's textures to write.
     pub write_layout: BindGroupLayout,
+    /// One buffer that a compute shader reads and writes.
+    pub buffer_layout: BindGroupLayout,
     /// By shader text and entry point.
     pub(super) pipelines: Mutex<HashMap<(String, &'static str), wgpu::ComputePipeline>>,
     /// The first error that nobody caught. After it, no result of this device is trusted.
@@ -32,6 +34,7 @@ impl Gpu {
         let info = adapter.get_info();
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("toruslife"),
+            required_features: adapter.features() & wgpu::Features::SUBGROUP,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -61,8 +64,18 @@ impl Gpu {
             view_dimension: wgpu::TextureViewDimension::D2,
         };
         let write_layout = layout(&device, "write tile", ShaderStages::COMPUTE, &[storage]);
+        let buffer_layout = layout(&device, "buffer", ShaderStages::COMPUTE, &[STORAGE]);
         let pipelines = Mutex::default();
-        Ok(Arc::new(Self { info, device, queue, read_layout, write_layout, pipelines, fault }))
+        Ok(Arc::new(Self {
+            info,
+            device,
+            queue,
+            read_layout,
+            write_layout,
+            buffer_layout,
+            pipelines,
+            fault,
+        }))
     }
 
     pub fn is_software(&self) -> bool {
@@ -84,6 +97,15 @@ impl Gpu {
         let scope = self.device.push_error_scope(ErrorFilter::OutOfMemory);
         let created = create();
         pollster::block_on(scope.pop()).is_none().then_some(created)
+    }
+
+    /// Runs `work`, and returns nothing if the device refused any of it. That is then no fault.
+    pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
+            .map(|filter| self.device.push_error_scope(filter));
+        let outcome = work();
+        let errors = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop()));
+        (errors.count() == 0).then_some(outcome)
     }
 
     pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
@@ -178,8 +200,7 @@ impl Gpu {
 }
 
 pub(crate) const UNIFORM: BindingType = buffer_binding(wgpu::BufferBindingType::Uniform);
-pub(crate) const STORAGE: BindingType =
-    buffer_binding(wgpu::BufferBindingType::Storage { read_only: false });
+const STORAGE: BindingType = buffer_binding(wgpu::BufferBindingType::Storage { read_only: false });
 
 const fn buffer_binding(ty: wgpu::BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }

@@ -40,7 +40,7 @@ pub(super) fn fill(gpu: &Gpu, tiles: &[Tile], grid: Grid, soup: Soup) -> Result<
     };
     let uniform = gpu.uniform("soup", &uniform);
     let soup_group = gpu.bind("soup", &soup_layout, &[uniform.as_entire_binding()]);
-    Kernel::new(pipeline, WORKGROUP_SIZE, 1, Some(BLOCK_ROWS)).sweep(gpu, tiles, |pass, tile| {
+    Kernel::new(pipeline, WORKGROUP_SIZE).sweep_blocks(gpu, tiles, [1, BLOCK_ROWS], |pass, tile| {
         pass.set_bind_group(0, &tile.spare.read, &[]);
         pass.set_bind_group(1, &tile.current.write, &[]);
         pass.set_bind_group(2, &soup_group, &[]);

@@ -187,6 +187,16 @@ impl Place {
         [self.across.stored / TEXEL_CELLS, self.down.stored]
     }
 
+    /// The texels that hold these cells of the tile.
+    pub fn texels_over(&self, cells: &Area) -> Area {
+        let (Area { columns, rows }, left, top) = (cells, self.across.start, self.down.start);
+        Area {
+            columns: (columns.start - left) / TEXEL_CELLS
+                ..(columns.end - left).div_ceil(TEXEL_CELLS),
+            rows: rows.start - top..rows.end - top,
+        }
+    }
+
     pub fn bytes(&self) -> u64 {
         texture_pair_bytes(self.across.stored.into(), self.down.stored.into())
     }

@@ -1,6 +1,6 @@
 //! Counts and hashes the cells on the device. Only the answer is read back.
 
-use super::device::{Gpu, STORAGE, layout};
+use super::device::Gpu;
 use super::shader::Shader;
 use super::sweep::Kernel;
 use super::tile::{TEXEL_CELLS, Tile};
@@ -22,7 +22,7 @@ enum Quantity {
 /// Kernels compile on first use.
 #[derive(Default)]
 pub(super) struct Meters {
-    kernels: [Option<(Kernel, wgpu::BindGroupLayout)>; 2],
+    kernels: [Option<Kernel>; 2],
 }
 
 impl Meters {
@@ -36,13 +36,12 @@ impl Meters {
     }
 
     fn total(&mut self, gpu: &Gpu, tiles: &[Tile], quantity: Quantity) -> Result<u128> {
-        let (kernel, total_layout) =
-            self.kernels[quantity as usize].get_or_insert_with(|| compile(gpu, quantity));
+        let kernel = self.kernels[quantity as usize].get_or_insert_with(|| compile(gpu, quantity));
         let size = size_of::<u128>() as u64;
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
         let total = gpu.buffer("total", size, usage);
-        let total_group = gpu.bind("total", total_layout, &[total.as_entire_binding()]);
-        kernel.sweep(gpu, tiles, |pass, tile| {
+        let total_group = gpu.bind("total", &gpu.buffer_layout, &[total.as_entire_binding()]);
+        kernel.sweep_blocks(gpu, tiles, [BLOCK_TEXELS, BLOCK_ROWS], |pass, tile| {
             pass.set_bind_group(0, &tile.current.read, &[]);
             pass.set_bind_group(1, &total_group, &[]);
         })?;
@@ -53,7 +52,7 @@ impl Meters {
     }
 }
 
-fn compile(gpu: &Gpu, quantity: Quantity) -> (Kernel, wgpu::BindGroupLayout) {
+fn compile(gpu: &Gpu, quantity: Quantity) -> Kernel {
     let name = match quantity {
         Quantity::Population => "population",
         Quantity::Hash => "hash",
@@ -69,7 +68,6 @@ fn compile(gpu: &Gpu, quantity: Quantity) -> (Kernel, wgpu::BindGroupLayout) {
         .wide_number("ROW_FACTOR", factor(0, 1))
         .file(include_str!("../../../shaders/wide.wgsl"))
         .file(include_str!("../../../shaders/measure.wgsl"));
-    let total_layout = layout(&gpu.device, "total", wgpu::ShaderStages::COMPUTE, &[STORAGE]);
-    let pipeline = shader.compute_pipeline(gpu, name, &[&gpu.read_layout, &total_layout]);
-    (Kernel::new(pipeline, WORKGROUP_SIZE, BLOCK_TEXELS, Some(BLOCK_ROWS)), total_layout)
+    let groups = [&gpu.read_layout, &gpu.buffer_layout];
+    Kernel::new(shader.compute_pipeline(gpu, name, &groups), WORKGROUP_SIZE)
 }

@@ -1,23 +1,28 @@
-//! The GPU engine: cells as bits in pairs of integer textures, stepped by `shaders/step.wgsl`.
+//! The GPU engine: cells as bits in pairs of integer textures, stepped by `shaders/step`.
 
 pub(crate) mod adapters;
+pub(crate) mod calibration;
 pub(crate) mod device;
 mod fill;
 mod formula;
+pub(crate) mod kernels;
 pub(crate) mod layout;
 mod margins;
 mod measure;
 pub(crate) mod shader;
 mod step;
+mod strips;
 mod sweep;
 pub(crate) mod tile;
 pub(crate) mod transfer;
 pub(crate) mod variant;
+pub(crate) mod winners;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::sleep::Sleep;
 use super::{Engine, EngineKind, memory};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Area, Grid};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
@@ -46,6 +51,8 @@ pub(crate) struct GpuEngine {
     layout: Layout,
     tiles: Vec<Tile>,
     stepper: Stepper,
+    /// Whether the variant was given, or won a calibration.
+    is_tuned: bool,
     /// Locked, because a sweep writes to the tiles' uniforms.
     meters: Mutex<Meters>,
 }
@@ -61,6 +68,7 @@ impl GpuEngine {
         grid: Grid,
         rule: &Rule,
         available_bytes: u64,
+        sleep: Sleep,
         options: GpuOptions,
     ) -> Result<Self> {
         let max_side = gpu.device.limits().max_texture_dimension_2d;
@@ -74,10 +82,9 @@ impl GpuEngine {
         memory::check(EngineKind::Gpu, grid, available_bytes, bytes_for)?;
 
         let layout = layout_of(grid);
-        let variant = options.variant.unwrap_or_else(|| Variant::for_device(&gpu));
         let mut tiles: Vec<Tile> = Vec::new();
         for place in layout.places() {
-            let Some(tile) = Tile::new(&gpu, grid, place, variant.strip_rows(&place)) else {
+            let Some(tile) = Tile::new(&gpu, grid, place) else {
                 let granted = tiles.iter().map(|tile| tile.place.bytes()).sum();
                 return Err(memory::too_large(EngineKind::Gpu, grid, granted, bytes_for));
             };
@@ -87,8 +94,17 @@ impl GpuEngine {
         for tile in &tiles {
             tile.zero(&gpu)?;
         }
-        let stepper = Stepper::new(&layout, rule, variant);
-        Ok(Self { gpu, layout, tiles, stepper, meters: Mutex::default() })
+        let tuned = options.variant.or_else(|| winners::recall(&gpu));
+        let variant = tuned.unwrap_or_else(|| Variant::candidates(&gpu)[0]);
+        let stepper = Stepper::new(&gpu, &layout, rule, variant, sleep);
+        Ok(Self {
+            gpu,
+            layout,
+            tiles,
+            stepper,
+            is_tuned: tuned.is_some(),
+            meters: Mutex::default(),
+        })
     }
 
     pub fn gpu(&self) -> &Arc<Gpu> {
@@ -110,6 +126,21 @@ impl GpuEngine {
 }
 
 impl Engine for GpuEngine {
+    fn tune_for(&mut self, generations: u64) -> Result<()> {
+        if self.is_tuned || self.stepper.work_for(generations) < calibration::long_run(&self.gpu) {
+            return Ok(());
+        }
+        self.is_tuned = true;
+        let candidates = Variant::candidates(&self.gpu);
+        match calibration::calibrate(&self.gpu, &candidates, calibration::TIME_LIMIT) {
+            Ok(calibration) => self.stepper.set_variant(calibration.winner),
+            // This world has left no room for the calibration's.
+            Err(Error::TooLarge { .. }) => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
     fn prepare(&mut self, generation: u64, generations: u64) -> Result<()> {
         self.stepper.prepare(&self.gpu, &self.tiles, generation, generations)
     }
@@ -123,12 +154,12 @@ impl Engine for GpuEngine {
     }
 
     fn write(&mut self, area: &Area, cells: &Bitmap) -> Result<()> {
-        self.stepper.cells_changed();
+        self.stepper.cells_written(area);
         transfer::write(&self.gpu, &self.tiles, area, cells)
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
-        self.stepper.cells_changed();
+        self.stepper.cells_filled(soup.is_empty());
         fill::fill(&self.gpu, &self.tiles, self.layout.grid, soup)
     }
 

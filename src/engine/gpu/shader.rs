@@ -38,7 +38,13 @@ impl Shader {
         self.file(&format!("const {name} = vec2({}u, {}u);\n", value as u32, value >> 32))
     }
 
-    /// Declares `Summary`, `summarise`, `next_even` and `next_odd`.
+    /// Declares `each_NAME`, which calls the function `NAME` with 0, 1 and so on.
+    pub fn each(self, name: &str, count: u32) -> Self {
+        let calls: String = (0..count).map(|index| format!("    {name}({index}u);\n")).collect();
+        self.file(&format!("fn each_{name}() {{\n{calls}}}\n"))
+    }
+
+    /// Declares `Summary`, `summarise`, and `next`, which takes the circuits in turn by stage.
     pub fn circuits(self, even: &Circuit, odd: &Circuit) -> Self {
         let slots = even.row.outputs.len();
         let sides = ["west", "centre", "east"].map(String::from);
@@ -46,17 +52,24 @@ impl Shader {
             .iter()
             .flat_map(|row| (0..slots).map(move |slot| format!("{row}[{slot}]")))
             .collect();
-        let next = |name: &str, circuit: &Circuit| {
-            let body = function_body(&circuit.combine, &summaries, "vec4<u32>");
-            format!(
-                "fn {name}(above: Summary, middle: Summary, below: Summary) -> vec4<u32> {body}"
-            )
+        let function = |name: &str, body: &str| {
+            let rows = "above: Summary, middle: Summary, below: Summary";
+            format!("fn {name}(stage: u32, {rows}) -> vec4<u32> {body}")
         };
-        self.file(&format!("alias Summary = array<vec4<u32>, {slots}>;\n"))
+        let next = |name: &str, circuit: &Circuit| {
+            function(name, &function_body(&circuit.combine, &summaries, "vec4<u32>"))
+        };
+        let shader = self
+            .file(&format!("alias Summary = array<vec4<u32>, {slots}>;\n"))
             .file("fn summarise(west: vec4<u32>, centre: vec4<u32>, east: vec4<u32>) -> Summary ")
-            .file(&function_body(&even.row, &sides, "Summary"))
-            .file(&next("next_even", even))
-            .file(&next("next_odd", odd))
+            .file(&function_body(&even.row, &sides, "Summary"));
+        if even == odd {
+            return shader.file(&next("next", even));
+        }
+        let rows = "(stage, above, middle, below)";
+        let choice =
+            format!("{{\n    return select(even{rows}, odd{rows}, stage % 2u == 1u);\n}}\n");
+        shader.file(&next("even", even)).file(&next("odd", odd)).file(&function("next", &choice))
     }
 
     /// Leaves out the checks that wgpu adds to every loop, index and division.
@@ -65,6 +78,10 @@ impl Shader {
     /// Every loop must end, every index and texel must be in range, and no divisor may be zero.
     pub unsafe fn trusted(self) -> Self {
         Self { trusted: true, ..self }
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
     }
 
     pub fn module(&self, gpu: &Gpu, label: &str) -> wgpu::ShaderModule {

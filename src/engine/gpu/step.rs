@@ -1,19 +1,20 @@
 //! Steps the tiles: picks the kernel, keeps the margins fresh and sizes the submissions.
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
 use std::time::Instant;
 
 use super::device::Gpu;
+use super::kernels::{self, Job};
 use super::layout::Layout;
 use super::margins::Margins;
-use super::shader::Shader;
+use super::strips::Plan;
 use super::sweep::{Cursor, Kernel};
 use super::tile::Tile;
 use super::variant::Variant;
+use crate::engine::sleep::{Activity, Chore, Sleep};
 use crate::error::Result;
-use crate::geometry::Topology;
+use crate::geometry::{Area, Topology};
 use crate::rule::Rule;
-use crate::rule::circuit::Circuit;
 
 /// A slice is submitted in pieces of about this many dispatches, so that the device starts while
 /// the rest is still being recorded.
@@ -22,83 +23,102 @@ const DISPATCHES_PER_SUBMISSION: usize = 64;
 /// Metal loses the device at 4096 unfinished command buffers, and each pass takes a few.
 const MAX_PASSES_PER_SLICE: u32 = 256;
 
-/// What one sweep over the tiles does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stride {
-    /// The variant's depth, from the even phase.
-    Deep,
-    /// One generation, in this phase of the rule.
-    Single { phase: usize },
+/// A survey stalls the device until its answer is back. That is worth this many cell updates.
+const SOFTWARE_SURVEY_OVERHEAD: u64 = 1 << 23;
+const HARDWARE_SURVEY_OVERHEAD: u64 = 1 << 31;
+
+/// What one sweep over the tiles does, and the phase of the rule that it starts in.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Task {
+    chore: Chore,
+    phase: usize,
 }
 
 pub(super) struct Stepper {
     variant: Variant,
+    rule: Rule,
+    alternates: bool,
     dead_edges: bool,
-    circuits: [Circuit; 2],
     /// Kernels compile on first use: a slow window never needs the deep one.
-    deep: OnceLock<Kernel>,
-    single: [OnceLock<Kernel>; 2],
+    kernels: HashMap<Task, Kernel>,
     margins: Margins,
-    /// A sweep that took more than one slice. It has written only to spare textures.
-    unfinished: Option<(Stride, Cursor)>,
+    activity: Activity,
+    plan: Plan,
+    /// The chore and the activity's revision that the plan is for.
+    plan_for: Option<(Chore, u64)>,
+    /// A sweep that took more than one slice. It has not written to the current textures.
+    unfinished: Option<(Task, Cursor)>,
 }
 
 impl Stepper {
-    pub fn new(layout: &Layout, rule: &Rule, variant: Variant) -> Self {
+    pub fn new(gpu: &Gpu, layout: &Layout, rule: &Rule, variant: Variant, sleep: Sleep) -> Self {
+        let overhead =
+            if gpu.is_software() { SOFTWARE_SURVEY_OVERHEAD } else { HARDWARE_SURVEY_OVERHEAD };
+        let [even, odd] = rule.stored_phases();
         Self {
             variant,
+            rule: rule.clone(),
+            alternates: even != odd,
             dead_edges: layout.grid.topology == Topology::Bounded,
-            circuits: Circuit::for_phases(rule, crate::rule::gate::GateSet::Pairs),
-            deep: OnceLock::new(),
-            single: Default::default(),
+            kernels: HashMap::new(),
             margins: Margins::new(layout),
+            activity: Activity::new(layout.grid, sleep, overhead),
+            plan: Plan::default(),
+            plan_for: None,
             unfinished: None,
         }
     }
 
-    pub fn cells_changed(&mut self) {
+    /// The cell updates of a run, if what is awake now stays so.
+    pub fn work_for(&self, generations: u64) -> f64 {
+        self.activity.awake_cells() * generations as f64
+    }
+
+    pub fn set_variant(&mut self, variant: Variant) {
+        (self.variant, self.plan_for, self.unfinished) = (variant, None, None);
+        self.kernels.clear();
+    }
+
+    pub fn cells_written(&mut self, area: &Area) {
+        self.activity.wake(area);
+        self.start_afresh();
+    }
+
+    pub fn cells_filled(&mut self, empty: bool) {
+        self.activity.refill(empty);
+        self.start_afresh();
+    }
+
+    fn start_afresh(&mut self) {
         self.margins.expire();
         self.unfinished = None;
     }
 
-    fn alternates(&self) -> bool {
-        self.circuits[0] != self.circuits[1]
+    fn phase(&self, generation: u64) -> usize {
+        usize::from(self.alternates && generation % 2 == 1)
     }
 
-    fn stride(&self, generation: u64, most: u64) -> Stride {
-        match usize::from(self.alternates() && generation % 2 == 1) {
-            0 if most >= self.variant.depth.into() => Stride::Deep,
-            phase => Stride::Single { phase },
+    /// The deep kernel starts in the even phase, and single generations make up the rest.
+    fn next_step(&self, generation: u64, most: u64) -> Task {
+        let (phase, depth) = (self.phase(generation), self.variant.depth);
+        let generations = if phase == 0 && most >= depth.into() { depth } else { 1 };
+        Task { chore: Chore::Step(generations), phase }
+    }
+
+    fn variant_for(&self, chore: Chore) -> Variant {
+        match chore {
+            Chore::Step(2..) => self.variant,
+            shallow => self.variant.shallow(shallow.generations()),
         }
     }
 
-    fn depth(&self, stride: Stride) -> u32 {
-        if stride == Stride::Deep { self.variant.depth } else { 1 }
-    }
-
-    fn kernel(&self, gpu: &Gpu, stride: Stride) -> &Kernel {
-        let (slot, phase) = match stride {
-            Stride::Deep => (&self.deep, 0),
-            Stride::Single { phase } => (&self.single[phase], phase),
-        };
-        slot.get_or_init(|| {
-            let Variant { texels, unroll, workgroup_size, .. } = self.variant;
-            let shader = Shader::for_tiles()
-                .number("DEPTH", self.depth(stride))
-                .number("TEXELS", texels)
-                .number("UNROLL", unroll)
-                .number("WORKGROUP_SIZE", workgroup_size)
-                .flag("DEAD_EDGES", self.dead_edges)
-                .circuits(&self.circuits[phase], &self.circuits[1 - phase])
-                .file(include_str!("../../../shaders/step.wgsl"));
-            // SAFETY: the one loop counts up to the strip's height. Indices are constants below
-            // `MAX_DEPTH`, texel coordinates are taken modulo the texture's size, and the divisors
-            // are sides of a texture.
-            let shader = unsafe { shader.trusted() };
-            let groups = [&gpu.read_layout, &gpu.write_layout];
-            let pipeline = shader.compute_pipeline(gpu, "step_strips", &groups);
-            Kernel::new(pipeline, workgroup_size, texels, None)
-        })
+    fn compile(&mut self, gpu: &Gpu, task: Task) {
+        let variant = self.variant_for(task.chore);
+        self.kernels.entry(task).or_insert_with(|| {
+            let job = if task.chore == Chore::Survey { Job::Survey } else { Job::Step };
+            let shader = kernels::shader(job, &variant, &self.rule, task.phase, self.dead_edges);
+            Kernel::new(job.pipeline(gpu, shader), variant.workgroup_size)
+        });
     }
 
     /// Compiles the kernels that this run needs.
@@ -109,27 +129,31 @@ impl Stepper {
         generation: u64,
         generations: u64,
     ) -> Result<()> {
-        if generations == 0 {
-            return Ok(());
+        let (mut tasks, mut done) = (Vec::new(), 0);
+        while done < generations {
+            let (left, depth) = (generations - done, u64::from(self.variant.depth));
+            let task = self.next_step(generation + done, left);
+            done += if task.chore == Chore::Step(1) { 1 } else { left - left % depth };
+            tasks.push(task);
         }
+        if self.activity.surveys_within(generations) {
+            tasks.push(Task { chore: Chore::Survey, phase: 0 });
+        }
+        tasks.dedup();
         let mut encoder = gpu.encoder("warm up");
-        self.margins.refresh(gpu, &mut encoder, tiles);
-        self.unfinished = None;
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        let (mut generation, mut left) = (generation, generations);
-        while left > 0 {
-            // Software adapters compile at the first dispatch. This one only touches a spare.
-            let stride = self.stride(generation, left);
-            pass.set_pipeline(&self.kernel(gpu, stride).pipeline);
-            bind(&mut pass, &tiles[0]);
-            pass.dispatch_workgroups(1, 1, 1);
-            let taken = if stride == Stride::Deep {
-                left - left % u64::from(self.variant.depth)
-            } else {
-                1
-            };
-            (generation, left) = (generation + taken, left - taken);
+        if generations > 0 {
+            self.unfinished = None;
+            self.margins.refresh(gpu, &mut encoder, tiles);
         }
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for task in tasks {
+            // Software adapters compile at the first dispatch.
+            self.compile(gpu, task);
+            pass.set_pipeline(&self.kernels[&task].pipeline);
+            bind(&mut pass, &Plan::idle(gpu, &self.variant), 0, tiles, task.chore);
+            pass.dispatch_workgroups(1, 1, 1);
+        }
+        tiles[0].set_first_invocation(gpu, 0);
         drop(pass);
         gpu.submit(encoder);
         gpu.wait()
@@ -142,33 +166,54 @@ impl Stepper {
         generation: u64,
         most: u64,
     ) -> Result<u64> {
-        if let Some((stride, cursor)) = self.unfinished.take()
-            && u64::from(self.depth(stride)) <= most
+        if let Some((task, cursor)) = self.unfinished.take()
+            && task.chore.fits(most)
         {
-            return self.sweep_in_part(gpu, tiles, stride, cursor);
+            return self.sweep_in_part(gpu, tiles, task, cursor);
         }
-        let stride = self.stride(generation, most);
-        let wanted = match stride {
-            Stride::Single { .. } if self.alternates() => 1,
-            _ => most / u64::from(self.depth(stride)),
+        if let free @ 1.. = self.activity.free_generations(most) {
+            return Ok(free);
+        }
+        let step = self.next_step(generation, most);
+        let task = Task { chore: self.activity.next_chore(step.chore.generations()), ..step };
+        let depth = task.chore.generations();
+        let allowed = self.activity.begin(task.chore);
+        self.compile(gpu, task);
+        self.make_plan(gpu, tiles, task.chore);
+        let wanted = match task.chore {
+            Chore::Survey => 0,
+            Chore::Step(1) if self.alternates => 1,
+            Chore::Step(_) => allowed.min(most / u64::from(depth)),
         };
-        let sweep_cost: u64 = tiles.iter().map(Kernel::cost).sum();
-        match wanted.min(self.kernel(gpu, stride).pacer.budget() / sweep_cost) {
+        let sweep_cost = self.plan.shares.iter().map(|share| share.cost).sum::<u64>().max(1);
+        match wanted.min(self.kernels[&task].pacer.budget() / sweep_cost) {
             0 => {
-                if !self.margins.hold_for(self.depth(stride)) {
+                if !self.margins.hold_for(depth) {
                     let mut encoder = gpu.encoder("margins");
                     self.margins.refresh(gpu, &mut encoder, tiles);
                     gpu.submit(encoder);
                 }
-                self.sweep_in_part(gpu, tiles, stride, Cursor::default())
+                self.sweep_in_part(gpu, tiles, task, Cursor::default())
             }
             sweeps => {
                 let started = Instant::now();
-                let done = self.submit_sweeps(gpu, tiles, stride, sweeps);
+                let done = self.submit_sweeps(gpu, tiles, task, sweeps);
                 gpu.wait()?;
-                self.kernel(gpu, stride).pacer.record(done * sweep_cost, started.elapsed());
-                Ok(done * u64::from(self.depth(stride)))
+                self.kernels[&task].pacer.record(done * sweep_cost, started.elapsed());
+                self.activity.finish_steps(done * u64::from(depth));
+                Ok(done * u64::from(depth))
             }
+        }
+    }
+
+    fn make_plan(&mut self, gpu: &Gpu, tiles: &[Tile], chore: Chore) {
+        let (key, variant) = (Some((chore, self.activity.revision())), self.variant_for(chore));
+        let is_stale = std::mem::replace(&mut self.plan_for, key) != key;
+        match chore {
+            // A survey writes over its list.
+            Chore::Survey => self.plan = Plan::for_survey(gpu, tiles, &self.activity, &variant),
+            _ if is_stale => self.plan = Plan::for_step(gpu, tiles, &self.activity, &variant),
+            _ => {}
         }
     }
 
@@ -176,21 +221,29 @@ impl Stepper {
         &mut self,
         gpu: &Gpu,
         tiles: &mut [Tile],
-        stride: Stride,
+        task: Task,
         mut cursor: Cursor,
     ) -> Result<u64> {
-        if !self.kernel(gpu, stride).sweep_some(gpu, tiles, &mut cursor, bind)? {
-            self.unfinished = Some((stride, cursor));
+        let bind = |pass: &mut wgpu::ComputePass, share: usize| {
+            bind(pass, &self.plan, share, tiles, task.chore);
+        };
+        if !self.kernels[&task].sweep_some(gpu, tiles, &self.plan.shares, &mut cursor, bind)? {
+            self.unfinished = Some((task, cursor));
             return Ok(0);
         }
+        let Chore::Step(depth) = task.chore else {
+            self.activity.finish_survey(self.plan.findings(gpu)?);
+            return Ok(0);
+        };
         tiles.iter_mut().for_each(Tile::swap_sides);
-        self.margins.age(self.depth(stride));
-        Ok(self.depth(stride).into())
+        self.margins.age(depth);
+        self.activity.finish_steps(depth.into());
+        Ok(depth.into())
     }
 
     /// Returns how many of the sweeps it submitted.
-    fn submit_sweeps(&mut self, gpu: &Gpu, tiles: &mut [Tile], stride: Stride, sweeps: u64) -> u64 {
-        let depth = self.depth(stride);
+    fn submit_sweeps(&mut self, gpu: &Gpu, tiles: &mut [Tile], task: Task, sweeps: u64) -> u64 {
+        let depth = task.chore.generations();
         tiles.iter().for_each(|tile| tile.set_first_invocation(gpu, 0));
         let (mut done, mut passes) = (0, 0);
         while done < sweeps && passes < MAX_PASSES_PER_SLICE {
@@ -201,13 +254,13 @@ impl Stepper {
                     self.margins.refresh(gpu, &mut encoder, tiles);
                 }
                 let mut pass = encoder.begin_compute_pass(&Default::default());
-                pass.set_pipeline(&self.kernel(gpu, stride).pipeline);
+                pass.set_pipeline(&self.kernels[&task].pipeline);
                 while done < end && self.margins.hold_for(depth) {
-                    for tile in &mut *tiles {
-                        bind(&mut pass, tile);
-                        pass.dispatch_workgroups(self.kernel(gpu, stride).workgroups(tile), 1, 1);
-                        tile.swap_sides();
+                    for (index, share) in self.plan.shares.iter().enumerate() {
+                        bind(&mut pass, &self.plan, index, tiles, task.chore);
+                        pass.dispatch_workgroups(share.workgroups, 1, 1);
                     }
+                    tiles.iter_mut().for_each(Tile::swap_sides);
                     self.margins.age(depth);
                     done += 1;
                 }
@@ -219,7 +272,11 @@ impl Stepper {
     }
 }
 
-fn bind(pass: &mut wgpu::ComputePass, tile: &Tile) {
+fn bind(pass: &mut wgpu::ComputePass, plan: &Plan, share: usize, tiles: &[Tile], chore: Chore) {
+    let tile = &tiles[plan.shares[share].tile];
     pass.set_bind_group(0, &tile.current.read, &[]);
-    pass.set_bind_group(1, &tile.spare.write, &[]);
+    pass.set_bind_group(1, plan.list(share), &[]);
+    if chore != Chore::Survey {
+        pass.set_bind_group(2, &tile.spare.write, &[]);
+    }
 }

@@ -23,8 +23,8 @@ struct TileUniform {
     cells: [u32; 2],
     margin_turn: [u32; 2],
     grid_cells: [u32; 2],
-    strip_rows: u32,
     first_invocation: u32,
+    padding: u32,
 }
 
 /// One of the two textures that a tile's cells go back and forth between.
@@ -43,7 +43,6 @@ impl Side {
 
 pub(crate) struct Tile {
     pub place: Place,
-    pub strip_rows: u32,
     /// Holds the cells of the current generation.
     pub current: Side,
     pub spare: Side,
@@ -53,7 +52,7 @@ pub(crate) struct Tile {
 
 impl Tile {
     /// Returns nothing if the device is out of memory.
-    pub fn new(gpu: &Gpu, grid: Grid, place: Place, strip_rows: u32) -> Option<Self> {
+    pub fn new(gpu: &Gpu, grid: Grid, place: Place) -> Option<Self> {
         let usage = TextureUsages::STORAGE_BINDING
             | TextureUsages::TEXTURE_BINDING
             | TextureUsages::COPY_SRC
@@ -68,8 +67,8 @@ impl Tile {
             cells: axes.map(|axis| axis.cells),
             margin_turn: axes.map(|axis| axis.turn.unwrap_or(i32::MAX as u32)),
             grid_cells: [grid.width, grid.height],
-            strip_rows,
             first_invocation: 0,
+            padding: 0,
         };
         let uniform = gpu.uniform("tile", &uniform);
         let [current, spare] = textures.map(|texture| {
@@ -82,14 +81,7 @@ impl Tile {
                 texture,
             }
         });
-        Some(Self {
-            place,
-            strip_rows,
-            current,
-            spare,
-            uniform,
-            first_invocation: AtomicU32::new(0),
-        })
+        Some(Self { place, current, spare, uniform, first_invocation: AtomicU32::new(0) })
     }
 
     /// Makes wgpu zero both textures now, as it does before any partial copy.

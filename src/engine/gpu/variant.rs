@@ -1,19 +1,38 @@
-//! The shape of the step kernel, and which shape suits which kind of adapter.
+//! The family of step kernels, and which members are worth trying on an adapter.
 
 use std::fmt;
 
 use super::device::Gpu;
-use super::layout::Place;
 use super::tile::TEXEL_CELLS;
+use crate::rule::gate::GateSet;
+
+const NVIDIA: u32 = 0x10DE;
+const AMD: u32 = 0x1002;
+
+/// Two lanes of a team only load its halo, so a smaller one is slower than overlap.
+const LEAST_TEAM: u32 = 8;
+
+/// Where a strip gets the cells left and right of it. Each has its file in `shaders/step`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Halo {
+    Overlap,
+    /// Among this many lanes, which is no more than the adapter's smallest subgroup.
+    Shuffle {
+        team: u32,
+    },
+    Workgroup,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Variant {
+    pub halo: Halo,
+    pub gates: GateSet,
     /// Generations a dispatch: even, and at most `MAX_DEPTH`.
     pub depth: u32,
     /// The width of a strip: 1 or 2.
     pub texels: u32,
-    /// Rows for each turn of the kernel's loop: 1, 2 or 4.
-    pub unroll: u32,
+    /// Rows for each turn of the kernel's loop.
+    pub batch: u32,
     pub workgroup_size: u32,
     pub max_strip_rows: u32,
     /// Strips get shorter until a tile has this many, to keep the device busy.
@@ -23,41 +42,116 @@ pub(crate) struct Variant {
 impl Variant {
     /// Four generations of five words are what fits in 128 registers.
     pub const HARDWARE: Self = Self {
+        halo: Halo::Overlap,
+        gates: GateSet::Radeon,
         depth: 4,
         texels: 1,
-        unroll: 2,
+        batch: 2,
         workgroup_size: 64,
         max_strip_rows: 256,
         wanted_strips: 1 << 16,
     };
 
-    /// A software adapter loads and stores texels lane by lane, so it gains from more work on each.
-    pub const SOFTWARE: Self = Self {
+    /// A software adapter moves texels lane by lane, and masks every register at each turn of a
+    /// loop. So it gains from much work on each texel and in each turn.
+    const SOFTWARE: Self = Self {
+        halo: Halo::Overlap,
+        gates: GateSet::Pairs,
         depth: 16,
         texels: 1,
-        unroll: 4,
+        batch: 4,
         workgroup_size: 8,
         max_strip_rows: 512,
         wanted_strips: 32,
     };
 
-    pub const ALL: [Self; 2] = [Self::HARDWARE, Self::SOFTWARE];
-
-    pub fn for_device(gpu: &Gpu) -> Self {
-        if gpu.is_software() { Self::SOFTWARE } else { Self::HARDWARE }
+    /// What a calibration tries, the likely best first. The first runs until one has been done.
+    pub fn candidates(gpu: &Gpu) -> Vec<Self> {
+        if !gpu.is_software() {
+            return Self::for_hardware(gpu.info.vendor, shuffle_team(gpu));
+        }
+        let shuffling = shuffle_team(gpu).map(|team| Self {
+            halo: Halo::Shuffle { team },
+            workgroup_size: gpu.info.subgroup_max_size,
+            ..Self::SOFTWARE
+        });
+        [Self::SOFTWARE].into_iter().chain(shuffling).collect()
     }
 
-    pub(super) fn strip_rows(&self, place: &Place) -> u32 {
-        let [columns, rows] = place.texels();
-        let wanted_down = self.wanted_strips.div_ceil(columns.div_ceil(self.texels));
-        // A strip loads 2 * depth rows more than it stores, so a very short one is mostly waste.
-        let height = rows.div_ceil(wanted_down).clamp(4 * self.depth, self.max_strip_rows);
-        rows.div_ceil(rows.div_ceil(height))
+    /// Every variant that the adapter can run, also those made for other kinds.
+    pub fn all(gpu: &Gpu) -> Vec<Self> {
+        let mut all = Self::candidates(gpu);
+        if gpu.is_software() {
+            all.extend(Self::for_hardware(AMD, shuffle_team(gpu)));
+        }
+        all
+    }
+
+    pub fn for_radeon() -> Vec<Self> {
+        Self::for_hardware(AMD, Some(32))
+    }
+
+    fn for_hardware(vendor: u32, shuffle_team: Option<u32>) -> Vec<Self> {
+        use GateSet::{Pairs, Radeon, Triples};
+        let [gates, second, third] = match vendor {
+            NVIDIA => [Triples, Pairs, Radeon],
+            AMD => [Radeon, Pairs, Triples],
+            _ => [Pairs, Radeon, Triples],
+        };
+        let first = Self { gates, ..Self::HARDWARE };
+        let mut all = vec![first];
+        if let Some(team) = shuffle_team {
+            let shuffling = Self { halo: Halo::Shuffle { team }, ..first };
+            all.extend([shuffling, Self { depth: 8, ..shuffling }]);
+        }
+        all.extend([
+            Self { depth: 8, ..first },
+            Self { halo: Halo::Workgroup, ..first },
+            Self { texels: 2, ..first },
+            Self { gates: second, ..first },
+            Self { max_strip_rows: 64, ..first },
+            Self { gates: third, ..first },
+        ]);
+        all
+    }
+
+    /// For single generations and surveys, where memory sets the pace and not the halo.
+    pub fn shallow(self, depth: u32) -> Self {
+        Self { halo: Halo::Overlap, depth, texels: 1, batch: 1, ..self }
+    }
+
+    /// How many invocations in a row can give each other their edges.
+    pub fn team(&self) -> Option<u32> {
+        match self.halo {
+            Halo::Overlap => None,
+            Halo::Shuffle { team } => Some(team),
+            Halo::Workgroup => Some(self.workgroup_size),
+        }
     }
 }
 
+/// A driver may choose another subgroup size for each shader, so only the least can be relied on.
+fn shuffle_team(gpu: &Gpu) -> Option<u32> {
+    let (least, most) = (gpu.info.subgroup_min_size, gpu.info.subgroup_max_size);
+    let fills_subgroups = most <= Variant::HARDWARE.workgroup_size;
+    let has_subgroups = gpu.device.features().contains(wgpu::Features::SUBGROUP);
+    (has_subgroups && least >= LEAST_TEAM && fills_subgroups).then_some(least)
+}
+
+/// The cache of calibrations knows a variant by this name.
 impl fmt::Display for Variant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} cells wide and {} generations deep", self.texels * TEXEL_CELLS, self.depth)
+        let halo = match self.halo {
+            Halo::Overlap => "overlap",
+            Halo::Shuffle { .. } => "shuffle",
+            Halo::Workgroup => "workgroup",
+        };
+        let gates = match self.gates {
+            GateSet::Pairs => "pairs",
+            GateSet::Triples => "triples",
+            GateSet::Radeon => "radeon",
+        };
+        let (width, height) = (self.texels * TEXEL_CELLS, self.max_strip_rows);
+        write!(f, "{halo} {width}x{height}x{} {gates}", self.depth)
     }
 }

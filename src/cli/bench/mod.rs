@@ -1,18 +1,23 @@
 //! `toruslife bench`: times the engines on a soup, and prints ratios.
 
+mod report;
+mod tune;
+
 use std::time::Duration;
 
 use clap::Args;
-use serde_json::{Value, json};
 
 use super::world_args::WorldOptions;
 use super::{Failure, Outcome, console, values};
 use crate::bench::{self, Bench, Contender, Timing};
+use crate::engine::EngineKind;
 use crate::engine::cpu::simd::Simd;
-use crate::engine::gpu::adapters::kind_name;
 use crate::engine::gpu::device::Gpu;
+use crate::engine::gpu::variant::Variant;
+use crate::engine::gpu::{calibration, winners};
 use crate::engine::sleep::Sleep;
 use crate::error::Error;
+use report::{Report, Row};
 
 const DEFAULT_SIDE: u64 = 4096;
 const DEFAULT_SEED: u64 = 1;
@@ -41,12 +46,24 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "NAME", value_parser = simd)]
     simd: Option<Simd>,
 
+    /// Check and time every GPU kernel instead, and use the fastest from now on
+    #[arg(long, conflicts_with_all = [
+        "gens", "only", "full", "no_sleep", "simd", "size", "topology", "rule", "density", "seed"
+    ])]
+    tune: bool,
+
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
 
     #[command(flatten)]
     world: WorldOptions,
+}
+
+impl Arguments {
+    fn times(&self, contender: Contender) -> bool {
+        self.only.is_empty() || self.only.contains(&contender)
+    }
 }
 
 fn contender(text: &str) -> Result<Contender, String> {
@@ -61,19 +78,14 @@ fn simd(text: &str) -> Result<Simd, String> {
     found.ok_or_else(|| format!("this processor runs {}", names.join(", ")))
 }
 
-struct Row {
-    contender: Contender,
-    timing: Timing,
-    /// Cell updates a second.
-    rate: f64,
-    agrees: bool,
-}
-
 pub(super) fn run(arguments: &Arguments) -> Outcome {
+    if arguments.tune {
+        return tune::run(arguments.world.adapter.as_deref(), arguments.json);
+    }
     let bench = set_up(arguments)?;
     let mut timings: Vec<(Contender, Timing)> = Vec::new();
     for contender in Contender::ALL {
-        if arguments.only.is_empty() || arguments.only.contains(&contender) {
+        if arguments.times(contender) {
             console::tell(&format!("timing {}", contender.name()));
             match bench.run(contender)? {
                 bench::Outcome::Timed(timing) => timings.push((contender, timing)),
@@ -93,8 +105,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             Row { contender, timing, rate, agrees }
         })
         .collect();
-    console::print(&if arguments.json { as_json(&bench, &rows) } else { as_text(&bench, &rows) })?;
-    match rows.iter().find(|row| !row.agrees) {
+    let report = Report { bench: &bench, rows, ceiling: bench.ceiling()? };
+    console::print(&if arguments.json { report.as_json() } else { report.as_text() })?;
+    match report.rows.iter().find(|row| !row.agrees) {
         Some(row) => {
             Err(Failure::Wrong(format!("{} disagrees with another engine", row.contender.name())))
         }
@@ -119,79 +132,17 @@ fn set_up(arguments: &Arguments) -> Result<Bench, Error> {
         Err(Error::NoAdapter) => None,
         gpu => Some(gpu?),
     };
+    if let Some(gpu) = &builder.gpu
+        && arguments.times(Contender::Engine(EngineKind::Gpu))
+    {
+        let calibrate = || {
+            console::tell("calibrating");
+            calibration::calibrate(gpu, &Variant::candidates(gpu), calibration::TIME_LIMIT)
+        };
+        let variant =
+            winners::recall(gpu).map_or_else(|| calibrate().map(|found| found.winner), Ok);
+        builder.gpu_options.variant = Some(variant?);
+    }
     let patience = if arguments.full { Duration::MAX } else { PATIENCE };
     Ok(Bench { builder, start, generations: arguments.gens, patience })
-}
-
-/// How many times faster `row` is than another contender.
-fn ratio(rows: &[Row], row: &Row, to: Contender) -> Option<f64> {
-    rows.iter().find(|other| other.contender == to).map(|other| row.rate / other.rate)
-}
-
-fn device_bits_per_cell(bench: &Bench, row: &Row) -> Option<f64> {
-    Some(8.0 * row.timing.device_bytes? as f64 / bench.start.grid.cell_count() as f64)
-}
-
-fn as_json(bench: &Bench, rows: &[Row]) -> String {
-    let result = |row: &Row| {
-        json!({
-            "name": row.contender.name(),
-            "generations": row.timing.generations,
-            "seconds": row.timing.seconds,
-            "updates_per_second": row.rate,
-            "times_baseline": ratio(rows, row, Contender::Baseline),
-            "times_bgolly": ratio(rows, row, Contender::Golly),
-            "device_bits_per_cell": device_bits_per_cell(bench, row),
-            "hash": row.timing.hash,
-            "agrees": row.agrees,
-        })
-    };
-    let start = &bench.start;
-    let report = json!({
-        "rule": start.rule.to_string(),
-        "topology": start.grid.topology.to_string(),
-        "width": start.grid.width,
-        "height": start.grid.height,
-        "seed": start.soup.map(|soup| soup.seed),
-        "adapter": bench.builder.gpu.as_ref().map(|gpu| &gpu.info.name),
-        "results": rows.iter().map(result).collect::<Vec<Value>>(),
-    });
-    report.to_string()
-}
-
-fn as_text(bench: &Bench, rows: &[Row]) -> String {
-    let figure = |value: Option<f64>| match value {
-        None => "-".to_owned(),
-        Some(value) if value >= 100.0 => format!("{value:.0}"),
-        Some(value) if value >= 10.0 => format!("{value:.1}"),
-        Some(value) if value >= 1.0 => format!("{value:.2}"),
-        Some(value) => format!("{value:.3}"),
-    };
-    let line = |row: &Row| {
-        vec![
-            row.contender.name().to_owned(),
-            row.timing.generations.to_string(),
-            figure(Some(row.timing.seconds)),
-            figure(Some(row.rate / 1e9)),
-            figure(ratio(rows, row, Contender::Baseline)),
-            figure(ratio(rows, row, Contender::Golly)),
-            figure(device_bits_per_cell(bench, row)),
-            if row.agrees { "agrees" } else { "WRONG" }.to_owned(),
-        ]
-    };
-    let heading =
-        ["", "generations", "seconds", "G/s", "x baseline", "x bgolly", "bits/cell", "result"];
-    let heading = heading.map(String::from).to_vec();
-    let table: Vec<Vec<String>> = [heading].into_iter().chain(rows.iter().map(line)).collect();
-    let adapter = match &bench.builder.gpu {
-        Some(gpu) => format!("{} ({})", gpu.info.name, kind_name(&gpu.info)),
-        None => "none".to_owned(),
-    };
-    format!(
-        "a soup on a {} under {}\nadapter: {adapter}\n\n{}\n\n\
-         G/s is 10^9 cell updates a second; bits/cell is device memory.",
-        bench.start.grid,
-        bench.start.rule,
-        console::table(&table)
-    )
 }

@@ -1,0 +1,22 @@
+// Neighbours in the list of strips swap their edge words by subgroup shuffle.
+//
+// The host begins and ends each run of neighbours with a strip that stores nothing, because its
+// outer edge gets the wrong word. No run is longer than the adapter's smallest subgroup, or crosses
+// a multiple of it.
+
+struct Lane {
+    @builtin(subgroup_id) subgroup: u32,
+    @builtin(subgroup_size) size: u32,
+    @builtin(subgroup_invocation_id) index: u32,
+}
+
+var<private> neighbours: vec2<u32>;
+
+fn join_team(lane: Lane) -> u32 {
+    neighbours = (lane.index + vec2(lane.size - 1u, 1u)) & vec2(lane.size - 1u);
+    return lane.subgroup * lane.size + lane.index;
+}
+
+fn beside(turn: u32, row: Row) -> vec2<u32> {
+    return vec2(subgroupShuffle(last_word(row), neighbours.x), subgroupShuffle(row.first.x, neighbours.y));
+}

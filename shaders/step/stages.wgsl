@@ -1,0 +1,69 @@
+// Takes a stream of rows through DEPTH generations, all in registers.
+//
+// There is a stage for each generation. A stage keeps the last two rows it was given, so a new row
+// lets it finish the middle one and hand that on. The row that leaves the last stage is thus DEPTH
+// rows above the one that entered the first.
+//
+// Spliced in: the constants; the rule's circuit as `Summary`, `summarise` and `next`;
+// and the `each_` functions, which are loops written out, because arrays stay in
+// registers only if every index is a constant. Other files give `beside` and `clip`.
+
+// `second` is used only if TEXELS is 2, and `halo` only in x and by `halo_overlap.wgsl`.
+// Compilers drop the rest.
+struct Row {
+    first: vec4<u32>,
+    second: vec4<u32>,
+    halo: vec4<u32>,
+}
+
+struct RowSummary {
+    first: Summary,
+    second: Summary,
+    halo: Summary,
+}
+
+struct Stage {
+    above: RowSummary,
+    middle: RowSummary,
+}
+
+var<private> stages: array<Stage, DEPTH>;
+// Rows go through the stages BATCH at a time, so that their loads overlap, and `middle` becomes
+// `above` by renaming and not by copying.
+var<private> batch: array<Row, BATCH>;
+
+fn last_word(row: Row) -> u32 {
+    return select(row.first.w, row.second.w, TEXELS == 2u);
+}
+
+fn summarise_words(left: u32, words: vec4<u32>, right: u32) -> Summary {
+    let west = (words << vec4(1u)) | (vec4(left, words.xyz) >> vec4(31u));
+    let east = (words >> vec4(1u)) | (vec4(words.yzw, right) << vec4(31u));
+    return summarise(west, words, east);
+}
+
+fn summarise_row(turn: u32, row: Row) -> RowSummary {
+    let sides = beside(turn, row);
+    return RowSummary(
+        summarise_words(sides.x, row.first, select(sides.y, row.second.x, TEXELS == 2u)),
+        summarise_words(row.first.w, row.second, sides.y),
+        summarise_words(last_word(row), vec4(row.halo.x, row.first.xxx), 0u),
+    );
+}
+
+// Replaces a row of the batch with the row above it, one generation later. The turns go
+// through all rows for one stage, and then the next.
+fn advance_row(turn: u32) {
+    let stage = turn / BATCH;
+    let index = turn % BATCH;
+    let above = stages[stage].above;
+    let middle = stages[stage].middle;
+    let below = summarise_row(turn, batch[index]);
+    stages[stage] = Stage(middle, below);
+    let advanced = Row(
+        next(stage, above.first, middle.first, below.first),
+        next(stage, above.second, middle.second, below.second),
+        next(stage, above.halo, middle.halo, below.halo),
+    );
+    batch[index] = clip(advanced, stage + BATCH - index);
+}

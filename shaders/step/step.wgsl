@@ -1,0 +1,25 @@
+// Advances strips by DEPTH generations. The generations in between are never stored.
+
+@group(2) @binding(0) var destination: texture_storage_2d<rgba32uint, write>;
+
+fn store_row(index: u32) {
+    let row = batch[index];
+    if u32(leaving) < strip_rows {
+        let y = strip_top + u32(leaving);
+        textureStore(destination, vec2(columns.y, y), row.first);
+        if TEXELS == 2u && columns.z != 0u {
+            textureStore(destination, vec2(columns.z, y), row.second);
+        }
+    }
+    leaving += 1;
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn step_strips(@builtin(workgroup_id) workgroup: vec3<u32>, lane: Lane) {
+    begin_strip(tile.first_invocation + workgroup.x * WORKGROUP_SIZE + join_team(lane));
+    while leaving < streamed_rows {
+        each_load_row();
+        each_advance_row();
+        each_store_row();
+    }
+}

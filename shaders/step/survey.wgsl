@@ -1,0 +1,35 @@
+// Computes two generations of each strip without storing them, and reports how its cells move.
+// DEPTH is 2, and TEXELS and BATCH are 1. `src/engine/sleep.rs` explains surveys.
+
+// Mirrors `MOTIONS` in `src/engine/gpu/strips.rs`.
+const STILL: u32 = 0u;
+const BLINKING: u32 = 1u;
+const CHANGING: u32 = 2u;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn survey_strips(@builtin(global_invocation_id) id: vec3<u32>) {
+    let index = tile.first_invocation + id.x;
+    begin_strip(index);
+    let own = first_cells(i32(tile.cells.x) - i32(columns.y * TEXEL_CELLS));
+    var motion = STILL;
+    // The row that leaves, as it is now and after one generation, and the row below it.
+    var now = vec4(0u);
+    var after_one = vec4(0u);
+    var below = vec4(0u);
+    for (; leaving < i32(strip_rows) && motion != CHANGING; leaving++) {
+        load_row(0u);
+        let entering = batch[0].first;
+        advance_row(0u);
+        let halfway = batch[0].first;
+        advance_row(1u);
+        let after_two = batch[0].first;
+        if leaving >= 0 {
+            motion = select(motion, BLINKING, any(((after_one ^ now) & own) != vec4(0u)));
+            motion = select(motion, CHANGING, any(((after_two ^ now) & own) != vec4(0u)));
+        }
+        now = below;
+        below = entering;
+        after_one = halfway;
+    }
+    strips[index].y = motion;
+}

@@ -1,0 +1,128 @@
+//! What `bench` found, as a table or as JSON.
+
+use serde_json::{Value, json};
+
+use crate::bench::{Bench, Contender, Timing};
+use crate::cli::console;
+use crate::engine::EngineKind;
+use crate::engine::cpu::simd::Simd;
+use crate::engine::gpu::adapters::kind_name;
+
+pub(super) struct Row {
+    pub contender: Contender,
+    pub timing: Timing,
+    /// Cell updates a second, here and for the ceiling.
+    pub rate: f64,
+    pub agrees: bool,
+}
+
+pub(super) struct Report<'a> {
+    pub bench: &'a Bench,
+    pub rows: Vec<Row>,
+    pub ceiling: Option<f64>,
+}
+
+impl Report<'_> {
+    fn rate(&self, contender: Contender) -> Option<f64> {
+        self.rows.iter().find(|row| row.contender == contender).map(|row| row.rate)
+    }
+
+    /// How many times faster `row` is than another contender.
+    fn ratio(&self, row: &Row, to: Contender) -> Option<f64> {
+        Some(row.rate / self.rate(to)?)
+    }
+
+    fn share_of_ceiling(&self) -> Option<f64> {
+        Some(self.rate(Contender::Engine(EngineKind::Gpu))? / self.ceiling?)
+    }
+
+    fn device_bits_per_cell(&self, row: &Row) -> Option<f64> {
+        Some(8.0 * row.timing.device_bytes? as f64 / self.bench.start.grid.cell_count() as f64)
+    }
+
+    fn kernel(&self) -> Option<String> {
+        self.bench.builder.gpu_options.variant.map(|variant| variant.to_string())
+    }
+
+    fn simd(&self) -> &'static str {
+        self.bench.builder.cpu_options.simd.unwrap_or_else(Simd::fastest).name()
+    }
+
+    pub fn as_json(&self) -> String {
+        let result = |row: &Row| {
+            json!({
+                "name": row.contender.name(),
+                "generations": row.timing.generations,
+                "seconds": row.timing.seconds,
+                "updates_per_second": row.rate,
+                "times_baseline": self.ratio(row, Contender::Baseline),
+                "times_bgolly": self.ratio(row, Contender::Golly),
+                "device_bits_per_cell": self.device_bits_per_cell(row),
+                "hash": row.timing.hash,
+                "agrees": row.agrees,
+            })
+        };
+        let Bench { start, builder, .. } = self.bench;
+        let report = json!({
+            "rule": start.rule.to_string(),
+            "topology": start.grid.topology.to_string(),
+            "width": start.grid.width,
+            "height": start.grid.height,
+            "seed": start.soup.map(|soup| soup.seed),
+            "adapter": builder.gpu.as_ref().map(|gpu| &gpu.info.name),
+            "kernel": self.kernel(),
+            "simd": self.simd(),
+            "ceiling_updates_per_second": self.ceiling,
+            "share_of_ceiling": self.share_of_ceiling(),
+            "results": self.rows.iter().map(result).collect::<Vec<Value>>(),
+        });
+        report.to_string()
+    }
+
+    pub fn as_text(&self) -> String {
+        let line = |row: &Row| {
+            vec![
+                row.contender.name().to_owned(),
+                row.timing.generations.to_string(),
+                figure(Some(row.timing.seconds)),
+                figure(Some(row.rate / 1e9)),
+                figure(self.ratio(row, Contender::Baseline)),
+                figure(self.ratio(row, Contender::Golly)),
+                figure(self.device_bits_per_cell(row)),
+                if row.agrees { "agrees" } else { "WRONG" }.to_owned(),
+            ]
+        };
+        let heading =
+            ["", "generations", "seconds", "G/s", "x baseline", "x bgolly", "bits/cell", "result"];
+        let heading = heading.map(String::from).to_vec();
+        let table: Vec<Vec<String>> =
+            [heading].into_iter().chain(self.rows.iter().map(line)).collect();
+        let Bench { start, builder, .. } = self.bench;
+        let mut lines = vec![format!("a soup on a {} under {}", start.grid, start.rule)];
+        lines.push(match &builder.gpu {
+            Some(gpu) => format!("adapter: {} ({})", gpu.info.name, kind_name(&gpu.info)),
+            None => "adapter: none".to_owned(),
+        });
+        lines.extend(self.kernel().map(|kernel| format!("gpu kernel: {kernel}")));
+        lines.push(format!("cpu instructions: {}\n\n{}\n", self.simd(), console::table(&table)));
+        lines.extend(self.ceiling.zip(self.share_of_ceiling()).map(|(ceiling, share)| {
+            format!(
+                "The same gates with no memory and no halo make {} G/s; gpu reaches {:.0}% of that.",
+                figure(Some(ceiling / 1e9)),
+                100.0 * share
+            )
+        }));
+        lines.push("G/s is 10^9 cell updates a second; bits/cell is device memory.".to_owned());
+        lines.join("\n")
+    }
+}
+
+pub(super) fn figure(value: Option<f64>) -> String {
+    match value {
+        None => "-".to_owned(),
+        Some(value) if value >= 100.0 => format!("{value:.0}"),
+        Some(value) if value >= 10.0 => format!("{value:.1}"),
+        Some(value) if value >= 1.0 => format!("{value:.2}"),
+        Some(value) => format!("{value:.3}"),
+    }
+}

@@ -1,0 +1,168 @@
+//! Checks the kernel variants against the reference, times them, and picks the fastest.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use wgpu::DeviceType;
+
+use super::device::Gpu;
+use super::variant::Variant;
+use super::{GpuEngine, GpuOptions, winners};
+use crate::engine::Engine;
+use crate::engine::reference::ReferenceEngine;
+use crate::engine::sleep::Sleep;
+use crate::error::{Error, Result};
+use crate::geometry::{Grid, Topology};
+use crate::pattern::bitmap::Bitmap;
+use crate::pattern::soup::Soup;
+use crate::rule::Rule;
+
+pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(3);
+
+/// Wider than any team, higher than a strip, and for a multiple of every depth.
+const CHECK_SIZE: (u64, u64) = (8320, 67);
+const CHECK_GENERATIONS: u64 = 16;
+
+const LAPS: usize = 3;
+const LAP: Duration = Duration::from_millis(40);
+
+/// A later candidate must be this much faster, so that noise does not choose.
+const WINNING_MARGIN: f64 = 1.03;
+
+pub(crate) struct Trial {
+    pub variant: Variant,
+    /// Cell updates a second. Nothing if it did not compile, or gave wrong cells.
+    pub rate: Option<f64>,
+}
+
+pub(crate) struct Calibration {
+    pub trials: Vec<Trial>,
+    pub winner: Variant,
+}
+
+/// The cell updates of a run that takes some seconds. A shorter one is not kept waiting.
+pub(super) fn long_run(gpu: &Gpu) -> f64 {
+    match gpu.info.device_type {
+        DeviceType::Cpu => 5e11,
+        DeviceType::DiscreteGpu => 3e13,
+        _ => 5e12,
+    }
+}
+
+/// Begins no trial that would end after `limit`, unless no variant has worked yet. The winner is
+/// kept for later runs.
+pub(crate) fn calibrate(
+    gpu: &Arc<Gpu>,
+    candidates: &[Variant],
+    limit: Duration,
+) -> Result<Calibration> {
+    let started = Instant::now();
+    let mut course = Course::new(gpu)?;
+    let (mut trials, mut longest) = (Vec::new(), Duration::ZERO);
+    for &variant in candidates {
+        let before = started.elapsed();
+        // A deeper kernel takes longer to compile than any before it.
+        if before + 2 * longest > limit && winner(&trials).is_some() {
+            break;
+        }
+        let rate = gpu.attempt(|| course.run(variant)).and_then(Result::ok).flatten();
+        gpu.check()?;
+        trials.push(Trial { variant, rate });
+        longest = longest.max(started.elapsed() - before);
+    }
+    let winner = winner(&trials).ok_or_else(|| {
+        Error::Gpu(format!("no kernel gives the right cells on {}", gpu.info.name))
+    })?;
+    winners::remember(gpu, winner);
+    Ok(Calibration { trials, winner })
+}
+
+fn winner(trials: &[Trial]) -> Option<Variant> {
+    let timed = trials.iter().filter_map(|trial| Some((trial.variant, trial.rate?)));
+    let best =
+        timed.reduce(|best, next| if next.1 > WINNING_MARGIN * best.1 { next } else { best });
+    best.map(|(variant, _)| variant)
+}
+
+/// The same two worlds serve all candidates.
+struct Course {
+    small: GpuEngine,
+    start: Bitmap,
+    expected: Bitmap,
+    large: GpuEngine,
+}
+
+impl Course {
+    fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let (rule, soup) = (Rule::default(), Soup::new(Soup::DEFAULT_DENSITY, 1)?);
+        let engine = |grid: Grid| {
+            let (bytes, options) = (GpuEngine::available_bytes(gpu), GpuOptions::default());
+            GpuEngine::new(Arc::clone(gpu), grid, &rule, bytes, Sleep::Never, options)
+        };
+        let grid = Grid::new(CHECK_SIZE.0, CHECK_SIZE.1, Topology::Torus)?;
+        let mut reference = ReferenceEngine::new(grid, &rule, u64::MAX)?;
+        reference.fill(soup)?;
+        let start = reference.read(&grid.area())?;
+        advance(&mut reference, CHECK_GENERATIONS)?;
+
+        // Large enough to fill the device and to outgrow its caches.
+        let side = match gpu.info.device_type {
+            DeviceType::Cpu => 2048,
+            DeviceType::DiscreteGpu => 32_768,
+            _ => 8192,
+        };
+        let mut large = engine(Grid::new(side, side, Topology::Torus)?)?;
+        large.fill(soup)?;
+        Ok(Self { small: engine(grid)?, start, expected: reference.read(&grid.area())?, large })
+    }
+
+    fn run(&mut self, variant: Variant) -> Result<Option<f64>> {
+        let area = self.small.layout.grid.area();
+        self.small.stepper.set_variant(variant);
+        self.small.write(&area, &self.start)?;
+        advance(&mut self.small, CHECK_GENERATIONS)?;
+        if self.small.read(&area)? != self.expected {
+            return Ok(None);
+        }
+        self.large.stepper.set_variant(variant);
+        let mut best: f64 = 0.0;
+        for _ in 0..LAPS {
+            let (started, mut generations) = (Instant::now(), 0);
+            while generations == 0 || started.elapsed() < LAP {
+                generations += self.large.advance_some(0, u64::MAX)?;
+            }
+            best = best.max(generations as f64 / started.elapsed().as_secs_f64());
+        }
+        Ok(Some(best * self.large.layout.grid.cell_count() as f64))
+    }
+}
+
+/// From generation 0.
+pub(crate) fn advance(engine: &mut dyn Engine, generations: u64) -> Result<()> {
+    let mut done = 0;
+    while done < generations {
+        done += engine.advance_some(done, generations - done)?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::gpu::variant::Halo;
+
+    #[test]
+    fn variants_that_fail_or_give_wrong_cells_lose_and_leave_the_device_usable() {
+        let gpu = Gpu::open_headless(None).unwrap();
+        let too_wide = Variant { workgroup_size: 1 << 14, ..Variant::HARDWARE };
+        let beyond_subgroups =
+            Variant { halo: Halo::Shuffle { team: 256 }, workgroup_size: 256, ..Variant::HARDWARE };
+        let mut course = Course::new(&gpu).unwrap();
+        let mut rate = |variant| gpu.attempt(|| course.run(variant)).and_then(Result::ok).flatten();
+        let trials = [too_wide, beyond_subgroups, Variant::HARDWARE]
+            .map(|variant| Trial { variant, rate: rate(variant) });
+        assert_eq!(trials.each_ref().map(|trial| trial.rate.is_some()), [false, false, true]);
+        assert_eq!((winner(&trials), winner(&trials[..2])), (Some(Variant::HARDWARE), None));
+        gpu.check().unwrap();
+    }
+}

@@ -1,0 +1,192 @@
+//! The lists of strips that the step and survey kernels work through: one for each tile that has
+//! cells awake, with an entry for each invocation.
+
+use std::ops::Range;
+
+use super::device::Gpu;
+use super::layout::Place;
+use super::sweep::Share;
+use super::tile::{TEXEL_CELLS, Tile};
+use super::variant::Variant;
+use crate::engine::sleep::{Activity, Motion};
+use crate::error::Result;
+use crate::geometry::Area;
+
+/// By their numbers in `shaders/step/survey.wgsl`.
+const MOTIONS: [Motion; 3] = [Motion::Still, Motion::Blinking, Motion::Changing];
+
+/// A texel column from -2 to 2^15 + 1 takes this many bits, and a row the rest of the word.
+const COLUMN_BITS: u32 = 17;
+
+/// What `begin_strip` in `shaders/step/stream.wgsl` reads.
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+struct Strip {
+    corner: u32,
+    /// How many rows it stores. A survey puts its finding here.
+    rows: u16,
+    streamed_rows: u16,
+}
+
+impl Strip {
+    fn new(column: i32, rows: &Range<u32>) -> Self {
+        let corner = column as u32 & ((1 << COLUMN_BITS) - 1) | rows.start << COLUMN_BITS;
+        Self { corner, rows: rows.len() as u16, streamed_rows: 0 }
+    }
+}
+
+/// The lists for one chore, on the device.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub shares: Vec<Share>,
+    /// For each share.
+    lists: Vec<(wgpu::Buffer, wgpu::BindGroup)>,
+    /// For a survey, the block of each entry of all lists.
+    blocks: Vec<Option<usize>>,
+}
+
+impl Plan {
+    /// A list on which a kernel stores nothing.
+    pub fn idle(gpu: &Gpu, variant: &Variant) -> Self {
+        let mut plan = Self::default();
+        plan.add(gpu, 0, vec![Strip::default()], variant);
+        plan
+    }
+
+    pub fn for_step(gpu: &Gpu, tiles: &[Tile], activity: &Activity, variant: &Variant) -> Self {
+        let mut plan = Self::default();
+        for (index, tile) in tiles.iter().enumerate() {
+            plan.add(gpu, index, cut(&due_texels(&tile.place, activity), variant), variant);
+        }
+        plan
+    }
+
+    /// No strip of a survey crosses the edge of a block.
+    pub fn for_survey(gpu: &Gpu, tiles: &[Tile], activity: &Activity, variant: &Variant) -> Self {
+        let mut plan = Self::default();
+        for (index, Tile { place, .. }) in tiles.iter().enumerate() {
+            let mut strips = Vec::new();
+            let areas = activity.due_areas(&place.area());
+            for (block, cells) in areas.iter().flat_map(|area| activity.blocks_in(area)) {
+                let Area { columns, rows } = place.texels_over(&cells);
+                for rows in even_parts(rows, variant.max_strip_rows) {
+                    strips.extend(columns.clone().map(|column| Strip::new(column as i32, &rows)));
+                    plan.blocks.extend(columns.clone().map(|_| Some(block)));
+                }
+            }
+            plan.add(gpu, index, strips, variant);
+            plan.blocks
+                .resize(plan.blocks.len().next_multiple_of(variant.workgroup_size as usize), None);
+        }
+        plan
+    }
+
+    fn add(&mut self, gpu: &Gpu, tile: usize, mut strips: Vec<Strip>, variant: &Variant) {
+        if strips.is_empty() {
+            return;
+        }
+        let workgroup_size = variant.workgroup_size as usize;
+        strips.resize(strips.len().next_multiple_of(workgroup_size), Strip::default());
+        let mut streamed_texels = 0;
+        for workgroup in strips.chunks_mut(workgroup_size) {
+            let rows = workgroup.iter().fold(0, |most, strip| strip.rows.max(most));
+            workgroup.iter_mut().for_each(|strip| strip.streamed_rows = rows);
+            streamed_texels += u64::from(u32::from(rows) + 2 * variant.depth)
+                * u64::from(variant.workgroup_size * variant.texels);
+        }
+        let bytes: &[u8] = bytemuck::cast_slice(&strips);
+        let usage = wgpu::BufferUsages::STORAGE
+            | wgpu::BufferUsages::COPY_SRC
+            | wgpu::BufferUsages::COPY_DST;
+        let buffer = gpu.buffer("strips", bytes.len() as u64, usage);
+        gpu.queue.write_buffer(&buffer, 0, bytes);
+        let group = gpu.bind("strips", &gpu.buffer_layout, &[buffer.as_entire_binding()]);
+        self.lists.push((buffer, group));
+        self.shares.push(Share::new(tile, (strips.len() / workgroup_size) as u32, streamed_texels));
+    }
+
+    pub fn list(&self, share: usize) -> &wgpu::BindGroup {
+        &self.lists[share].1
+    }
+
+    /// What the survey kernel wrote into the lists.
+    pub fn findings(&self, gpu: &Gpu) -> Result<Vec<(usize, Motion)>> {
+        if self.blocks.is_empty() {
+            return Ok(Vec::new());
+        }
+        let size = (self.blocks.len() * size_of::<Strip>()) as u64;
+        let strips: Vec<Strip> = gpu.download(size, |encoder, all| {
+            let mut offset = 0;
+            for (list, _) in &self.lists {
+                encoder.copy_buffer_to_buffer(list, 0, all, offset, list.size());
+                offset += list.size();
+            }
+        })?;
+        let finding = |(block, strip): (&Option<usize>, Strip)| {
+            Some(((*block)?, *MOTIONS.get(usize::from(strip.rows)).unwrap_or(&Motion::Changing)))
+        };
+        Ok(self.blocks.iter().zip(strips).filter_map(finding).collect())
+    }
+}
+
+/// The rectangles of a texture that a pass computes. Margins never sleep: they belong to other
+/// blocks, and refreshing them overwrites the spare.
+fn due_texels(place: &Place, activity: &Activity) -> Vec<Area> {
+    let ([width, height], own_rows) = (place.texels(), place.down.cells);
+    let due = activity.due_areas(&place.area());
+    if due == [place.area()] {
+        return vec![Area { columns: 0..width, rows: 0..height }];
+    }
+    let inner_columns = place.across.turn.map_or(width, |_| place.across.cells / TEXEL_CELLS);
+    let inner = Area { columns: 0..inner_columns, rows: 0..own_rows };
+    let margins = [
+        Area { columns: inner_columns..width, rows: 0..own_rows },
+        Area { columns: 0..width, rows: own_rows..height },
+    ];
+    let own = due.iter().filter_map(|cells| place.texels_over(cells).intersection(&inner));
+    own.chain(margins.into_iter().filter(|margin| margin.width() * margin.height() > 0)).collect()
+}
+
+fn cut(rectangles: &[Area], variant: &Variant) -> Vec<Strip> {
+    let across = |area: &Area| area.width().div_ceil(variant.texels);
+    let total_rows: u32 = rectangles.iter().map(|area| across(area) * area.height()).sum();
+    // A strip loads 2 * depth rows more than it stores, so a very short one is mostly waste.
+    let height =
+        total_rows.div_ceil(variant.wanted_strips).clamp(4 * variant.depth, variant.max_strip_rows);
+    let mut strips = Vec::new();
+    for area in rectangles {
+        for rows in even_parts(area.rows.clone(), height) {
+            let strip = |index: i32| {
+                Strip::new(area.columns.start as i32 + index * variant.texels as i32, &rows)
+            };
+            match variant.team() {
+                None => strips.extend((0..across(area) as i32).map(strip)),
+                Some(team) => add_to_teams(&mut strips, team as usize, across(area) as i32, strip),
+            }
+        }
+    }
+    strips
+}
+
+/// Adds `count` neighbours in runs that stay within a team, each between two that store nothing.
+fn add_to_teams(strips: &mut Vec<Strip>, team: usize, count: i32, strip: impl Fn(i32) -> Strip) {
+    let mut done = 0;
+    while done < count {
+        let room = (team - strips.len() % team) as i32;
+        if room < 3 {
+            strips.push(Strip::default());
+            continue;
+        }
+        let end = count.min(done + room - 2);
+        strips.push(Strip { rows: 0, ..strip(done - 1) });
+        strips.extend((done..end).map(&strip));
+        strips.push(Strip { rows: 0, ..strip(end) });
+        done = end;
+    }
+}
+
+fn even_parts(rows: Range<u32>, most: u32) -> impl Iterator<Item = Range<u32>> {
+    let length = rows.len() as u32;
+    let height = length.div_ceil(length.div_ceil(most));
+    rows.clone().step_by(height as usize).map(move |top| top..rows.end.min(top + height))
+}

@@ -1,0 +1,61 @@
+//! Remembers which kernel variant won the calibration on each adapter and driver.
+//!
+//! The file only saves time. Whatever goes wrong with it, the engine runs as if there were none.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use serde_json::{Map, Value, json};
+
+use super::device::Gpu;
+use super::variant::Variant;
+use crate::format::atomic::AtomicFile;
+
+const FOLDER_VARIABLE: &str = "TORUSLIFE_CACHE";
+const VERSION: u64 = 1;
+const MAX_BYTES: u64 = 1 << 20;
+
+fn folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("toruslife")))
+}
+
+/// With the version in its name, releases that share a folder leave each other's files alone.
+fn path() -> Option<PathBuf> {
+    Some(folder()?.join(format!("kernels-v{VERSION}.json")))
+}
+
+fn key(gpu: &Gpu) -> String {
+    let wgpu::AdapterInfo { name, backend, driver, driver_info, .. } = &gpu.info;
+    format!("{name}; {backend}; {driver} {driver_info}")
+}
+
+fn read() -> Option<Map<String, Value>> {
+    let file = File::open(path().filter(|path| path.is_file())?).ok()?;
+    let contents: Value = serde_json::from_reader(io::BufReader::new(file.take(MAX_BYTES))).ok()?;
+    contents["winners"].as_object().filter(|_| contents["version"] == VERSION).cloned()
+}
+
+pub(crate) fn recall(gpu: &Gpu) -> Option<Variant> {
+    let winners = read()?;
+    let name = winners.get(&key(gpu))?.as_str()?;
+    Variant::all(gpu).into_iter().find(|variant| variant.to_string() == name)
+}
+
+/// The winner, or until there is one the likely best.
+pub(crate) fn best_known(gpu: &Gpu) -> Variant {
+    recall(gpu).unwrap_or_else(|| Variant::candidates(gpu)[0])
+}
+
+pub(super) fn remember(gpu: &Gpu, winner: Variant) {
+    let mut winners = read().unwrap_or_default();
+    winners.insert(key(gpu), winner.to_string().into());
+    let write = |(folder, path): (PathBuf, PathBuf)| {
+        fs::create_dir_all(folder)?;
+        let mut file = AtomicFile::create(&path)?;
+        writeln!(file.contents(), "{:#}", json!({ "version": VERSION, "winners": winners }))?;
+        file.commit()
+    };
+    let _ = folder().zip(path()).map(write);
+}

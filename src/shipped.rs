@@ -1,0 +1,31 @@
+//! The hardware kernels as text, for `examples/radeon`. No part of the library's API.
+
+use crate::engine::gpu::kernels::{self, Job};
+use crate::engine::gpu::variant::Variant;
+use crate::rule::Rule;
+
+/// A step kernel for a torus.
+pub struct Kernel {
+    /// As `bench --tune` lists it.
+    pub name: String,
+    /// The shader, whose only entry point is the kernel.
+    pub wgsl: String,
+    /// The words of 32 cells that one turn of its loop steps by one generation, less the share
+    /// that is halo in a long row of full strips.
+    pub useful_words: f64,
+}
+
+/// The candidates for an AMD card, the default first.
+pub fn radeon_kernels(rule: &Rule) -> Vec<Kernel> {
+    let kernel = |variant: Variant| {
+        let Variant { depth, texels, batch, max_strip_rows: rows, .. } = variant;
+        let across = variant.team().map_or(1.0, |team| f64::from(team - 2) / f64::from(team));
+        let down = f64::from(rows) / f64::from(rows + 2 * depth);
+        Kernel {
+            name: variant.to_string(),
+            wgsl: kernels::shader(Job::Step, &variant, rule, 0, false).into_text(),
+            useful_words: f64::from(4 * texels * batch * depth) * across * down,
+        }
+    };
+    Variant::for_radeon().into_iter().map(kernel).collect()
+}
