@@ -16,7 +16,10 @@ fn store_row(index: u32) {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn step_strips(@builtin(workgroup_id) workgroup: vec3<u32>, lane: Lane) {
-    begin_strip(tile.first_invocation + workgroup.x * WORKGROUP_SIZE + join_team(lane));
+    let first = tile.first_invocation + workgroup.x * WORKGROUP_SIZE;
+    begin_strip(first + join_team(lane));
+    // All invocations stream as far as the highest strip needs, so that they stay in step.
+    let streamed_rows = i32(strips[first].y >> 16u);
     while leaving < streamed_rows {
         each_load_row();
         each_advance_row();

@@ -5,14 +5,12 @@
 // dead-edge masks turn that into the real grid.
 
 // One for each invocation. Mirrors `Strip` in `src/engine/gpu/strips.rs`.
-@group(1) @binding(0) var<storage, read_write> strips: array<vec2<u32>>;
+@group(1) @binding(0) var<storage, read> strips: array<vec2<u32>>;
 
 // The texel columns left of the strip, in it (two), and right of it.
 var<private> columns: vec4<u32>;
 var<private> strip_top: u32;
 var<private> strip_rows: u32;
-// The height of the workgroup's highest strip. All its invocations stream that far, in step.
-var<private> streamed_rows: i32;
 var<private> next_row: u32;
 // Which row of the strip leaves the last stage next. Negative while the stages fill.
 var<private> leaving: i32;
@@ -58,7 +56,6 @@ fn begin_strip(index: u32) {
     let column = i32(strip.x << 15u) >> 15u;
     strip_top = strip.x >> 17u;
     strip_rows = strip.y & 0xFFFFu;
-    streamed_rows = i32(strip.y >> 16u);
     columns = (u32(column + 4 * i32(tile.texels.x) - 1) + vec4(0u, 1u, 2u, TEXELS + 1u)) % tile.texels.x;
     next_row = (strip_top + (tile.texels.y - 1u) * DEPTH) % tile.texels.y;
     leaving = -2 * i32(DEPTH);

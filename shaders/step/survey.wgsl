@@ -6,6 +6,9 @@ const STILL: u32 = 0u;
 const BLINKING: u32 = 1u;
 const CHANGING: u32 = 2u;
 
+// The most that moves in each block.
+@group(2) @binding(0) var<storage, read_write> findings: array<atomic<u32>>;
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn survey_strips(@builtin(global_invocation_id) id: vec3<u32>) {
     let index = tile.first_invocation + id.x;
@@ -31,5 +34,7 @@ fn survey_strips(@builtin(global_invocation_id) id: vec3<u32>) {
         below = entering;
         after_one = halfway;
     }
-    strips[index].y = motion;
+    if motion != STILL {
+        atomicMax(&findings[strips[index].y >> 16u], motion);
+    }
 }

@@ -67,10 +67,7 @@ fn time(gpu: &Gpu, variant: &Variant, rule: &Rule) -> Result<f64> {
         best = best.max(workgroups as f64 / elapsed.as_secs_f64());
     }
 
-    let sums: Vec<[u32; 4]> = gpu.download(size, |encoder, buffer| {
-        encoder.copy_buffer_to_buffer(&sums, 0, buffer, 0, size)
-    })?;
-    for (sum, seed) in sums.into_iter().zip(0..) {
+    for (sum, seed) in gpu.download_buffer::<[u32; 4]>(&sums)?.into_iter().zip(0..) {
         if sum != expected_sum(seed, variant.depth, rule)? {
             return Err(Error::Gpu("the ceiling kernel gave wrong cells".to_owned()));
         }

@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use crate::geometry::{Area, Grid, Topology, overlap};
 
-/// A block's side, doubled until a grid has no more than `MAX_BLOCKS`.
+/// A block's side, doubled until a grid has no more than `MAX_BLOCKS`, which 16 bits number.
 const BLOCK_CELLS: u32 = super::ALIGNMENT_CELLS;
 const MAX_BLOCKS: usize = 1 << 16;
 const EAGER_BLOCK_ROWS: u32 = 40;
@@ -338,6 +338,10 @@ impl Activity {
             self.blocks.iter_mut().for_each(Block::wake);
             self.back_off();
         }
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
     }
 
     pub fn awake_cells(&self) -> f64 {

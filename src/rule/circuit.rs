@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use super::gate::{AND, AND_NOT, Gate, GateSet, MAJORITY, OR, PARITY, SELECT, Wire, XOR};
+use super::gate::{AND, AND_OR, Gate, GateSet, MAJORITY, OR, PARITY, SELECT, Wire, XOR};
 use super::minimise::{Cases, minimise};
 use super::netlist::Netlist;
 use super::{Neighbourhood, Rule, life};
@@ -77,6 +77,13 @@ fn row_netlist(neighbourhood: Neighbourhood, set: GateSet) -> Netlist {
         GateSet::Pairs => add_three(&mut row, cells),
         GateSet::Triples => [PARITY, MAJORITY].map(|table| row.add(Gate::triple(table, cells))),
         GateSet::Radeon => {
+            let (differ, both) = (row.add_pair(XOR, [west, east]), row.add_pair(AND, [west, east]));
+            [
+                row.add_pair(XOR, [differ, centre]),
+                row.add(Gate::triple(AND_OR, [differ, centre, both])),
+            ]
+        }
+        GateSet::Selects => {
             let differ = row.add_pair(XOR, [west, east]);
             let low = row.add_pair(XOR, [differ, centre]);
             [low, row.add(Gate::triple(SELECT, [differ, centre, west]))]
@@ -164,7 +171,10 @@ fn decide(
         (wire, false) if wire == zero => return (base, inverted),
         (wire, true) if wire == zero => top,
         (wire, false) => netlist.add_pair(AND, [top, wire]),
-        (wire, true) => netlist.add_pair(AND_NOT, [top, wire]),
+        (wire, true) => {
+            let both = netlist.add_pair(AND, [top, wire]);
+            netlist.add_pair(XOR, [top, both])
+        }
     };
     (if base == zero { flip } else { netlist.add_pair(XOR, [base, flip]) }, inverted)
 }
@@ -195,7 +205,8 @@ mod tests {
 
     use super::*;
 
-    const SETS: [GateSet; 3] = [GateSet::Pairs, GateSet::Triples, GateSet::Radeon];
+    const SETS: [GateSet; 4] =
+        [GateSet::Pairs, GateSet::Triples, GateSet::Selects, GateSet::Radeon];
 
     fn assert_right_on_all_512_inputs(rule: &Rule, set: GateSet) {
         let neighbours: u32 = match rule.neighbourhood() {
@@ -217,7 +228,7 @@ mod tests {
 
     #[test]
     fn life_takes_19_two_input_gates_or_8_three_input_ones() {
-        for (set, count) in SETS.into_iter().zip([19, 8, 12]) {
+        for (set, count) in SETS.into_iter().zip([19, 8, 12, 13]) {
             assert_right_on_all_512_inputs(&Rule::default(), set);
             let life = Circuit::new(&Rule::default(), set);
             assert_eq!(life.row.gates.len() + life.combine.gates.len(), count);
@@ -242,7 +253,7 @@ mod tests {
         })]
 
         #[test]
-        fn any_circuit_computes_its_rule(birth: u16, survival: u16, kind in 0..3_usize, set in 0..3_usize) {
+        fn any_circuit_computes_its_rule(birth: u16, survival: u16, kind in 0..3_usize, set in 0..SETS.len()) {
             let rule = Rule::from_counts(birth, survival, Neighbourhood::ALL[kind]);
             assert_right_on_all_512_inputs(&rule, SETS[set]);
         }

@@ -16,6 +16,7 @@ pub(crate) const AND: Table = A & B;
 pub(crate) const OR: Table = A | B;
 pub(crate) const XOR: Table = A ^ B;
 pub(crate) const AND_NOT: Table = A & !B;
+pub(crate) const AND_OR: Table = A & B | C;
 pub(crate) const PARITY: Table = A ^ B ^ C;
 pub(crate) const MAJORITY: Table = A & B | C & (A | B);
 pub(crate) const SELECT: Table = A & B | !A & C;
@@ -83,7 +84,9 @@ pub(crate) enum GateSet {
     Pairs,
     /// Any table: AVX-512's `vpternlog`, NVIDIA's `LOP3` and Intel Arc's `bfn`.
     Triples,
-    /// AMD's GPUs add `v_xnor`, `v_xor3`, `v_or3`, `v_and_or` and `v_bfi` to the pairs.
+    /// The pairs, and AMD's `v_xnor`, `v_xor3`, `v_or3`, `v_and_or` and `v_bfi`.
+    Selects,
+    /// Those of `Selects` that invert no input, which are all that Mesa 22's AMD compiler finds.
     Radeon,
 }
 
@@ -91,11 +94,12 @@ impl GateSet {
     /// Each table in every order of its inputs.
     pub fn tables(self) -> Vec<Table> {
         let pairs = [AND, OR, XOR, AND_NOT];
-        let radeon = [!XOR, A | !B, PARITY, A | B | C, A & B | C, SELECT];
+        let radeon = [AND, OR, XOR, PARITY, A | B | C, AND_OR];
         let tables = match self {
             Self::Pairs => pairs.to_vec(),
             Self::Triples => (0..=Table::MAX).collect(),
-            Self::Radeon => [&pairs[..], &radeon].concat(),
+            Self::Selects => [&radeon[..], &[AND_NOT, !XOR, A | !B, SELECT]].concat(),
+            Self::Radeon => radeon.to_vec(),
         };
         let mut all: Vec<Table> = tables
             .into_iter()

@@ -3,7 +3,7 @@
 //! These are the `combine` parts, with the inputs that `circuit.rs` describes. The last gate is the
 //! output.
 
-use super::gate::{A, AND, AND_NOT, B, C, Gate, GateSet, OR, PARITY, SELECT, XOR};
+use super::gate::{A, AND, AND_NOT, AND_OR, B, C, Gate, GateSet, OR, PARITY, SELECT, XOR};
 
 /// 19 gates with the row's 5.
 pub(crate) const PAIRS: [Gate; 14] = [
@@ -34,7 +34,7 @@ pub(crate) const TRIPLES: [Gate; 6] = [
 ];
 
 /// 12 gates with the row's 3.
-const RADEON: [Gate; 9] = [
+const SELECTS: [Gate; 9] = [
     Gate::pair(AND, [0, 6]),
     Gate::pair(!XOR, [1, 9]),
     Gate::triple(PARITY, [4, 10, 7]),
@@ -46,10 +46,24 @@ const RADEON: [Gate; 9] = [
     Gate::pair(XOR, [13, 16]),
 ];
 
+/// 13 gates with the row's 4.
+const RADEON: [Gate; 9] = [
+    Gate::triple(PARITY, [0, 3, 6]),
+    Gate::pair(AND, [0, 6]),
+    Gate::pair(OR, [3, 9]),
+    Gate::triple(PARITY, [4, 7, 11]),
+    Gate::triple(PARITY, [1, 10, 12]),
+    Gate::triple(AND_OR, [1, 10, 13]),
+    Gate::triple(AND_OR, [7, 12, 14]),
+    Gate::triple(A | B | C, [5, 9, 15]),
+    Gate::pair(XOR, [15, 16]),
+];
+
 pub(super) fn gates(set: GateSet) -> &'static [Gate] {
     match set {
         GateSet::Pairs => &PAIRS,
         GateSet::Triples => &TRIPLES,
+        GateSet::Selects => &SELECTS,
         GateSet::Radeon => &RADEON,
     }
 }

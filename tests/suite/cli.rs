@@ -174,6 +174,16 @@ fn the_benchmark_runs_every_contender_to_the_same_cells() {
         assert!(result["times_bgolly"].is_f64() && result["times_baseline"].is_f64());
     }
     assert_eq!(results.len(), 5);
+    assert!(report["share_of_ceiling"].as_f64().unwrap() > 0.0);
+}
+
+#[test]
+fn auto_prefers_the_cpu_to_a_software_adapter() {
+    let sandbox = Sandbox::new();
+    let is_software = sandbox.json("adapters")["adapters"][0]["kind"] == "software adapter";
+    let output = sandbox.run("run --size 100 --seed 1 --gens 9 --json");
+    assert_eq!(output.stderr, "");
+    assert_eq!(output.json()["engine"], if is_software { "cpu" } else { "gpu" });
 }
 
 #[test]

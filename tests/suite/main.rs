@@ -7,5 +7,6 @@ mod formats;
 mod golly;
 mod library;
 mod support;
+mod tuning;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

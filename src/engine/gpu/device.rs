@@ -19,6 +19,8 @@ pub(crate) struct Gpu {
     pub write_layout: BindGroupLayout,
     /// One buffer that a compute shader reads and writes.
     pub buffer_layout: BindGroupLayout,
+    /// One buffer that a compute shader only reads.
+    pub list_layout: BindGroupLayout,
     /// By shader text and entry point.
     pub(super) pipelines: Mutex<HashMap<(String, &'static str), wgpu::ComputePipeline>>,
     /// The first error that nobody caught. After it, no result of this device is trusted.
@@ -65,6 +67,8 @@ impl Gpu {
         };
         let write_layout = layout(&device, "write tile", ShaderStages::COMPUTE, &[storage]);
         let buffer_layout = layout(&device, "buffer", ShaderStages::COMPUTE, &[STORAGE]);
+        let list = buffer_binding(wgpu::BufferBindingType::Storage { read_only: true });
+        let list_layout = layout(&device, "list", ShaderStages::COMPUTE, &[list]);
         let pipelines = Mutex::default();
         Ok(Arc::new(Self {
             info,
@@ -73,6 +77,7 @@ impl Gpu {
             read_layout,
             write_layout,
             buffer_layout,
+            list_layout,
             pipelines,
             fault,
         }))
@@ -176,6 +181,12 @@ impl Gpu {
         let descriptor =
             wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries };
         self.device.create_bind_group(&descriptor)
+    }
+
+    pub fn download_buffer<T: bytemuck::Pod>(&self, from: &wgpu::Buffer) -> Result<Vec<T>> {
+        self.download(from.size(), |encoder, to| {
+            encoder.copy_buffer_to_buffer(from, 0, to, 0, None)
+        })
     }
 
     /// Lets `copy` fill a buffer of this size, and returns its contents.

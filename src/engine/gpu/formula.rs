@@ -35,7 +35,7 @@ static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
         let newest = by_operators.iter().next_back().into_iter().flatten();
         found.extend(newest.map(|&table| (!table, format!("~{}", text(table)))));
     }
-    // Mesa's AMD compiler finds `v_bfi` only in this spelling.
+    // This is the spelling that compilers know as a bit select.
     for order in INPUT_ORDERS {
         let [mask, one, other] = order.map(|input| INPUT_NAMES[input]);
         formulas[usize::from(reordered(SELECT, order))] =
@@ -50,4 +50,35 @@ pub(super) fn formula(table: Table, inputs: [&str; 3]) -> String {
         None => symbol.to_string(),
     };
     FORMULAS[usize::from(table)].chars().map(spell).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Reads one operand and, if an operator follows, what it joins it to.
+    fn evaluate(text: &mut std::str::Chars) -> Table {
+        fn operand(text: &mut std::str::Chars) -> Table {
+            match text.next().unwrap() {
+                '(' => evaluate(text),
+                '~' => !operand(text),
+                name => [A, B, C][INPUT_NAMES.iter().position(|&known| known == name).unwrap()],
+            }
+        }
+        let left = operand(text);
+        match text.next() {
+            Some('&') => left & evaluate(text),
+            Some('|') => left | evaluate(text),
+            Some('^') => left ^ evaluate(text),
+            _ => left,
+        }
+    }
+
+    #[test]
+    fn every_formula_gives_its_table() {
+        for table in 0..=Table::MAX {
+            let text = formula(table, ["a", "b", "c"]).replace(' ', "");
+            assert_eq!(evaluate(&mut text.chars()), table, "{text}");
+        }
+    }
 }

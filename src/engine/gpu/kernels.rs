@@ -14,11 +14,11 @@ pub(crate) enum Job {
 
 impl Job {
     pub(super) fn pipeline(self, gpu: &Gpu, shader: Shader) -> wgpu::ComputePipeline {
-        let groups = [&gpu.read_layout, &gpu.buffer_layout, &gpu.write_layout];
-        match self {
-            Self::Step => shader.compute_pipeline(gpu, "step_strips", &groups),
-            Self::Survey => shader.compute_pipeline(gpu, "survey_strips", &groups[..2]),
-        }
+        let (entry_point, output) = match self {
+            Self::Step => ("step_strips", &gpu.write_layout),
+            Self::Survey => ("survey_strips", &gpu.buffer_layout),
+        };
+        shader.compute_pipeline(gpu, entry_point, &[&gpu.read_layout, &gpu.list_layout, output])
     }
 }
 
@@ -58,7 +58,7 @@ pub(crate) fn shader(
         Job::Survey => shader.file(include_str!("../../../shaders/step/survey.wgsl")),
     };
     // SAFETY: the one loop counts up to a strip's height. A list has an entry for each invocation,
-    // `edges` one for each and two more, and other indices are constants in range. Texel
+    // `edges` one for each and two more, `findings` one for each block, and other indices are constants in range. Texel
     // coordinates are taken modulo the texture's size, and the divisors are sides of a texture.
     unsafe { shader.trusted() }
 }

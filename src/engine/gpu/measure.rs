@@ -45,10 +45,7 @@ impl Meters {
             pass.set_bind_group(0, &tile.current.read, &[]);
             pass.set_bind_group(1, &total_group, &[]);
         })?;
-        let totals: Vec<u128> = gpu.download(size, |encoder, buffer| {
-            encoder.copy_buffer_to_buffer(&total, 0, buffer, 0, size);
-        })?;
-        Ok(totals[0])
+        Ok(gpu.download_buffer::<u128>(&total)?[0])
     }
 }
 

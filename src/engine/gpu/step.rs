@@ -150,7 +150,7 @@ impl Stepper {
             // Software adapters compile at the first dispatch.
             self.compile(gpu, task);
             pass.set_pipeline(&self.kernels[&task].pipeline);
-            bind(&mut pass, &Plan::idle(gpu, &self.variant), 0, tiles, task.chore);
+            Plan::idle(gpu, task.chore, &self.variant).bind(&mut pass, 0, tiles);
             pass.dispatch_workgroups(1, 1, 1);
         }
         tiles[0].set_first_invocation(gpu, 0);
@@ -210,7 +210,7 @@ impl Stepper {
         let (key, variant) = (Some((chore, self.activity.revision())), self.variant_for(chore));
         let is_stale = std::mem::replace(&mut self.plan_for, key) != key;
         match chore {
-            // A survey writes over its list.
+            // A survey needs fresh findings.
             Chore::Survey => self.plan = Plan::for_survey(gpu, tiles, &self.activity, &variant),
             _ if is_stale => self.plan = Plan::for_step(gpu, tiles, &self.activity, &variant),
             _ => {}
@@ -224,15 +224,13 @@ impl Stepper {
         task: Task,
         mut cursor: Cursor,
     ) -> Result<u64> {
-        let bind = |pass: &mut wgpu::ComputePass, share: usize| {
-            bind(pass, &self.plan, share, tiles, task.chore);
-        };
+        let bind = |pass: &mut wgpu::ComputePass, share: usize| self.plan.bind(pass, share, tiles);
         if !self.kernels[&task].sweep_some(gpu, tiles, &self.plan.shares, &mut cursor, bind)? {
             self.unfinished = Some((task, cursor));
             return Ok(0);
         }
         let Chore::Step(depth) = task.chore else {
-            self.activity.finish_survey(self.plan.findings(gpu)?);
+            self.activity.finish_survey(self.plan.findings(gpu)?.into_iter().enumerate());
             return Ok(0);
         };
         tiles.iter_mut().for_each(Tile::swap_sides);
@@ -257,7 +255,7 @@ impl Stepper {
                 pass.set_pipeline(&self.kernels[&task].pipeline);
                 while done < end && self.margins.hold_for(depth) {
                     for (index, share) in self.plan.shares.iter().enumerate() {
-                        bind(&mut pass, &self.plan, index, tiles, task.chore);
+                        self.plan.bind(&mut pass, index, tiles);
                         pass.dispatch_workgroups(share.workgroups, 1, 1);
                     }
                     tiles.iter_mut().for_each(Tile::swap_sides);
@@ -269,14 +267,5 @@ impl Stepper {
             gpu.submit(encoder);
         }
         done
-    }
-}
-
-fn bind(pass: &mut wgpu::ComputePass, plan: &Plan, share: usize, tiles: &[Tile], chore: Chore) {
-    let tile = &tiles[plan.shares[share].tile];
-    pass.set_bind_group(0, &tile.current.read, &[]);
-    pass.set_bind_group(1, plan.list(share), &[]);
-    if chore != Chore::Survey {
-        pass.set_bind_group(2, &tile.spare.write, &[]);
     }
 }

@@ -8,7 +8,7 @@ use super::layout::Place;
 use super::sweep::Share;
 use super::tile::{TEXEL_CELLS, Tile};
 use super::variant::Variant;
-use crate::engine::sleep::{Activity, Motion};
+use crate::engine::sleep::{Activity, Chore, Motion};
 use crate::error::Result;
 use crate::geometry::Area;
 
@@ -23,15 +23,16 @@ const COLUMN_BITS: u32 = 17;
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 struct Strip {
     corner: u32,
-    /// How many rows it stores. A survey puts its finding here.
+    /// How many rows it stores.
     rows: u16,
-    streamed_rows: u16,
+    /// In a step, a workgroup's first strip gives its most rows. In a survey, its block.
+    detail: u16,
 }
 
 impl Strip {
     fn new(column: i32, rows: &Range<u32>) -> Self {
         let corner = column as u32 & ((1 << COLUMN_BITS) - 1) | rows.start << COLUMN_BITS;
-        Self { corner, rows: rows.len() as u16, streamed_rows: 0 }
+        Self { corner, rows: rows.len() as u16, detail: 0 }
     }
 }
 
@@ -40,17 +41,25 @@ impl Strip {
 pub(super) struct Plan {
     pub shares: Vec<Share>,
     /// For each share.
-    lists: Vec<(wgpu::Buffer, wgpu::BindGroup)>,
-    /// For a survey, the block of each entry of all lists.
-    blocks: Vec<Option<usize>>,
+    lists: Vec<wgpu::BindGroup>,
+    /// Where a survey reports.
+    findings: Option<(wgpu::Buffer, wgpu::BindGroup)>,
 }
 
 impl Plan {
     /// A list on which a kernel stores nothing.
-    pub fn idle(gpu: &Gpu, variant: &Variant) -> Self {
-        let mut plan = Self::default();
+    pub fn idle(gpu: &Gpu, chore: Chore, variant: &Variant) -> Self {
+        let mut plan =
+            if chore == Chore::Survey { Self::with_findings(gpu, 1) } else { Self::default() };
         plan.add(gpu, 0, vec![Strip::default()], variant);
         plan
+    }
+
+    fn with_findings(gpu: &Gpu, blocks: usize) -> Self {
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
+        let buffer = gpu.buffer("findings", (blocks * size_of::<u32>()) as u64, usage);
+        let group = gpu.bind("findings", &gpu.buffer_layout, &[buffer.as_entire_binding()]);
+        Self { findings: Some((buffer, group)), ..Self::default() }
     }
 
     pub fn for_step(gpu: &Gpu, tiles: &[Tile], activity: &Activity, variant: &Variant) -> Self {
@@ -63,20 +72,19 @@ impl Plan {
 
     /// No strip of a survey crosses the edge of a block.
     pub fn for_survey(gpu: &Gpu, tiles: &[Tile], activity: &Activity, variant: &Variant) -> Self {
-        let mut plan = Self::default();
+        let mut plan = Self::with_findings(gpu, activity.block_count());
         for (index, Tile { place, .. }) in tiles.iter().enumerate() {
             let mut strips = Vec::new();
             let areas = activity.due_areas(&place.area());
             for (block, cells) in areas.iter().flat_map(|area| activity.blocks_in(area)) {
                 let Area { columns, rows } = place.texels_over(&cells);
                 for rows in even_parts(rows, variant.max_strip_rows) {
-                    strips.extend(columns.clone().map(|column| Strip::new(column as i32, &rows)));
-                    plan.blocks.extend(columns.clone().map(|_| Some(block)));
+                    let strip =
+                        |x: u32| Strip { detail: block as u16, ..Strip::new(x as i32, &rows) };
+                    strips.extend(columns.clone().map(strip));
                 }
             }
             plan.add(gpu, index, strips, variant);
-            plan.blocks
-                .resize(plan.blocks.len().next_multiple_of(variant.workgroup_size as usize), None);
         }
         plan
     }
@@ -90,42 +98,36 @@ impl Plan {
         let mut streamed_texels = 0;
         for workgroup in strips.chunks_mut(workgroup_size) {
             let rows = workgroup.iter().fold(0, |most, strip| strip.rows.max(most));
-            workgroup.iter_mut().for_each(|strip| strip.streamed_rows = rows);
+            if self.findings.is_none() {
+                workgroup[0].detail = rows;
+            }
             streamed_texels += u64::from(u32::from(rows) + 2 * variant.depth)
                 * u64::from(variant.workgroup_size * variant.texels);
         }
         let bytes: &[u8] = bytemuck::cast_slice(&strips);
-        let usage = wgpu::BufferUsages::STORAGE
-            | wgpu::BufferUsages::COPY_SRC
-            | wgpu::BufferUsages::COPY_DST;
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
         let buffer = gpu.buffer("strips", bytes.len() as u64, usage);
         gpu.queue.write_buffer(&buffer, 0, bytes);
-        let group = gpu.bind("strips", &gpu.buffer_layout, &[buffer.as_entire_binding()]);
-        self.lists.push((buffer, group));
+        self.lists.push(gpu.bind("strips", &gpu.list_layout, &[buffer.as_entire_binding()]));
         self.shares.push(Share::new(tile, (strips.len() / workgroup_size) as u32, streamed_texels));
     }
 
-    pub fn list(&self, share: usize) -> &wgpu::BindGroup {
-        &self.lists[share].1
+    pub fn bind(&self, pass: &mut wgpu::ComputePass, share: usize, tiles: &[Tile]) {
+        let tile = &tiles[self.shares[share].tile];
+        let output = self.findings.as_ref().map_or(&tile.spare.write, |(_, group)| group);
+        pass.set_bind_group(0, &tile.current.read, &[]);
+        pass.set_bind_group(1, &self.lists[share], &[]);
+        pass.set_bind_group(2, output, &[]);
     }
 
-    /// What the survey kernel wrote into the lists.
-    pub fn findings(&self, gpu: &Gpu) -> Result<Vec<(usize, Motion)>> {
-        if self.blocks.is_empty() {
+    /// How each block moves, as far as a survey has visited it.
+    pub fn findings(&self, gpu: &Gpu) -> Result<Vec<Motion>> {
+        let Some((findings, _)) = &self.findings else {
             return Ok(Vec::new());
-        }
-        let size = (self.blocks.len() * size_of::<Strip>()) as u64;
-        let strips: Vec<Strip> = gpu.download(size, |encoder, all| {
-            let mut offset = 0;
-            for (list, _) in &self.lists {
-                encoder.copy_buffer_to_buffer(list, 0, all, offset, list.size());
-                offset += list.size();
-            }
-        })?;
-        let finding = |(block, strip): (&Option<usize>, Strip)| {
-            Some(((*block)?, *MOTIONS.get(usize::from(strip.rows)).unwrap_or(&Motion::Changing)))
         };
-        Ok(self.blocks.iter().zip(strips).filter_map(finding).collect())
+        let numbers: Vec<u32> = gpu.download_buffer(findings)?;
+        let motion = |number: u32| *MOTIONS.get(number as usize).unwrap_or(&Motion::Changing);
+        Ok(numbers.into_iter().map(motion).collect())
     }
 }
 

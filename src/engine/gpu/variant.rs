@@ -40,13 +40,13 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
-    /// Four generations of five words are what fits in 128 registers.
+    /// Four generations fit in 128 registers, and every adapter has workgroup memory.
     pub const HARDWARE: Self = Self {
-        halo: Halo::Overlap,
+        halo: Halo::Workgroup,
         gates: GateSet::Radeon,
         depth: 4,
         texels: 1,
-        batch: 2,
+        batch: 4,
         workgroup_size: 64,
         max_strip_rows: 256,
         wanted_strips: 1 << 16,
@@ -92,27 +92,28 @@ impl Variant {
     }
 
     fn for_hardware(vendor: u32, shuffle_team: Option<u32>) -> Vec<Self> {
-        use GateSet::{Pairs, Radeon, Triples};
+        use GateSet::{Pairs, Radeon, Selects, Triples};
         let [gates, second, third] = match vendor {
-            NVIDIA => [Triples, Pairs, Radeon],
-            AMD => [Radeon, Pairs, Triples],
-            _ => [Pairs, Radeon, Triples],
+            NVIDIA => [Triples, Selects, Pairs],
+            AMD => [Radeon, Selects, Triples],
+            _ => [Pairs, Selects, Triples],
         };
-        let first = Self { gates, ..Self::HARDWARE };
-        let mut all = vec![first];
-        if let Some(team) = shuffle_team {
-            let shuffling = Self { halo: Halo::Shuffle { team }, ..first };
-            all.extend([shuffling, Self { depth: 8, ..shuffling }]);
-        }
-        all.extend([
-            Self { depth: 8, ..first },
-            Self { halo: Halo::Workgroup, ..first },
-            Self { texels: 2, ..first },
-            Self { gates: second, ..first },
-            Self { max_strip_rows: 64, ..first },
-            Self { gates: third, ..first },
-        ]);
-        all
+        let shared = Self { gates, ..Self::HARDWARE };
+        let shuffling = shuffle_team.map(|team| Self { halo: Halo::Shuffle { team }, ..shared });
+        // On AMD's cards a workgroup is one wave, which needs no barrier.
+        let first = shuffling.filter(|_| vendor == NVIDIA).unwrap_or(shared);
+        let overlapping = Self { halo: Halo::Overlap, ..shared };
+        let all = [
+            Some(first),
+            Some(Self { depth: 8, ..first }),
+            Some(overlapping),
+            Some(Self { gates: second, ..first }),
+            shuffling.map(|shuffling| if first == shared { shuffling } else { shared }),
+            Some(Self { texels: 2, ..overlapping }),
+            Some(Self { max_strip_rows: 64, ..first }),
+            Some(Self { gates: third, ..first }),
+        ];
+        all.into_iter().flatten().collect()
     }
 
     /// For single generations and surveys, where memory sets the pace and not the halo.
@@ -149,6 +150,7 @@ impl fmt::Display for Variant {
         let gates = match self.gates {
             GateSet::Pairs => "pairs",
             GateSet::Triples => "triples",
+            GateSet::Selects => "selects",
             GateSet::Radeon => "radeon",
         };
         let (width, height) = (self.texels * TEXEL_CELLS, self.max_strip_rows);
