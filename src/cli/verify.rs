@@ -31,14 +31,17 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     for (case, done) in cases.iter().zip(1..) {
         let expectation = Expectation::of(case)?;
         for (subject, mismatches) in subjects.iter().zip(&mut mismatches) {
-            mismatches.extend(expectation.mismatch(subject));
+            if subject.takes(case) {
+                mismatches.extend(expectation.mismatch(subject));
+            }
         }
         progress.set(done);
     }
     drop(progress);
 
     let summary = subjects.iter().zip(&mismatches).map(|(subject, wrong)| {
-        let agreed = format!("{} of {} cases agree", cases.len() - wrong.len(), cases.len());
+        let taken = cases.iter().filter(|case| subject.takes(case)).count();
+        let agreed = format!("{} of {taken} cases agree", taken - wrong.len());
         vec![subject.name.clone(), agreed]
     });
     console::print(&console::table(&summary.collect::<Vec<_>>()))?;

@@ -28,6 +28,8 @@ pub(crate) struct Case {
     what: String,
     pub(super) start: Start,
     pub(super) steps: Vec<Step>,
+    /// Which of the seeded random rules it is for, if any.
+    pub(super) random_rule: Option<usize>,
 }
 
 impl fmt::Display for Case {
@@ -48,7 +50,12 @@ pub(crate) fn cases(depth: Depth) -> Result<Vec<Case>> {
 fn case(what: String, grid: Grid, rule: Rule, advances: &[u64]) -> Case {
     let (placements, notes) = (Vec::new(), Vec::new());
     let start = Start { grid, rule, generation: 0, soup: None, placements, notes };
-    Case { what, start, steps: advances.iter().copied().map(Step::Advance).collect() }
+    Case {
+        what,
+        start,
+        steps: advances.iter().copied().map(Step::Advance).collect(),
+        random_rule: None,
+    }
 }
 
 /// The generation counts are no multiples of any kernel's depth, and outlast any margin.
@@ -142,6 +149,7 @@ fn turned(ship: &Pattern, dx: i64, dy: i64) -> Shape {
 /// Both kinds of B0 rule, and seeded random rules in every neighbourhood.
 fn rules(depth: Depth) -> Result<Vec<Case>> {
     let mut rules: Vec<Rule> = vec!["B017/S1".parse()?, "B0123478/S01234678".parse()?];
+    let fixed = rules.len();
     let random = Soup::new(0.5, 2)?;
     for index in 0..if depth == Depth::Full { 18 } else { 3 } {
         let bits = random.random_bits(index as i64, 0, 0);
@@ -155,6 +163,7 @@ fn rules(depth: Depth) -> Result<Vec<Case>> {
     for (index, rule) in rules.into_iter().enumerate() {
         let grid = Grid::new(203, 41, TOPOLOGIES[index % 2])?;
         let mut case = soup_case(grid, rule, 0.35, index as u64)?;
+        case.random_rule = index.checked_sub(fixed);
         case.start.generation = index as u64 / 2;
         cases.push(case);
     }

@@ -21,11 +21,22 @@ pub(crate) use cases::{Case, Depth, cases};
 /// An engine, set up in one particular way.
 pub(crate) struct Subject {
     pub name: String,
-    pub builder: WorldBuilder,
+    builder: WorldBuilder,
+    /// It is one of this many that share out the random rules, each of which is a kernel to compile.
+    turn: (usize, usize),
+}
+
+impl Subject {
+    pub fn takes(&self, case: &Case) -> bool {
+        case.random_rule.is_none_or(|rule| rule % self.turn.1 == self.turn.0)
+    }
 }
 
 /// Each kernel runs as users get it, and again with seams and sleeping blocks everywhere.
 const STRAINS: [(&str, bool); 2] = [("as usual", false), ("tiny tiles, eager sleep", true)];
+
+/// No multiple of 2 or 3, so that each subject meets both topologies and all neighbourhoods.
+const MAX_TURNS: usize = 5;
 
 pub(crate) fn subjects(gpu: &Arc<Gpu>, depth: Depth) -> Vec<Subject> {
     let (variants, simds) = match depth {
@@ -33,19 +44,29 @@ pub(crate) fn subjects(gpu: &Arc<Gpu>, depth: Depth) -> Vec<Subject> {
         Depth::Full => (Variant::all(gpu), Simd::available()),
     };
     let mut subjects = Vec::new();
-    for (variant, (strain, strained)) in variants.into_iter().flat_map(|v| STRAINS.map(|s| (v, s)))
+    let turns = variants.len().min(MAX_TURNS);
+    for ((index, variant), (strain, strained)) in
+        variants.into_iter().enumerate().flat_map(|v| STRAINS.map(|s| (v, s)))
     {
         let mut builder = builder(EngineKind::Gpu, strained);
         builder.gpu = Some(Arc::clone(gpu));
         let tile_size = strained.then_some(TileSize::SMALLEST);
         builder.gpu_options = GpuOptions { variant: Some(variant), tile_size };
-        subjects.push(Subject { name: format!("gpu, {variant}, {strain}"), builder });
+        subjects.push(Subject {
+            name: format!("gpu, {variant}, {strain}"),
+            builder,
+            turn: (index % turns, turns),
+        });
     }
     for (simd, (strain, strained)) in simds.into_iter().flat_map(|v| STRAINS.map(|s| (v, s))) {
         let mut builder = builder(EngineKind::Cpu, strained);
         let tile_size = strained.then_some(tiles::TileSize::SMALL);
         builder.cpu_options = CpuOptions { threads: None, simd: Some(simd), tile_size };
-        subjects.push(Subject { name: format!("cpu, {}, {strain}", simd.name()), builder });
+        subjects.push(Subject {
+            name: format!("cpu, {}, {strain}", simd.name()),
+            builder,
+            turn: (0, 1),
+        });
     }
     subjects
 }

@@ -3,6 +3,7 @@
 mod catalogue;
 mod cli;
 mod conformance;
+mod desktop;
 mod formats;
 mod golly;
 mod library;

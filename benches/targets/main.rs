@@ -1,0 +1,48 @@
+//! Measures the release binary against its speed targets, and prints the table of
+//! `docs/performance.md`. `cargo bench` runs all parts; `cargo bench -- NAME...` those named.
+//! It needs what the tests need, GNU time, and 10 GiB of free memory.
+
+#[path = "../../tests/suite/desktop.rs"]
+#[allow(dead_code, reason = "the tests use more of it")]
+mod desktop;
+mod rates;
+#[path = "../../tests/suite/support.rs"]
+#[allow(dead_code, reason = "the tests use more of it")]
+mod support;
+mod window;
+
+const PARTS: [(&str, fn()); 7] = [
+    ("golly", rates::beside_golly),
+    ("sizes", rates::sizes),
+    ("rules", rates::rules),
+    ("sleep", rates::sleep),
+    ("scale", rates::scale),
+    ("panning", window::panning),
+    ("input", window::input),
+];
+
+enum Target {
+    AtLeast(f64),
+    AtMost(f64),
+}
+
+fn report(what: &str, figure: f64, target: Target, detail: &str) {
+    let (limit, is_met) = match target {
+        Target::AtLeast(least) => (format!("at least {least}"), figure >= least),
+        Target::AtMost(most) => (format!("at most {most}"), figure <= most),
+    };
+    let verdict = if is_met { "met" } else { "MISSED" };
+    println!("{what:58} {figure:8.2}  {limit:13} {verdict:7} {detail}");
+}
+
+fn main() {
+    let named: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    for name in &named {
+        assert!(PARTS.iter().any(|(part, _)| part == name), "there is no part called {name}");
+    }
+    for (name, part) in PARTS {
+        if named.is_empty() || named.iter().any(|wanted| wanted == name) {
+            part();
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! How soon a real window under Xvfb shows input. The times include starting xdotool.
+
+use std::time::{Duration, Instant};
+
+use crate::Target::AtMost;
+use crate::desktop::{Desktop, eventually};
+use crate::report;
+
+const ENGINES: [&str; 2] = ["cpu", "gpu"];
+const TRIES: u32 = 40;
+
+/// The row of pixels that is watched.
+const ROW: u32 = 250;
+
+/// The milliseconds from each input until `look` sees something else, from least to most.
+fn delays<T: PartialEq>(
+    desktop: &Desktop,
+    input: impl Fn(u32) -> String,
+    look: impl Fn(Vec<[u8; 3]>) -> T,
+) -> Vec<f64> {
+    let delay = |turn: u32| {
+        // Uneven, so that the input meets the window at every point of its work.
+        std::thread::sleep(Duration::from_millis((150 + turn * 37 % 100).into()));
+        let (before, started) = (look(desktop.pixel_row(ROW)), Instant::now());
+        desktop.xdotool(&input(turn));
+        while look(desktop.pixel_row(ROW)) == before {
+            assert!(started.elapsed() < Duration::from_secs(30), "the input never showed");
+            std::thread::sleep(Duration::from_micros(500));
+        }
+        1000.0 * started.elapsed().as_secs_f64()
+    };
+    let mut delays: Vec<f64> = (0..TRIES).map(delay).collect();
+    delays.sort_by(f64::total_cmp);
+    delays
+}
+
+fn drag(turn: u32) -> String {
+    format!("mousemove {} {ROW}", 530 - 30 * (turn % 2))
+}
+
+/// With the whole world in view, and the button down.
+fn open_zoomed_out(arguments: &str) -> Desktop {
+    let desktop = Desktop::open(&format!("{arguments} --seed 1 --paused"));
+    desktop.xdotool("key w mousedown 1");
+    eventually("the picture to settle", || {
+        let before = desktop.wake_ups();
+        std::thread::sleep(Duration::from_secs(1));
+        (desktop.wake_ups() == before).then_some(())
+    });
+    desktop
+}
+
+pub fn panning() {
+    for engine in ENGINES {
+        let [small, large] = [1024, 65_536].map(|side| {
+            let desktop = open_zoomed_out(&format!("--size {side} --engine {engine}"));
+            delays(&desktop, drag, |row| row)[TRIES as usize / 2]
+        });
+        let what = format!("{engine}, a frame of panning on 65536, times that on 1024");
+        report(&what, large / small, AtMost(2.0), &format!("{large:.0} ms to {small:.0} ms"));
+    }
+}
+
+pub fn input() {
+    for engine in ENGINES {
+        // A bounded grid has an edge, which shows a drag apart from the changing cells.
+        let desktop =
+            open_zoomed_out(&format!("--size 16384 --topology bounded --engine {engine}"));
+        desktop.xdotool("key End key Return sleep 5");
+        let edge = |row: Vec<[u8; 3]>| row.iter().position(|&pixel| pixel != row[0]);
+        let dragged = delays(&desktop, drag, edge);
+        // The help reaches out beyond that edge.
+        let keyed = delays(&desktop, |_| "key --delay 0 h".to_owned(), edge);
+        for (what, delays) in [("drag", dragged), ("key", keyed)] {
+            let what = format!("{engine}, flat out on 16384, the slowest {what}, ms");
+            let median = format!("median {:.0} ms", delays[delays.len() / 2]);
+            report(&what, delays[delays.len() - 1], AtMost(100.0), &median);
+        }
+    }
+}

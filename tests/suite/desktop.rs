@@ -1,0 +1,125 @@
+//! A real window under Xvfb, driven by xdotool. Its state is read from its title and its pixels.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::support::{Sandbox, finish};
+
+const ALIVE: [u8; 3] = [126, 240, 186];
+
+/// The window's scale factor is 2, and its status bar 50 points high.
+const BAR_PIXELS: u32 = 100;
+
+/// Polls until `probe` gives something. The limit is only there so that a failure ends.
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(40));
+    }
+}
+
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Desktop {
+    pub program: Process,
+    _server: Process,
+    sandbox: Sandbox,
+    display: String,
+    window: String,
+}
+
+impl Desktop {
+    pub fn open(arguments: &str) -> Self {
+        let sandbox = Sandbox::new();
+        let mut server = Command::new("Xvfb");
+        server
+            .args(["-displayfd", "1", "-noreset", "-screen", "0", "1200x900x24", "-fbdir"])
+            .arg(sandbox.0.path());
+        let mut server = Process(server.stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
+        let number =
+            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let display = format!(":{number}");
+        let mut command = sandbox.command(arguments);
+        let program = Process(
+            command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "2").spawn().unwrap(),
+        );
+        let mut desktop =
+            Self { program, _server: server, sandbox, display, window: String::new() };
+        desktop.window = eventually("the window", || {
+            desktop.xdotool("search --name toruslife:").lines().next().map(str::to_owned)
+        });
+        desktop.xdotool(
+            "windowmove WINDOW 0 0 windowsize WINDOW 1000 600 windowfocus WINDOW mousemove 500 250",
+        );
+        desktop
+    }
+
+    pub fn xdotool(&self, commands: &str) -> String {
+        let mut command = Command::new("xdotool");
+        command
+            .env("DISPLAY", &self.display)
+            .args(commands.replace("WINDOW", &self.window).split(' '));
+        finish(&mut command, "").stdout
+    }
+
+    pub fn wait_for_title(&self, ending: &str) {
+        eventually(ending, || {
+            self.xdotool("getwindowname WINDOW").trim().ends_with(ending).then_some(())
+        });
+    }
+
+    /// One row of the window, from the server's dump of the screen.
+    pub fn pixel_row(&self, y: u32) -> Vec<[u8; 3]> {
+        let dump = File::open(self.sandbox.0.path().join("Xvfb_screen0")).unwrap();
+        let bytes = |offset: u32, count: usize| {
+            let mut bytes = vec![0; count];
+            (&dump).seek(SeekFrom::Start(offset.into())).unwrap();
+            (&dump).read_exact(&mut bytes).unwrap();
+            bytes
+        };
+        let field = |index: u32| u32::from_be_bytes(bytes(4 * index, 4).try_into().unwrap());
+        let (first_byte, row_bytes) = (field(0) + 12 * field(19), field(12));
+        let row = bytes(first_byte + y * row_bytes, 4 * 1000);
+        row.chunks(4).map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect()
+    }
+
+    /// The pixels above the status bar that show a live cell.
+    pub fn lit_pixels(&self) -> Vec<(u32, u32)> {
+        let lit_in_row = |y: u32| {
+            (0..)
+                .zip(self.pixel_row(y))
+                .filter(|&(_, pixel)| pixel == ALIVE)
+                .map(move |(x, _)| (x, y))
+        };
+        (0..600 - BAR_PIXELS).flat_map(lit_in_row).collect()
+    }
+
+    /// Waits until the live cells fill exactly this rectangle.
+    pub fn wait_for_rectangle(&self, left: u32, top: u32, width: u32, height: u32) {
+        let rows = top..top + height;
+        let expected: Vec<(u32, u32)> =
+            rows.flat_map(|y| (left..left + width).map(move |x| (x, y))).collect();
+        let what = format!("{width}x{height} pixels at {left},{top}");
+        eventually(&what, || (self.lit_pixels() == expected).then_some(()));
+    }
+
+    /// How often the main thread has been given a processor.
+    pub fn wake_ups(&self) -> String {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", self.program.0.id())).unwrap();
+        status.lines().filter(|line| line.contains("ctxt_switches")).collect()
+    }
+}
