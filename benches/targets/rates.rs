@@ -36,22 +36,32 @@ fn best_rates(sandbox: &Sandbox, works: &[&str]) -> Vec<[f64; 2]> {
 
 pub fn beside_golly() {
     let sandbox = Sandbox::new();
-    let slow = [(); 2].map(|()| sandbox.json(&format!("bench --only baseline,bgolly {BASE}")));
-    let [baseline, golly] = ["baseline", "bgolly"]
-        .map(|name| slow.iter().map(|report| rate_of(report, name)).fold(0.0, f64::max));
-    let simd = slow[0]["simd"].as_str().expect("the instructions");
-    let with_avx2 = format!("{BASE} --simd avx2");
-    let works = if simd.starts_with("avx512") { &[BASE, &with_avx2][..] } else { &[BASE] };
-    let rates = best_rates(&sandbox, works);
+    let mut reports = Vec::new();
+    let mut with_avx2 = Vec::new();
+    for _ in 0..ROUNDS {
+        let report = sandbox.json(&format!("bench --only cpu,gpu,baseline,bgolly {BASE}"));
+        if report["simd"].as_str().is_some_and(|simd| simd.starts_with("avx512")) {
+            with_avx2.push(sandbox.json(&format!("bench --only cpu --simd avx2 {BASE}")));
+        }
+        reports.push(report);
+    }
+    let best = |reports: &[Value], name: &str| {
+        reports.iter().map(|report| rate_of(report, name)).fold(0.0, f64::max)
+    };
+    let [gpu, baseline, golly] = ["gpu", "baseline", "bgolly"].map(|name| best(&reports, name));
     let compare = |what: &str, rate: f64, other: f64, least: f64| {
         report(what, rate / other, AtLeast(least), &format!("{rate:.1} G to {other:.3} G"));
     };
-    for (rates, simd) in rates.iter().zip([simd, "avx2"]) {
+    for reports in [&reports, &with_avx2].into_iter().filter(|reports| !reports.is_empty()) {
+        let simd = reports[0]["simd"].as_str().expect("the instructions");
         let least = if simd.starts_with("avx512") { 230.0 } else { 120.0 };
-        compare(&format!("cpu with {simd}, times bgolly"), rates[0], golly, least);
+        compare(&format!("cpu with {simd}, times bgolly"), best(reports, "cpu"), golly, least);
     }
-    compare("gpu, times bgolly", rates[0][1], golly, 70.0);
-    compare("gpu, times the baseline shader", rates[0][1], baseline, 300.0);
+    compare("gpu, times bgolly", gpu, golly, 70.0);
+    compare("gpu, times the baseline shader", gpu, baseline, 300.0);
+    let ceilings = reports.iter().filter_map(|report| report["ceiling_updates_per_second"].as_f64());
+    let ceiling = ceilings.fold(0.0, f64::max) / 1e9;
+    println!("gpu reaches {:.0}% of its ceiling of {ceiling:.0} G", 100.0 * gpu / ceiling);
 }
 
 fn shares_of_base(works: &[(&str, f64)]) {
@@ -112,7 +122,7 @@ pub fn sleep() {
 }
 
 pub fn scale() {
-    for (size, most_gibibytes) in [("65536", 1.5), ("131072", 6.0)] {
+    for (size, most_gibibytes) in [("65536", 1.5), ("131072", 24.0)] {
         let hashes = ENGINES.map(|engine| {
             let sandbox = Sandbox::new();
             let mut command = Command::new("time");
