@@ -5,15 +5,15 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::Target::{AtLeast, AtMost};
-use crate::report;
 use crate::support::{Sandbox, finish};
+use crate::{Target, report};
 
 const ENGINES: [&str; 2] = ["cpu", "gpu"];
 const BASE: &str = "--size 4096 --gens 1000";
 
-/// All works of a part take turns this often, and each keeps its best time, because other users of
-/// a machine only ever add to it.
-const ROUNDS: usize = 5;
+/// All works of a part take turns this often. A machine's pace drifts, so a ratio is taken within
+/// each round, and the median of those is reported.
+const ROUNDS: usize = 7;
 
 /// G cell updates a second.
 fn rate_of(report: &Value, name: &str) -> f64 {
@@ -22,65 +22,72 @@ fn rate_of(report: &Value, name: &str) -> f64 {
     result.and_then(|result| result["updates_per_second"].as_f64()).expect(name) / 1e9
 }
 
-/// For each work, the best rate of each engine.
-fn best_rates(sandbox: &Sandbox, works: &[&str]) -> Vec<[f64; 2]> {
-    let mut best = vec![[0.0_f64; 2]; works.len()];
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The reports of each work, in all rounds.
+fn take_turns(works: &[String]) -> Vec<Vec<Value>> {
+    let (sandbox, mut reports) = (Sandbox::new(), vec![Vec::new(); works.len()]);
     for _ in 0..ROUNDS {
-        for (work, best) in works.iter().zip(&mut best) {
-            let report = sandbox.json(&format!("bench --only cpu,gpu {work}"));
-            *best = [0, 1].map(|engine| best[engine].max(rate_of(&report, ENGINES[engine])));
-        }
+        works.iter().zip(&mut reports).for_each(|(work, all)| all.push(sandbox.json(work)));
     }
-    best
+    reports
+}
+
+fn rates(reports: &[Value], name: &str) -> Vec<f64> {
+    reports.iter().map(|report| rate_of(report, name)).collect()
+}
+
+fn compare(what: &str, rates: Vec<f64>, others: Vec<f64>, target: Target) {
+    let ratio = median(rates.iter().zip(&others).map(|(rate, other)| rate / other).collect());
+    report(what, ratio, target, &format!("{:.1} G to {:.3} G", median(rates), median(others)));
 }
 
 pub fn beside_golly() {
-    let sandbox = Sandbox::new();
-    let mut reports = Vec::new();
-    let mut with_avx2 = Vec::new();
-    for _ in 0..ROUNDS {
-        let report = sandbox.json(&format!("bench --only cpu,gpu,baseline,bgolly {BASE}"));
-        if report["simd"].as_str().is_some_and(|simd| simd.starts_with("avx512")) {
-            with_avx2.push(sandbox.json(&format!("bench --only cpu --simd avx2 {BASE}")));
-        }
-        reports.push(report);
+    let mut works = vec![format!("bench --only cpu,gpu,baseline,bgolly {BASE}")];
+    if Sandbox::new().json("bench --only cpu --size 8")["simd"].to_string().contains("avx512") {
+        works.push(format!("bench --only cpu --simd avx2 {BASE}"));
     }
-    let best = |reports: &[Value], name: &str| {
-        reports.iter().map(|report| rate_of(report, name)).fold(0.0, f64::max)
-    };
-    let [gpu, baseline, golly] = ["gpu", "baseline", "bgolly"].map(|name| best(&reports, name));
-    let compare = |what: &str, rate: f64, other: f64, least: f64| {
-        report(what, rate / other, AtLeast(least), &format!("{rate:.1} G to {other:.3} G"));
-    };
-    for reports in [&reports, &with_avx2].into_iter().filter(|reports| !reports.is_empty()) {
+    let all = take_turns(&works);
+    let of = |name: &str| rates(&all[0], name);
+    for reports in &all {
         let simd = reports[0]["simd"].as_str().expect("the instructions");
-        let least = if simd.starts_with("avx512") { 230.0 } else { 120.0 };
-        compare(&format!("cpu with {simd}, times bgolly"), best(reports, "cpu"), golly, least);
+        let least = AtLeast(if simd.starts_with("avx512") { 230.0 } else { 120.0 });
+        compare(
+            &format!("cpu with {simd}, times bgolly"),
+            rates(reports, "cpu"),
+            of("bgolly"),
+            least,
+        );
     }
-    compare("gpu, times bgolly", gpu, golly, 70.0);
-    compare("gpu, times the baseline shader", gpu, baseline, 300.0);
-    let ceilings = reports.iter().filter_map(|report| report["ceiling_updates_per_second"].as_f64());
-    let ceiling = ceilings.fold(0.0, f64::max) / 1e9;
-    println!("gpu reaches {:.0}% of its ceiling of {ceiling:.0} G", 100.0 * gpu / ceiling);
+    compare("gpu, times bgolly", of("gpu"), of("bgolly"), AtLeast(70.0));
+    compare("gpu, times the baseline shader", of("gpu"), of("baseline"), AtLeast(300.0));
+    let shares = all[0].iter().filter_map(|report| report["share_of_ceiling"].as_f64());
+    println!("gpu reaches {:.0}% of its ceiling", 100.0 * median(shares.collect()));
+}
+
+fn on_both_engines(work: &str) -> String {
+    format!("bench --only cpu,gpu {work}")
 }
 
 fn shares_of_base(works: &[(&str, f64)]) {
-    let all: Vec<&str> = [BASE].into_iter().chain(works.iter().map(|work| work.0)).collect();
-    let rates = best_rates(&Sandbox::new(), &all);
-    for (engine, name) in ENGINES.into_iter().enumerate() {
-        for ((work, least), rate) in works.iter().zip(&rates[1..]) {
-            let (rate, base) = (rate[engine], rates[0][engine]);
-            let detail = format!("{rate:.1} G to {base:.1} G");
-            report(&format!("{name} {work}, share"), rate / base, AtLeast(*least), &detail);
+    let all = [BASE].into_iter().chain(works.iter().map(|work| work.0));
+    let all = take_turns(&all.map(on_both_engines).collect::<Vec<String>>());
+    for engine in ENGINES {
+        for (&(work, least), reports) in works.iter().zip(&all[1..]) {
+            let what = format!("{engine} {work}, share");
+            compare(&what, rates(reports, engine), rates(&all[0], engine), AtLeast(least));
         }
     }
 }
 
 pub fn sizes() {
     shares_of_base(&[
-        ("--size 65536 --gens 128", 0.8),
         ("--size 4099x4093", 0.8),
         ("--size 1024", 0.5),
+        ("--size 65536 --gens 128", 0.8),
     ]);
 }
 
@@ -97,27 +104,18 @@ pub fn rules() {
 }
 
 pub fn sleep() {
-    let sandbox = Sandbox::new();
-    let time = |work: &str| {
-        let reports = ENGINES.map(|engine| sandbox.json(&format!("run {work} --engine {engine}")));
-        assert_eq!(reports[0]["hash"], reports[1]["hash"], "{work}");
-        reports.map(|report| report["seconds"].as_f64().expect("the seconds"))
-    };
-    let best_times = |work: &str| {
-        let lesser = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].min(b[1])];
-        (0..ROUNDS).map(|_| time(work)).fold([f64::MAX; 2], lesser)
-    };
-    let acorn = best_times("acorn --size 16384 --gens 1000");
-    let soups = best_rates(&sandbox, &["--size 16384", "--size 16384 --no-sleep"]);
-    for (engine, name) in ENGINES.into_iter().enumerate() {
-        let (sleeping, raw) = (soups[0][engine], soups[1][engine]);
-        let soup_seconds = 16384.0 * 16384.0 * 1000.0 / 1e9 / sleeping;
-        let detail = format!("{:.4} s to {soup_seconds:.2} s", acorn[engine]);
-        let what = format!("{name}, an acorn on 16384, times faster than a soup");
-        report(&what, soup_seconds / acorn[engine], AtLeast(30.0), &detail);
-        let what = format!("{name}, what sleeping costs that soup, percent");
-        let detail = format!("{sleeping:.1} G to {raw:.1} G");
-        report(&what, 100.0 * (raw / sleeping - 1.0), AtMost(5.0), &detail);
+    let soups = ["--size 16384", "--size 16384 --no-sleep"].map(on_both_engines);
+    let acorns =
+        ENGINES.map(|engine| format!("run acorn --size 16384 --gens 1000 --engine {engine}"));
+    let all = take_turns(&[soups, acorns].concat());
+    assert_eq!(all[2][0]["hash"], all[3][0]["hash"], "the engines agree on the acorn");
+    for (engine, acorns) in ENGINES.into_iter().zip(&all[2..]) {
+        let rate =
+            |run: &Value| 16384.0 * 16384.0 * 1e-6 / run["seconds"].as_f64().expect("a time");
+        let what = format!("{engine}, an acorn on 16384, times a soup");
+        compare(&what, acorns.iter().map(rate).collect(), rates(&all[0], engine), AtLeast(30.0));
+        let what = format!("{engine}, that soup, times the same with --no-sleep");
+        compare(&what, rates(&all[0], engine), rates(&all[1], engine), AtLeast(0.95));
     }
 }
 

@@ -224,11 +224,12 @@ fn term<V: Vector>(counts: &[Count<V>; BATCH_ROWS], over_twos: u8) -> [V; BATCH_
                     let Count { twos: [a, b], fours, .. } = counts[row];
                     values[row] = V::gate::<{ twos_table($choice) }>(a, b, fours);
                 })*
-                _ => unreachable!(),
+                // Were this seen to be constant, it would be made before every jump, just in case.
+                _ => values = [std::hint::black_box(!(values[0] ^ values[0])); BATCH_ROWS],
             }
         };
     }
-    choose!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+    choose!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30);
     values
 }
 

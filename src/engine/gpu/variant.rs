@@ -54,16 +54,20 @@ impl Variant {
 
     /// A software adapter moves texels lane by lane, and masks every register at each turn of a
     /// loop. So it gains from much work on each texel and in each turn.
-    const SOFTWARE: Self = Self {
-        halo: Halo::Overlap,
-        gates: GateSet::Pairs,
-        depth: 16,
-        texels: 1,
-        batch: 4,
-        workgroup_size: 8,
-        max_strip_rows: 512,
-        wanted_strips: 32,
-    };
+    fn software() -> Self {
+        const LANES: u32 = 8;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from) as u32;
+        Self {
+            halo: Halo::Overlap,
+            gates: GateSet::Pairs,
+            depth: 16,
+            texels: 1,
+            batch: 4,
+            workgroup_size: LANES,
+            max_strip_rows: 512,
+            wanted_strips: LANES * cores,
+        }
+    }
 
     /// What a calibration tries, the likely best first. The first runs until one has been done.
     pub fn candidates(gpu: &Gpu) -> Vec<Self> {
@@ -73,9 +77,9 @@ impl Variant {
         let shuffling = shuffle_team(gpu).map(|team| Self {
             halo: Halo::Shuffle { team },
             workgroup_size: gpu.info.subgroup_max_size,
-            ..Self::SOFTWARE
+            ..Self::software()
         });
-        [Self::SOFTWARE].into_iter().chain(shuffling).collect()
+        [Self::software()].into_iter().chain(shuffling).collect()
     }
 
     /// Every variant that the adapter can run, also those made for other kinds.
