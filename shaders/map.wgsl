@@ -16,13 +16,18 @@ fn sample_at(fragment: vec4<f32>) -> vec2<u32> {
     return select(sample, sample - plan.total, sample >= plan.total);
 }
 
+// The cells from this one to the end of its word.
+fn cells_from(cell: vec2<u32>) -> u32 {
+    return word_at(textureLoad(source, vec2(cell.x / TEXEL_CELLS, cell.y)), cell.x) >> (cell.x % WORD_CELLS);
+}
+
 @fragment
 fn cell(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
     let cell = sample_at(fragment) - tile.origin;
     if any(cell >= tile.cells) {
         return vec4(0.0);
     }
-    return vec4(f32((load_word(source, cell.x, cell.y) >> (cell.x % WORD_CELLS)) & 1u));
+    return vec4(f32(cells_from(cell) & 1u));
 }
 
 // The weight of a cell that lies `offset` cells after the sample's position.
@@ -57,7 +62,7 @@ fn density(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
     for (var y = start.y; y < end.y; y++) {
         var row_sum = 0.0;
         for (var x = start.x; x < end.x; x += piece) {
-            let word = load_word(source, u32(x), u32(y)) >> (u32(x) % WORD_CELLS);
+            let word = cells_from(vec2(u32(x), u32(y)));
             let bits = word & low_bits(min(piece, end.x - x));
             let slope = select(-2.0, 2.0, x < centre.x);
             row_sum += tent(x - centre.x) * f32(countOneBits(bits)) + slope * f32(moment(bits));

@@ -3,17 +3,25 @@
 
 @group(1) @binding(0) var destination: texture_storage_2d<rgba32uint, write>;
 @group(2) @binding(0) var<uniform> west_tile: Tile;
-@group(2) @binding(1) var west: texture_2d<u32>;
+@group(2) @binding(1) var west: Cells;
 @group(3) @binding(0) var<uniform> east_tile: Tile;
-@group(3) @binding(1) var east: texture_2d<u32>;
+@group(3) @binding(1) var east: Cells;
+
+// OpenGL cannot pass a storage texture to a function.
+fn load_beside(is_west: bool, at: vec2<u32>) -> vec4<u32> {
+    if is_west {
+        return textureLoad(west, at);
+    }
+    return textureLoad(east, at);
+}
 
 // A word of a row of `width` cells that repeats without end, from `offset` cells past its start.
-fn repeating_word(cells: texture_2d<u32>, width: u32, offset: i32, row: u32) -> u32 {
+fn repeating_word(is_west: bool, width: u32, offset: i32, row: u32) -> u32 {
     var column = select(u32(offset) % width, width - 1u - u32(-1 - offset) % width, offset < 0);
     var word = 0u;
     for (var filled = 0u; filled < WORD_CELLS;) {
         let count = min(WORD_CELLS - column % WORD_CELLS, width - column);
-        let part = load_word(cells, column, row) >> (column % WORD_CELLS);
+        let part = word_at(load_beside(is_west, vec2(column / TEXEL_CELLS, row)), column) >> (column % WORD_CELLS);
         word |= (part & low_bits(i32(count))) << filled;
         filled += count;
         column = select(column + count, 0u, column + count == width);
@@ -24,9 +32,9 @@ fn repeating_word(cells: texture_2d<u32>, width: u32, offset: i32, row: u32) -> 
 fn margin_word(column: u32, row: u32) -> u32 {
     if column >= tile.margin_turn.x {
         let offset = i32(column) - i32(tile.texels.x * TEXEL_CELLS);
-        return repeating_word(west, west_tile.cells.x, offset, row);
+        return repeating_word(true, west_tile.cells.x, offset, row);
     }
-    return repeating_word(east, east_tile.cells.x, i32(column) - i32(tile.cells.x), row);
+    return repeating_word(false, east_tile.cells.x, i32(column) - i32(tile.cells.x), row);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -41,5 +49,5 @@ fn fill_margins(@builtin(global_invocation_id) id: vec3<u32>) {
         margin = vec4(margin.yzw, margin_word(x + word * WORD_CELLS, texel.y));
     }
     let own = first_cells(i32(tile.cells.x) - i32(x));
-    textureStore(destination, texel, (textureLoad(source, texel, 0) & own) | (margin & ~own));
+    textureStore(destination, texel, (textureLoad(source, texel) & own) | (margin & ~own));
 }

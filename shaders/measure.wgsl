@@ -15,7 +15,7 @@ fn add_to_total(value: Wide) {
 }
 
 fn own_cells(column: u32, row: u32) -> vec4<u32> {
-    let texel = textureLoad(source, vec2(min(column, tile.texels.x - 1u), row), 0);
+    let texel = textureLoad(source, vec2(min(column, tile.texels.x - 1u), row));
     return texel & first_cells(i32(tile.cells.x) - i32(column * TEXEL_CELLS));
 }
 

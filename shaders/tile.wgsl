@@ -21,8 +21,10 @@ struct Tile {
     first_invocation: u32,
 }
 
+alias Cells = texture_storage_2d<rgba32uint, read>;
+
 @group(0) @binding(0) var<uniform> tile: Tile;
-@group(0) @binding(1) var source: texture_2d<u32>;
+@group(0) @binding(1) var source: Cells;
 
 // A word with its lowest `count` bits set. Any count will do.
 fn low_bits(count: i32) -> u32 {
@@ -34,9 +36,8 @@ fn first_cells(count: i32) -> vec4<u32> {
     return vec4(low_bits(count), low_bits(count - 32), low_bits(count - 64), low_bits(count - 96));
 }
 
-// The word that holds the cell at `column`.
-fn load_word(cells: texture_2d<u32>, column: u32, row: u32) -> u32 {
-    let texel = textureLoad(cells, vec2(column / TEXEL_CELLS, row), 0);
+// The word of a texel that holds the cell at `column`.
+fn word_at(texel: vec4<u32>, column: u32) -> u32 {
     let pair = select(texel.xy, texel.zw, (column & 64u) != 0u);
     return select(pair.x, pair.y, (column & 32u) != 0u);
 }

@@ -42,7 +42,7 @@ fn rates(reports: &[Value], name: &str) -> Vec<f64> {
 
 fn compare(what: &str, rates: Vec<f64>, others: Vec<f64>, target: Target) {
     let ratio = median(rates.iter().zip(&others).map(|(rate, other)| rate / other).collect());
-    report(what, ratio, target, &format!("{:.1} G to {:.3} G", median(rates), median(others)));
+    report(what, ratio, target, &format!("{:.1} G to {:.2} G", median(rates), median(others)));
 }
 
 pub fn beside_golly() {

@@ -6,7 +6,7 @@
 //
 // Spliced in: the constants; the rule's circuit as `Summary`, `summarise` and `next`;
 // and the `each_` functions, which are loops written out, because arrays stay in
-// registers only if every index is a constant. Other files give `beside` and `clip`.
+// registers only if every index is a constant. Other files give `summarise_texel`, `beside` and `clip`.
 
 // `second` is used only if TEXELS is 2, and `halo` only in x and by `halo_overlap.wgsl`.
 // Compilers drop the rest.
@@ -36,18 +36,14 @@ fn last_word(row: Row) -> u32 {
     return select(row.first.w, row.second.w, TEXELS == 2u);
 }
 
-fn summarise_words(left: u32, words: vec4<u32>, right: u32) -> Summary {
-    let west = (words << vec4(1u)) | (vec4(left, words.xyz) >> vec4(31u));
-    let east = (words >> vec4(1u)) | (vec4(words.yzw, right) << vec4(31u));
-    return summarise(west, words, east);
-}
-
 fn summarise_row(turn: u32, row: Row) -> RowSummary {
     let sides = beside(turn, row);
+    let west = (row.halo.x << 1u) | (last_word(row) >> 31u);
+    let east = (row.halo.x >> 1u) | (row.first.x << 31u);
     return RowSummary(
-        summarise_words(sides.x, row.first, select(sides.y, row.second.x, TEXELS == 2u)),
-        summarise_words(row.first.w, row.second, sides.y),
-        summarise_words(last_word(row), vec4(row.halo.x, row.first.xxx), 0u),
+        summarise_texel(sides.x, row.first, select(sides.y, row.second.x, TEXELS == 2u)),
+        summarise_texel(row.first.w, row.second, sides.y),
+        summarise(vec4(west, 0u, 0u, 0u), vec4(row.halo.x, 0u, 0u, 0u), vec4(east, 0u, 0u, 0u)),
     );
 }
 

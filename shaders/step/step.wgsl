@@ -6,9 +6,9 @@ fn store_row(index: u32) {
     let row = batch[index];
     if u32(leaving) < strip_rows {
         let y = strip_top + u32(leaving);
-        textureStore(destination, vec2(columns.y, y), row.first);
+        textureStore(destination, vec2(columns.y, y), reshape(row.first));
         if TEXELS == 2u && columns.z != 0u {
-            textureStore(destination, vec2(columns.z, y), row.second);
+            textureStore(destination, vec2(columns.z, y), reshape(row.second));
         }
     }
     leaving += 1;

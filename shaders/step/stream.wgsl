@@ -31,7 +31,7 @@ fn word_in_grid(first_cell: i32) -> u32 {
 }
 
 fn texel_in_grid(x: i32) -> vec4<u32> {
-    return vec4(word_in_grid(x), word_in_grid(x + 32), word_in_grid(x + 64), word_in_grid(x + 96));
+    return reshape(vec4(word_in_grid(x), word_in_grid(x + 32), word_in_grid(x + 64), word_in_grid(x + 96)));
 }
 
 fn halo_word(left_word: u32, right_word: u32) -> vec4<u32> {
@@ -66,11 +66,12 @@ fn begin_strip(index: u32) {
 }
 
 fn load_texel(column: u32) -> vec4<u32> {
-    return textureLoad(source, vec2(column, next_row), 0);
+    return textureLoad(source, vec2(column, next_row));
 }
 
 fn load_row(index: u32) {
-    let row = Row(load_texel(columns.y), load_texel(columns.z), halo_word(load_texel(columns.x).w, load_texel(columns.w).x));
+    let halo = halo_word(load_texel(columns.x).w, load_texel(columns.w).x);
+    let row = Row(reshape(load_texel(columns.y)), reshape(load_texel(columns.z)), halo);
     next_row = select(next_row + 1u, 0u, next_row + 1u == tile.texels.y);
     let grid_row = in_grid(vec2(0, i32(strip_top + DEPTH + index) + leaving)).y;
     rows_in_grid = (rows_in_grid << 1u) | u32(u32(grid_row) < tile.grid_cells.y);

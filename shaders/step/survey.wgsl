@@ -13,7 +13,7 @@ const CHANGING: u32 = 2u;
 fn survey_strips(@builtin(global_invocation_id) id: vec3<u32>) {
     let index = tile.first_invocation + id.x;
     begin_strip(index);
-    let own = first_cells(i32(tile.cells.x) - i32(columns.y * TEXEL_CELLS));
+    let own = reshape(first_cells(i32(tile.cells.x) - i32(columns.y * TEXEL_CELLS)));
     var motion = STILL;
     // The row that leaves, as it is now and after one generation, and the row below it.
     var now = vec4(0u);

@@ -7,6 +7,9 @@ use crate::error::{Error, Result};
 /// Creating a texture fails at this share of device memory, before a driver starts to swap.
 const DEVICE_MEMORY_PERCENT: u8 = 95;
 
+/// What `shaders/margin.wgsl` binds.
+const STORAGE_TEXTURES: u32 = 4;
+
 /// An instance that honours wgpu's environment variables, such as `WGPU_BACKEND`.
 pub(crate) fn instance(mut descriptor: InstanceDescriptor) -> Instance {
     descriptor.memory_budget_thresholds.for_resource_creation = Some(DEVICE_MEMORY_PERCENT);
@@ -36,7 +39,7 @@ pub(crate) fn ranked(instance: &Instance) -> Vec<Adapter> {
 pub(crate) fn runs_kernels(adapter: &Adapter) -> bool {
     let flags = adapter.get_downlevel_capabilities().flags;
     flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
-        && adapter.limits().max_storage_textures_per_shader_stage > 0
+        && adapter.limits().max_storage_textures_per_shader_stage >= STORAGE_TEXTURES
 }
 
 pub(crate) fn kind_name(info: &AdapterInfo) -> &'static str {

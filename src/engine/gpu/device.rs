@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 
-use wgpu::{BindGroupLayout, BindingType, ErrorFilter, ShaderStages};
+use wgpu::{BindGroupLayout, BindingType, ErrorFilter, ShaderStages, StorageTextureAccess};
 
 use super::adapters;
 use crate::error::{Error, Result};
@@ -53,19 +53,16 @@ impl Gpu {
             on_loss.get_or_init(|| format!("the device was lost: {message}"));
         });
 
-        let cells = BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Uint,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let both_stages = ShaderStages::COMPUTE | ShaderStages::FRAGMENT;
-        let read_layout = layout(&device, "read tile", both_stages, &[UNIFORM, cells]);
-        let storage = BindingType::StorageTexture {
-            access: wgpu::StorageTextureAccess::WriteOnly,
+        let cells = |access: StorageTextureAccess| BindingType::StorageTexture {
+            access,
             format: super::tile::FORMAT,
             view_dimension: wgpu::TextureViewDimension::D2,
         };
-        let write_layout = layout(&device, "write tile", ShaderStages::COMPUTE, &[storage]);
+        let both_stages = ShaderStages::COMPUTE | ShaderStages::FRAGMENT;
+        let [read, write] =
+            [StorageTextureAccess::ReadOnly, StorageTextureAccess::WriteOnly].map(cells);
+        let read_layout = layout(&device, "read tile", both_stages, &[UNIFORM, read]);
+        let write_layout = layout(&device, "write tile", ShaderStages::COMPUTE, &[write]);
         let buffer_layout = layout(&device, "buffer", ShaderStages::COMPUTE, &[STORAGE]);
         let list = buffer_binding(wgpu::BufferBindingType::Storage { read_only: true });
         let list_layout = layout(&device, "list", ShaderStages::COMPUTE, &[list]);

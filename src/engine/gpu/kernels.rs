@@ -32,6 +32,11 @@ pub(crate) fn stages(shader: Shader, variant: &Variant, rule: &Rule, phase: usiz
         .number("WORKGROUP_SIZE", variant.workgroup_size)
         .circuits(&circuits[phase], &circuits[1 - phase])
         .each("advance_row", variant.depth * variant.batch)
+        .file(if variant.woven {
+            include_str!("../../../shaders/step/words_woven.wgsl")
+        } else {
+            include_str!("../../../shaders/step/words_plain.wgsl")
+        })
         .file(include_str!("../../../shaders/step/stages.wgsl"))
 }
 

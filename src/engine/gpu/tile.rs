@@ -53,10 +53,8 @@ pub(crate) struct Tile {
 impl Tile {
     /// Returns nothing if the device is out of memory.
     pub fn new(gpu: &Gpu, grid: Grid, place: Place) -> Option<Self> {
-        let usage = TextureUsages::STORAGE_BINDING
-            | TextureUsages::TEXTURE_BINDING
-            | TextureUsages::COPY_SRC
-            | TextureUsages::COPY_DST;
+        let usage =
+            TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let texture = || gpu.allocate(|| gpu.texture("cells", place.texels(), FORMAT, usage));
         let textures = [texture()?, texture()?];
 

@@ -31,6 +31,8 @@ pub(crate) struct Variant {
     pub depth: u32,
     /// The width of a strip: 1 or 2.
     pub texels: u32,
+    /// Whether a word holds every fourth cell while it is in registers.
+    pub woven: bool,
     /// Rows for each turn of the kernel's loop.
     pub batch: u32,
     pub workgroup_size: u32,
@@ -45,6 +47,7 @@ impl Variant {
         halo: Halo::Workgroup,
         gates: GateSet::Radeon,
         depth: 4,
+        woven: false,
         texels: 1,
         batch: 4,
         workgroup_size: 64,
@@ -61,6 +64,7 @@ impl Variant {
             halo: Halo::Overlap,
             gates: GateSet::Pairs,
             depth: 16,
+            woven: true,
             texels: 1,
             batch: 4,
             workgroup_size: LANES,
@@ -122,7 +126,7 @@ impl Variant {
 
     /// For single generations and surveys, where memory sets the pace and not the halo.
     pub fn shallow(self, depth: u32) -> Self {
-        Self { halo: Halo::Overlap, depth, texels: 1, batch: 1, ..self }
+        Self { halo: Halo::Overlap, depth, texels: 1, woven: false, batch: 1, ..self }
     }
 
     /// How many invocations in a row can give each other their edges.
@@ -158,6 +162,7 @@ impl fmt::Display for Variant {
             GateSet::Radeon => "radeon",
         };
         let (width, height) = (self.texels * TEXEL_CELLS, self.max_strip_rows);
-        write!(f, "{halo} {width}x{height}x{} {gates}", self.depth)
+        let words = if self.woven { " woven" } else { "" };
+        write!(f, "{halo} {width}x{height}x{} {gates}{words}", self.depth)
     }
 }
