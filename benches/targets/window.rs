@@ -1,9 +1,11 @@
-//! How soon a real window under Xvfb shows input. The times include starting xdotool.
+//! How soon a real window under Xvfb shows input.
 
+use std::io::Write;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::Target::AtMost;
-use crate::desktop::{Desktop, eventually};
+use crate::desktop::{Desktop, Process, eventually};
 use crate::report;
 
 const ENGINES: [&str; 2] = ["cpu", "gpu"];
@@ -18,11 +20,16 @@ fn delays<T: PartialEq>(
     input: impl Fn(u32) -> String,
     look: impl Fn(Vec<[u8; 3]>) -> T,
 ) -> Vec<f64> {
+    // One xdotool sends all inputs, so that its own start is not timed.
+    let mut xdotool = Command::new("xdotool");
+    xdotool.arg("-").env("DISPLAY", &desktop.display).stdin(Stdio::piped());
+    let mut xdotool = Process(xdotool.spawn().expect("xdotool is installed"));
+    let mut commands = xdotool.0.stdin.take().expect("a pipe");
     let delay = |turn: u32| {
         // Uneven, so that the input meets the window at every point of its work.
         std::thread::sleep(Duration::from_millis((150 + turn * 37 % 100).into()));
         let (before, started) = (look(desktop.pixel_row(ROW)), Instant::now());
-        desktop.xdotool(&input(turn));
+        writeln!(commands, "{}", input(turn)).expect("xdotool runs");
         while look(desktop.pixel_row(ROW)) == before {
             assert!(started.elapsed() < Duration::from_secs(30), "the input never showed");
             std::thread::sleep(Duration::from_micros(500));

@@ -69,6 +69,13 @@ impl Renderer {
         self.in_making.is_some()
     }
 
+    /// Whether one more slice should finish the new map.
+    pub fn is_nearly_done(&self) -> bool {
+        let cost_left =
+            |map: &Map| u64::from(map.plan.size()[1] - map.rows_done) * map.plan.row_cost();
+        self.in_making.as_ref().is_some_and(|map| cost_left(map) <= self.pacer.budget())
+    }
+
     pub fn covers(&self, camera: &Camera) -> bool {
         self.shown.as_ref().is_some_and(|map| map.plan.covers(camera))
     }

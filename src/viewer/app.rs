@@ -260,7 +260,10 @@ impl App {
         if !self.renderer.is_busy() && (cells_are_due || !self.renderer.covers(&self.camera)) {
             self.renderer.begin_map(&self.camera);
             self.mapped = (self.session.revision(), started);
-            self.continue_map()?;
+            // A map of several slices misses this frame anyway, and would only hold it up.
+            if self.renderer.is_nearly_done() {
+                self.continue_map()?;
+            }
         }
         self.session.count()?;
 

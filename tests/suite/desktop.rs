@@ -37,7 +37,7 @@ pub struct Desktop {
     pub program: Process,
     _server: Process,
     sandbox: Sandbox,
-    display: String,
+    pub display: String,
     window: String,
 }
 

@@ -68,7 +68,7 @@ impl Variant {
             texels: 1,
             batch: 4,
             workgroup_size: LANES,
-            max_strip_rows: 512,
+            max_strip_rows: 1024,
             wanted_strips: LANES * cores,
         }
     }
