@@ -19,12 +19,17 @@ fn load_beside(is_west: bool, at: vec2<u32>) -> vec4<u32> {
 fn repeating_word(is_west: bool, width: u32, offset: i32, row: u32) -> u32 {
     var column = select(u32(offset) % width, width - 1u - u32(-1 - offset) % width, offset < 0);
     var word = 0u;
-    for (var filled = 0u; filled < WORD_CELLS;) {
+    var filled = 0u;
+    while filled < min(width, WORD_CELLS) {
         let count = min(WORD_CELLS - column % WORD_CELLS, width - column);
         let part = word_at(load_beside(is_west, vec2(column / TEXEL_CELLS, row)), column) >> (column % WORD_CELLS);
         word |= (part & low_bits(i32(count))) << filled;
         filled += count;
         column = select(column + count, 0u, column + count == width);
+    }
+    // A row that is narrower than a word is now in it once, and only has to be doubled.
+    for (var period = width; period < WORD_CELLS; period *= 2u) {
+        word |= word << period;
     }
     return word;
 }

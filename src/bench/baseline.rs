@@ -78,7 +78,13 @@ pub(super) fn run(bench: &Bench) -> Result<Outcome> {
     let hash =
         Hash::of_rows((0..grid.height).map(|row| cells.row(row))).moved(grid.left(), grid.top());
     let device_bytes = Some(2 * u64::from(CELL_BYTES) * grid.cell_count());
-    Ok(Outcome::Timed(Timing { generations: done, seconds, hash: hash.to_string(), device_bytes }))
+    Ok(Outcome::Timed(Timing {
+        generations: done,
+        seconds,
+        hash: hash.to_string(),
+        device_bytes,
+        slept: false,
+    }))
 }
 
 fn pipeline(gpu: &Gpu) -> wgpu::ComputePipeline {

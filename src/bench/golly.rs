@@ -38,7 +38,13 @@ pub(super) fn run(bench: &Bench) -> Result<Outcome> {
     world.place(&cells, x, y)?;
     let seconds = if total > overhead { total - overhead } else { total };
     let generations = bench.generations;
-    Ok(Outcome::Timed(Timing { generations, seconds, hash: world.hash()?, device_bytes: None }))
+    Ok(Outcome::Timed(Timing {
+        generations,
+        seconds,
+        hash: world.hash()?,
+        device_bytes: None,
+        slept: false,
+    }))
 }
 
 fn time(folder: &Path, generations: u64) -> io::Result<f64> {

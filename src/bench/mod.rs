@@ -43,6 +43,8 @@ pub(crate) struct Timing {
     pub seconds: f64,
     pub hash: String,
     pub device_bytes: Option<u64>,
+    /// The GPU engine passed over some cells, so its rate is not that of its kernel.
+    pub slept: bool,
 }
 
 pub(crate) enum Outcome {
@@ -104,6 +106,7 @@ impl Bench {
             seconds: reached.1.as_secs_f64(),
             hash: world.hash()?,
             device_bytes: world.cells().as_gpu().map(|engine| engine.texture_bytes()),
+            slept: world.cells().as_gpu().is_some_and(|engine| engine.has_slept()),
         }))
     }
 

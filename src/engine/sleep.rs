@@ -144,6 +144,8 @@ pub(crate) struct Activity {
     /// The generations between surveys while no block rests.
     interval: u64,
     all_rest: bool,
+    /// Whether any block has rested since all cells were last replaced.
+    pub has_rested: bool,
     /// The chore for which `due` is up to date, and whether any resting block is due for it.
     planned: Option<(Chore, bool)>,
     revision: u64,
@@ -168,6 +170,7 @@ impl Activity {
             until_survey: 0,
             interval: 0,
             all_rest: false,
+            has_rested: false,
             planned: None,
             revision: 0,
         };
@@ -186,6 +189,7 @@ impl Activity {
     /// All cells were replaced.
     pub fn refill(&mut self, empty: bool) {
         self.all_rest = empty && self.sleep != Sleep::Never;
+        self.has_rested = self.all_rest;
         let motion = if self.all_rest { Motion::Still } else { Motion::Changing };
         for block in &mut self.blocks {
             *block = Block { motion, rests: self.all_rest, spare_parity: None, ..*block };
@@ -334,6 +338,7 @@ impl Activity {
         (self.all_rest, self.planned) = (resting == self.blocks.len(), None);
         if self.all_rest || self.pays(resting as f64 / self.blocks.len() as f64) {
             (self.until_survey, self.interval) = (self.reach().into(), 0);
+            self.has_rested = true;
         } else {
             self.blocks.iter_mut().for_each(Block::wake);
             self.back_off();

@@ -60,7 +60,7 @@ impl World {
 
     /// Steps the world, and returns when the last cell is computed.
     ///
-    /// The first long run on a graphics adapter starts with up to 3 seconds of finding its fastest
+    /// The first long run on a graphics adapter starts with about 3 seconds of finding its fastest
     /// kernel. The answer is kept in the user's cache folder.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         self.advance_watched(generations, |_| ControlFlow::Continue(()))

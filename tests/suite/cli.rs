@@ -175,6 +175,9 @@ fn the_benchmark_runs_every_contender_to_the_same_cells() {
     }
     assert_eq!(results.len(), 5);
     assert!(report["share_of_ceiling"].as_f64().unwrap() > 0.0);
+    let asleep = sandbox.json("bench --size 256 --density 0 --only gpu");
+    assert!(asleep["share_of_ceiling"].is_null() && asleep["ceiling_updates_per_second"].is_f64());
+    sandbox.run("bench --only cpu --memory 1K").fails(2, "nothing that was asked for");
 }
 
 #[test]

@@ -95,6 +95,11 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             }
         }
     }
+    if timings.is_empty() {
+        return Err(
+            Error::Invalid("nothing that was asked for can run this work".to_owned()).into()
+        );
+    }
     let verdicts = bench.check(&timings)?;
     let cells = bench.start.grid.cell_count() as f64;
     let rows: Vec<Row> = timings

@@ -33,7 +33,8 @@ impl Report<'_> {
     }
 
     fn share_of_ceiling(&self) -> Option<f64> {
-        Some(self.rate(Contender::Engine(EngineKind::Gpu))? / self.ceiling?)
+        let slept = self.rows.iter().any(|row| row.timing.slept);
+        Some(self.rate(Contender::Engine(EngineKind::Gpu))? / self.ceiling.filter(|_| !slept)?)
     }
 
     fn device_bits_per_cell(&self, row: &Row) -> Option<f64> {
@@ -105,12 +106,13 @@ impl Report<'_> {
         });
         lines.extend(self.kernel().map(|kernel| format!("gpu kernel: {kernel}")));
         lines.push(format!("cpu instructions: {}\n\n{}\n", self.simd(), console::table(&table)));
-        lines.extend(self.ceiling.zip(self.share_of_ceiling()).map(|(ceiling, share)| {
-            format!(
-                "The same gates with no memory and no halo make {} G/s; gpu reaches {:.0}% of that.",
-                figure(Some(ceiling / 1e9)),
-                100.0 * share
-            )
+        lines.extend(self.ceiling.map(|ceiling| {
+            let share = match self.share_of_ceiling() {
+                Some(share) => format!("gpu reaches {:.0}% of that", 100.0 * share),
+                None => "`--no-sleep` shows the share that gpu reaches".to_owned(),
+            };
+            let ceiling = figure(Some(ceiling / 1e9));
+            format!("The same gates with no memory and no halo make {ceiling} G/s; {share}.")
         }));
         lines.push("G/s is 10^9 cell updates a second; bits/cell is device memory.".to_owned());
         lines.join("\n")

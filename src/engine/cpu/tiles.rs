@@ -141,6 +141,9 @@ impl Tiles {
     /// Fills rows of `stride` words with `words` words of cells each, from a column that is a
     /// multiple of a word and a row. These may lie outside the grid.
     pub fn gather(&self, (left, top): (i64, i64), words: usize, stride: usize, into: &mut [u64]) {
+        if self.grid.topology == Topology::Torus && self.grid.width < WORD_CELLS {
+            return self.gather_repeating((left, top), words, stride, into);
+        }
         let pieces = self.pieces(left, words);
         let (mut row, mut rest) = (top, into);
         while !rest.is_empty() {
@@ -154,6 +157,29 @@ impl Tiles {
                 piece.copy(source, band, stride);
             }
             (row, rest) = (row + i64::from(count), below);
+        }
+    }
+
+    /// For a torus narrower than a word, whose rows would come in a piece for each time round.
+    fn gather_repeating(
+        &self,
+        (left, top): (i64, i64),
+        words: usize,
+        stride: usize,
+        into: &mut [u64],
+    ) {
+        let Grid { width, height, .. } = self.grid;
+        let shift = |word: i64| (left + word * i64::from(WORD_CELLS)).rem_euclid(width.into());
+        let shifts: Vec<i64> = (0..words as i64).map(shift).collect();
+        let copies: u128 = (0..u128::BITS).step_by(width as usize).map(|bit| 1 << bit).sum();
+        for (gathered, row) in into.chunks_mut(stride).zip(top..) {
+            let row = row.rem_euclid(height.into()) as u32;
+            let cells = self.all[self.index_at(0, row)].row(&(0..width), row)[0];
+            let repeated = copies.wrapping_mul(cells.into());
+            gathered
+                .iter_mut()
+                .zip(&shifts)
+                .for_each(|(word, shift)| *word = (repeated >> shift) as u64);
         }
     }
 

@@ -40,13 +40,14 @@ pub(crate) struct Calibration {
     pub winner: Variant,
 }
 
-/// The cell updates of a run that takes some seconds. A shorter one is not kept waiting.
-pub(super) fn long_run(gpu: &Gpu) -> f64 {
-    match gpu.info.device_type {
+/// Whether a run takes some seconds and keeps the device busy. Any other is not kept waiting.
+pub(super) fn is_worthwhile(gpu: &Gpu, awake_cells: f64, generations: u64) -> bool {
+    let long_run = match gpu.info.device_type {
         DeviceType::Cpu => 5e11,
         DeviceType::DiscreteGpu => 3e13,
         _ => 5e12,
-    }
+    };
+    awake_cells >= 1e6 && awake_cells * generations as f64 >= long_run
 }
 
 /// Begins no trial that would end after `limit`, unless no variant has worked yet. The winner is
@@ -73,7 +74,10 @@ pub(crate) fn calibrate(
     let winner = winner(&trials).ok_or_else(|| {
         Error::Gpu(format!("no kernel gives the right cells on {}", gpu.info.name))
     })?;
-    winners::remember(gpu, winner);
+    // A winner that had no rival proves little. Next time the driver will have its kernel cached.
+    if trials.len() >= candidates.len().min(2) {
+        winners::remember(gpu, winner);
+    }
     Ok(Calibration { trials, winner })
 }
 

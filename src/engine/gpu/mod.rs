@@ -116,6 +116,10 @@ impl GpuEngine {
         &self.tiles
     }
 
+    pub fn has_slept(&self) -> bool {
+        self.stepper.activity().has_rested
+    }
+
     pub fn texture_bytes(&self) -> u64 {
         self.layout.bytes()
     }
@@ -127,7 +131,8 @@ impl GpuEngine {
 
 impl Engine for GpuEngine {
     fn tune_for(&mut self, generations: u64) -> Result<()> {
-        if self.is_tuned || self.stepper.work_for(generations) < calibration::long_run(&self.gpu) {
+        let awake_cells = || self.stepper.activity().awake_cells();
+        if self.is_tuned || !calibration::is_worthwhile(&self.gpu, awake_cells(), generations) {
             return Ok(());
         }
         self.is_tuned = true;

@@ -69,9 +69,8 @@ impl Stepper {
         }
     }
 
-    /// The cell updates of a run, if what is awake now stays so.
-    pub fn work_for(&self, generations: u64) -> f64 {
-        self.activity.awake_cells() * generations as f64
+    pub fn activity(&self) -> &Activity {
+        &self.activity
     }
 
     pub fn set_variant(&mut self, variant: Variant) {

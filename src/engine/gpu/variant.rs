@@ -75,15 +75,11 @@ impl Variant {
 
     /// What a calibration tries, the likely best first. The first runs until one has been done.
     pub fn candidates(gpu: &Gpu) -> Vec<Self> {
-        if !gpu.is_software() {
-            return Self::for_hardware(gpu.info.vendor, shuffle_team(gpu));
+        if gpu.is_software() {
+            vec![Self::software()]
+        } else {
+            Self::for_hardware(gpu.info.vendor, shuffle_team(gpu))
         }
-        let shuffling = shuffle_team(gpu).map(|team| Self {
-            halo: Halo::Shuffle { team },
-            workgroup_size: gpu.info.subgroup_max_size,
-            ..Self::software()
-        });
-        [Self::software()].into_iter().chain(shuffling).collect()
     }
 
     /// Every variant that the adapter can run, also those made for other kinds.

@@ -79,3 +79,47 @@ macro_rules! operators {
 }
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use operators;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::cpu::kernel::BATCH_ROWS;
+    use crate::rule::{Neighbourhood, Rule};
+
+    /// The 512 neighbourhoods lie side by side, 5 columns apart so that some span two words.
+    #[test]
+    fn every_wrapper_is_right_on_all_512_inputs() {
+        const STRIDE: usize = 512 * 5 / 64;
+        let mut cells = vec![0_u64; (BATCH_ROWS + 2) * STRIDE + 2];
+        for (case, bit) in (0..512).flat_map(|case| (0..9).map(move |bit| (case, bit))) {
+            let column = 5 * case + bit % 3;
+            cells[1 + bit / 3 * STRIDE + column / 64] |= (case as u64 >> bit & 1) << (column % 64);
+        }
+        let kinds = [
+            (Neighbourhood::Moore, 0b111_101_111),
+            (Neighbourhood::VonNeumann, 0b010_101_010),
+            (Neighbourhood::Hexagonal, 0b110_101_011),
+        ];
+        let counts =
+            (0..1_u32 << 18).step_by(997).map(|bits| (bits as u16 & !1, (bits >> 9) as u16));
+        for (birth, survival) in counts.chain([(0b1000, 0b1100), (0, 0x1FF)]) {
+            for (simd, (kind, neighbours)) in
+                Simd::available().into_iter().flat_map(|simd| kinds.map(|kind| (simd, kind)))
+            {
+                let rule = Rule::from_counts(birth, survival, kind);
+                let mut next = vec![0; BATCH_ROWS * STRIDE];
+                simd.step(
+                    Program::of(&rule),
+                    Rows { cells: &cells, next: &mut next, stride: STRIDE },
+                );
+                for case in 0..512_usize {
+                    let expected =
+                        rule.next_state(case >> 4 & 1 == 1, (case & neighbours).count_ones());
+                    let column = 5 * case + 1;
+                    let actual = next[column / 64] >> (column % 64) & 1 == 1;
+                    assert_eq!(actual, expected, "{}, {rule}, cells {case:09b}", simd.name);
+                }
+            }
+        }
+    }
+}
