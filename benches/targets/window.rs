@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::Target::AtMost;
-use crate::desktop::{Desktop, Process, eventually};
+use crate::desktop::{Desktop, Process};
 use crate::report;
 
 const ENGINES: [&str; 2] = ["cpu", "gpu"];
@@ -49,11 +49,7 @@ fn drag(turn: u32) -> String {
 fn open_zoomed_out(arguments: &str) -> Desktop {
     let desktop = Desktop::open(&format!("{arguments} --seed 1 --paused"));
     desktop.xdotool("key w mousedown 1");
-    eventually("the picture to settle", || {
-        let before = desktop.wake_ups();
-        std::thread::sleep(Duration::from_secs(1));
-        (desktop.wake_ups() == before).then_some(())
-    });
+    desktop.wait_until_asleep();
     desktop
 }
 

@@ -212,5 +212,7 @@ fn ctrl_c_exits_with_130_and_leaves_the_old_file() {
     finish(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]), "").success();
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert!(notes.next().unwrap().unwrap().starts_with("interrupted"));
-    assert_eq!((sandbox.read("end.rle"), sandbox.files().len()), ("old".to_owned(), 1));
+    // So long a run may have calibrated.
+    let files = sandbox.files().into_iter().filter(|name| name != "cache");
+    assert_eq!((sandbox.read("end.rle"), files.count()), ("old".to_owned(), 1));
 }

@@ -116,10 +116,17 @@ impl Desktop {
         eventually(&what, || (self.lit_pixels() == expected).then_some(()));
     }
 
-    /// How often the main thread has been given a processor.
-    pub fn wake_ups(&self) -> String {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", self.program.0.id())).unwrap();
-        status.lines().filter(|line| line.contains("ctxt_switches")).collect()
+    /// Waits until the main thread has not been given a processor for a second.
+    pub fn wait_until_asleep(&self) {
+        let wake_ups = || -> String {
+            let status = format!("/proc/{}/status", self.program.0.id());
+            let status = std::fs::read_to_string(status).unwrap();
+            status.lines().filter(|line| line.contains("ctxt_switches")).collect()
+        };
+        eventually("the paused window to sleep", || {
+            let before = wake_ups();
+            std::thread::sleep(Duration::from_secs(1));
+            (wake_ups() == before).then_some(())
+        });
     }
 }

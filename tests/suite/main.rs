@@ -3,6 +3,7 @@
 mod catalogue;
 mod cli;
 mod conformance;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
 mod desktop;
 mod formats;
 mod golly;

@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use crate::desktop::{Desktop, eventually};
 
 #[test]
@@ -26,6 +24,9 @@ fn a_user_steps_zooms_pans_draws_and_quits() {
     desktop.wait_for_rectangle(505, 245, 16, 48);
     desktop.xdotool("key bracketleft");
     desktop.wait_for_rectangle(505, 245, 8, 24);
+
+    // The end of a glide is too small to see, but not over a drag as long as these.
+    desktop.wait_until_asleep();
 
     // The torus is 1600 pixels round, so two drags of 810 go once round and 20 more.
     for _ in 0..2 {
@@ -61,11 +62,7 @@ fn a_user_steps_zooms_pans_draws_and_quits() {
     desktop.xdotool("windowsize WINDOW 1000 600 sleep 0.3 windowfocus WINDOW");
     desktop.wait_for_rectangle(452, 234, 96, 32);
 
-    eventually("the paused window to sleep", || {
-        let before = desktop.wake_ups();
-        std::thread::sleep(Duration::from_secs(1));
-        (desktop.wake_ups() == before).then_some(())
-    });
+    desktop.wait_until_asleep();
 
     desktop.xdotool("key n");
     eventually("a soup", || (desktop.lit_pixels().len() > 100_000).then_some(()));

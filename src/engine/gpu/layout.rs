@@ -203,7 +203,9 @@ impl Place {
 }
 
 fn texture_pair_bytes(columns: u64, rows: u64) -> u64 {
-    2 * (columns / 8) * rows
+    // Drivers pad a narrow texture's rows, lavapipe to this much.
+    const LEAST_ROW_BYTES: u64 = 64;
+    2 * (columns / 8).max(LEAST_ROW_BYTES) * rows
 }
 
 #[cfg(test)]
