@@ -44,6 +44,7 @@ pub(crate) fn cases(depth: Depth) -> Result<Vec<Case>> {
     cases.extend(rules(depth)?);
     cases.extend(soups_and_edits()?);
     cases.extend(sleepers(depth)?);
+    cases.push(light_into_sleepers()?);
     Ok(cases)
 }
 
@@ -221,6 +222,15 @@ fn sleepers(depth: Depth) -> Result<Vec<Case>> {
         cases.push(case);
     }
     Ok(cases)
+}
+
+/// A front that moves a cell a generation, which is what limits how long a survey holds.
+fn light_into_sleepers() -> Result<Case> {
+    let grid = Grid::new(130, 400, Topology::Torus)?;
+    let what = "growth at the speed of light".to_owned();
+    let mut case = case(what, grid, "B1/S012345678".parse()?, &[]);
+    case.steps = vec![Step::Set(vec![(0, -1)], true), Step::Advance(37), Step::Advance(128)];
+    Ok(case)
 }
 
 /// Extreme densities and seeds, and edits along the seams between steps.
