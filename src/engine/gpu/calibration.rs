@@ -10,7 +10,7 @@ use super::variant::Variant;
 use super::{GpuEngine, GpuOptions, winners};
 use crate::engine::Engine;
 use crate::engine::reference::ReferenceEngine;
-use crate::engine::sleep::Sleep;
+use crate::engine::sleep::{Activity, Sleep};
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Topology};
 use crate::pattern::bitmap::Bitmap;
@@ -41,12 +41,13 @@ pub(crate) struct Calibration {
 }
 
 /// Whether a run takes some seconds and keeps the device busy. Any other is not kept waiting.
-pub(super) fn is_worthwhile(gpu: &Gpu, awake_cells: f64, generations: u64) -> bool {
+pub(super) fn is_worthwhile(gpu: &Gpu, activity: &Activity, generations: u64) -> bool {
     let long_run = match gpu.info.device_type {
         DeviceType::Cpu => 5e11,
         DeviceType::DiscreteGpu => 3e13,
         _ => 5e12,
     };
+    let awake_cells = activity.awake_cells();
     awake_cells >= 1e6 && awake_cells * generations as f64 >= long_run
 }
 
@@ -66,9 +67,8 @@ pub(crate) fn calibrate(
         if before + 2 * longest > limit && winner(&trials).is_some() {
             break;
         }
-        let rate = gpu.attempt(|| course.run(variant)).and_then(Result::ok).flatten();
+        trials.push(course.trial(variant));
         gpu.check()?;
-        trials.push(Trial { variant, rate });
         longest = longest.max(started.elapsed() - before);
     }
     let winner = winner(&trials).ok_or_else(|| {
@@ -120,6 +120,11 @@ impl Course {
         Ok(Self { small: engine(grid)?, start, expected: reference.read(&grid.area())?, large })
     }
 
+    fn trial(&mut self, variant: Variant) -> Trial {
+        let gpu = Arc::clone(&self.small.gpu);
+        Trial { variant, rate: gpu.attempt(|| self.run(variant)).and_then(Result::ok).flatten() }
+    }
+
     fn run(&mut self, variant: Variant) -> Result<Option<f64>> {
         let area = self.small.layout.grid.area();
         self.small.stepper.set_variant(variant);
@@ -162,9 +167,8 @@ mod tests {
         let beyond_subgroups =
             Variant { halo: Halo::Shuffle { team: 256 }, workgroup_size: 256, ..Variant::HARDWARE };
         let mut course = Course::new(&gpu).unwrap();
-        let mut rate = |variant| gpu.attempt(|| course.run(variant)).and_then(Result::ok).flatten();
-        let trials = [too_wide, beyond_subgroups, Variant::HARDWARE]
-            .map(|variant| Trial { variant, rate: rate(variant) });
+        let trials =
+            [too_wide, beyond_subgroups, Variant::HARDWARE].map(|variant| course.trial(variant));
         assert_eq!(trials.each_ref().map(|trial| trial.rate.is_some()), [false, false, true]);
         assert_eq!((winner(&trials), winner(&trials[..2])), (Some(Variant::HARDWARE), None));
         gpu.check().unwrap();

@@ -63,7 +63,8 @@ pub(crate) fn shader(
         Job::Survey => shader.file(include_str!("../../../shaders/step/survey.wgsl")),
     };
     // SAFETY: the one loop counts up to a strip's height. A list has an entry for each invocation,
-    // `edges` one for each and two more, `findings` one for each block, and other indices are constants in range. Texel
-    // coordinates are taken modulo the texture's size, and the divisors are sides of a texture.
+    // `edges` one for each and two more, `findings` one for each block, and other indices are
+    // constants in range. Texel coordinates are taken modulo the texture's size, and the divisors
+    // are sides of a texture.
     unsafe { shader.trusted() }
 }

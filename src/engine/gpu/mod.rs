@@ -95,7 +95,7 @@ impl GpuEngine {
             tile.zero(&gpu)?;
         }
         let tuned = options.variant.or_else(|| winners::recall(&gpu));
-        let variant = tuned.unwrap_or_else(|| Variant::candidates(&gpu)[0]);
+        let variant = tuned.unwrap_or_else(|| Variant::likely_best(&gpu));
         let stepper = Stepper::new(&gpu, &layout, rule, variant, sleep);
         Ok(Self {
             gpu,
@@ -131,8 +131,9 @@ impl GpuEngine {
 
 impl Engine for GpuEngine {
     fn tune_for(&mut self, generations: u64) -> Result<()> {
-        let awake_cells = || self.stepper.activity().awake_cells();
-        if self.is_tuned || !calibration::is_worthwhile(&self.gpu, awake_cells(), generations) {
+        if self.is_tuned
+            || !calibration::is_worthwhile(&self.gpu, self.stepper.activity(), generations)
+        {
             return Ok(());
         }
         self.is_tuned = true;

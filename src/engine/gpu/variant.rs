@@ -73,13 +73,18 @@ impl Variant {
         }
     }
 
-    /// What a calibration tries, the likely best first. The first runs until one has been done.
+    /// What a calibration tries, the likely best first.
     pub fn candidates(gpu: &Gpu) -> Vec<Self> {
         if gpu.is_software() {
             vec![Self::software()]
         } else {
             Self::for_hardware(gpu.info.vendor, shuffle_team(gpu))
         }
+    }
+
+    /// What runs until a calibration has been done.
+    pub fn likely_best(gpu: &Gpu) -> Self {
+        Self::candidates(gpu)[0]
     }
 
     /// Every variant that the adapter can run, also those made for other kinds.

@@ -45,7 +45,7 @@ pub(crate) fn recall(gpu: &Gpu) -> Option<Variant> {
 
 /// The winner, or until there is one the likely best.
 pub(crate) fn best_known(gpu: &Gpu) -> Variant {
-    recall(gpu).unwrap_or_else(|| Variant::candidates(gpu)[0])
+    recall(gpu).unwrap_or_else(|| Variant::likely_best(gpu))
 }
 
 pub(super) fn remember(gpu: &Gpu, winner: Variant) {
