@@ -10,6 +10,7 @@ struct Plan {
 }
 
 @group(1) @binding(0) var<uniform> plan: Plan;
+@group(1) @binding(1) var<uniform> palette: array<vec4<f32>, 256>;
 
 fn sample_at(fragment: vec4<f32>) -> vec2<u32> {
     let sample = plan.first + vec2<u32>(fragment.xy);
@@ -18,7 +19,18 @@ fn sample_at(fragment: vec4<f32>) -> vec2<u32> {
 
 // The cells from this one to the end of its word.
 fn cells_from(cell: vec2<u32>) -> u32 {
-    return word_at(textureLoad(source, vec2(cell.x / TEXEL_CELLS, cell.y)), cell.x) >> (cell.x % WORD_CELLS);
+    return word_at(load_live(vec2(cell.x / TEXEL_CELLS, cell.y)), cell.x) >> (cell.x % WORD_CELLS);
+}
+
+// What a live cell adds to a sample. `src/render/colours.rs` explains it.
+fn colour_of(cell: vec2<u32>) -> vec4<f32> {
+    if PLANES == 1u {
+        return vec4(1.0);
+    }
+    let texel = vec2(cell.x / TEXEL_CELLS, cell.y);
+    var state = 0u;
+    state |= extractBits(word_at(load_plane(texel, EACH_PLANE), cell.x), cell.x % WORD_CELLS, 1u) << EACH_PLANE;
+    return select(palette[state % 256u], vec4(unpack4x8unorm(state).zyx, 1.0), PLANES > 8u);
 }
 
 @fragment
@@ -27,7 +39,7 @@ fn cell(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
     if any(cell >= tile.cells) {
         return vec4(0.0);
     }
-    return vec4(f32(cells_from(cell) & 1u));
+    return f32(cells_from(cell) & 1u) * colour_of(cell);
 }
 
 // The weight of a cell that lies `offset` cells after the sample's position.
@@ -57,18 +69,19 @@ fn density(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
     let start = max(centre - i32(plan.spacing), vec2(0));
     let end = min(centre + i32(plan.spacing), vec2<i32>(tile.cells));
     // A piece lies in one word and on one slope of the tent.
-    let piece = i32(min(plan.spacing, WORD_CELLS));
-    var sum = 0.0;
+    let piece = select(i32(min(plan.spacing, WORD_CELLS)), 1, PLANES > 1u && plan.spacing <= EXACT_SPACING);
+    var sum = vec4(0.0);
     for (var y = start.y; y < end.y; y++) {
-        var row_sum = 0.0;
+        var row_sum = vec4(0.0);
         for (var x = start.x; x < end.x; x += piece) {
             let word = cells_from(vec2(u32(x), u32(y)));
             let bits = word & low_bits(min(piece, end.x - x));
             let slope = select(-2.0, 2.0, x < centre.x);
-            row_sum += tent(x - centre.x) * f32(countOneBits(bits)) + slope * f32(moment(bits));
+            let share = tent(x - centre.x) * f32(countOneBits(bits)) + slope * f32(moment(bits));
+            row_sum += share * colour_of(vec2(u32(x) + countTrailingZeros(bits) % WORD_CELLS, u32(y)));
         }
         sum += tent(y - centre.y) * row_sum;
     }
     let weight = weight_in_grid(position);
-    return vec4(plan.gain * sum / (weight.x * weight.y));
+    return plan.gain * sum / (weight.x * weight.y);
 }

@@ -1,5 +1,5 @@
 // Builds the texels of a tile that hold margin columns, from the tiles on either side.
-// A tile may be its own neighbour, and narrower than the margin.
+// A tile may be its own neighbour, and narrower than the margin. The z of an invocation is its plane.
 
 @group(1) @binding(0) var destination: texture_storage_2d<rgba32uint, write>;
 @group(2) @binding(0) var<uniform> west_tile: Tile;
@@ -7,12 +7,14 @@
 @group(3) @binding(0) var<uniform> east_tile: Tile;
 @group(3) @binding(1) var east: Cells;
 
+var<private> plane: u32;
+
 // OpenGL cannot pass a storage texture to a function.
 fn load_beside(is_west: bool, at: vec2<u32>) -> vec4<u32> {
     if is_west {
-        return textureLoad(west, at);
+        return textureLoad(west, in_plane(at, plane));
     }
-    return textureLoad(east, at);
+    return textureLoad(east, in_plane(at, plane));
 }
 
 // A word of a row of `width` cells that repeats without end, from `offset` cells past its start.
@@ -48,11 +50,12 @@ fn fill_margins(@builtin(global_invocation_id) id: vec3<u32>) {
     if texel.y >= tile.cells.y {
         return;
     }
+    plane = id.z;
     let x = texel.x * TEXEL_CELLS;
     var margin: vec4<u32>;
     for (var word = 0u; word < 4u; word++) {
         margin = vec4(margin.yzw, margin_word(x + word * WORD_CELLS, texel.y));
     }
     let own = first_cells(i32(tile.cells.x) - i32(x));
-    textureStore(destination, texel, (textureLoad(source, texel) & own) | (margin & ~own));
+    textureStore(destination, in_plane(texel, plane), (load_plane(texel, plane) & own) | (margin & ~own));
 }

@@ -14,9 +14,13 @@ fn add_to_total(value: Wide) {
     }
 }
 
-fn own_cells(column: u32, row: u32) -> vec4<u32> {
-    let texel = textureLoad(source, vec2(min(column, tile.texels.x - 1u), row));
-    return texel & first_cells(i32(tile.cells.x) - i32(column * TEXEL_CELLS));
+// The cells of a column of texels that are the tile's own.
+fn own_cells(column: u32) -> vec4<u32> {
+    return first_cells(i32(tile.cells.x) - i32(column * TEXEL_CELLS));
+}
+
+fn in_texture(column: u32, row: u32) -> vec2<u32> {
+    return vec2(min(column, tile.texels.x - 1u), row);
 }
 
 // The first texel of the invocation's block.
@@ -31,11 +35,24 @@ fn population(@builtin(global_invocation_id) id: vec3<u32>) {
     let corner = block_corner(id.x);
     var counts = vec4(0u);
     for (var row = corner.y; row < min(corner.y + BLOCK_ROWS, tile.cells.y); row++) {
-        for (var column = 0u; column < BLOCK_TEXELS; column++) {
-            counts += countOneBits(own_cells(corner.x + column, row));
+        for (var column = corner.x; column < corner.x + BLOCK_TEXELS; column++) {
+            counts += countOneBits(load_live(in_texture(column, row)) & own_cells(column));
         }
     }
     add_to_total(Wide(counts.x + counts.y + counts.z + counts.w, 0u));
+}
+
+fn hash_of_plane(corner: vec2<u32>, plane: u32) -> Wide {
+    var sum = Wide();
+    for (var end = min(corner.y + BLOCK_ROWS, tile.cells.y); end > corner.y; end--) {
+        var row_sum = Wide();
+        for (var column = 0u; column < BLOCK_TEXELS; column++) {
+            let words = load_plane(in_texture(corner.x + column, end - 1u), plane) & own_cells(corner.x + column);
+            row_sum = shift_in(shift_in(shift_in(shift_in(row_sum, words.x), words.y), words.z), words.w);
+        }
+        sum = reduce(add(multiply(sum, ROW_FACTOR), reduce(row_sum)));
+    }
+    return sum;
 }
 
 // Sums as if the grid's top-left cell were at (-BLOCK_TEXELS * TEXEL_CELLS, 0).
@@ -43,13 +60,8 @@ fn population(@builtin(global_invocation_id) id: vec3<u32>) {
 fn hash(@builtin(global_invocation_id) id: vec3<u32>) {
     let corner = block_corner(id.x);
     var sum = Wide();
-    for (var end = min(corner.y + BLOCK_ROWS, tile.cells.y); end > corner.y; end--) {
-        var row_sum = Wide();
-        for (var column = 0u; column < BLOCK_TEXELS; column++) {
-            let words = own_cells(corner.x + column, end - 1u);
-            row_sum = shift_in(shift_in(shift_in(shift_in(row_sum, words.x), words.y), words.z), words.w);
-        }
-        sum = reduce(add(multiply(sum, ROW_FACTOR), reduce(row_sum)));
+    for (var planes = PLANES; planes > 0u; planes--) {
+        sum = reduce(add(multiply(sum, PLANE_FACTOR), hash_of_plane(corner, planes - 1u)));
     }
     sum = multiply_by_power(sum, TEXEL_FACTOR, tile.origin.x / TEXEL_CELLS + corner.x);
     add_to_total(multiply_by_power(sum, ROW_FACTOR, tile.origin.y + corner.y));

@@ -52,13 +52,7 @@ fn block(index: i32, y: i32) -> vec2<u32> {
 // The 128 cells from (x, y).
 fn texel(x: i32, y: i32) -> vec4<u32> {
     let first = vec4(block(x >> 6u, y), block((x >> 6u) + 1, y));
-    let last = block((x >> 6u) + 2, y);
-    let skips_word = (x & 32) != 0;
-    let low = select(first, vec4(first.yzw, last.x), skips_word);
-    let high = vec4(low.yzw, select(last.x, last.y, skips_word));
-    let shift = vec4(u32(x & 31));
-    // In two steps, because a shift by 32 is undefined.
-    return (low >> shift) | ((high << vec4(1u)) << (31u - shift));
+    return funnel(first, vec4(block((x >> 6u) + 2, y), 0u, 0u), u32(x & 63));
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -69,6 +63,6 @@ fn fill_soup(@builtin(global_invocation_id) id: vec3<u32>) {
     let corner = soup.corner + vec2<i32>(tile.origin);
     for (var row = top; row < min(top + BLOCK_ROWS, tile.cells.y); row++) {
         let cells = texel(corner.x + i32(column * TEXEL_CELLS), corner.y + i32(row));
-        textureStore(destination, vec2(column, row), cells);
+        textureStore(destination, in_plane(vec2(column, row), EACH_PLANE), select(vec4(0u), cells, EACH_PLANE == 0));
     }
 }

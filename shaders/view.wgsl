@@ -47,20 +47,22 @@ fn map_position(pixel: vec2<f32>) -> vec2<f32> {
     return select(view.world_corner + past * view.samples_per_pixel, before, past < vec2(0.0));
 }
 
-fn read_map(position: vec2<f32>) -> f32 {
+// The share of live cells is in w. If the colours are MIXED, theirs times that is in the rest.
+fn read_map(position: vec2<f32>) -> vec4<f32> {
     let clamped = clamp(position, vec2(0.5), view.samples - 0.5);
-    let value = textureSampleLevel(map, linear, clamped / vec2<f32>(textureDimensions(map)), 0.0).x;
+    let value = textureSampleLevel(map, linear, clamped / vec2<f32>(textureDimensions(map)), 0.0);
     // While a new map is made, the old one may not cover the screen.
-    return select(0.0, value, all(abs(position - clamped) < vec2(2.0)));
+    return select(vec4(0.0), select(value.xxxx, value, MIXED), all(abs(position - clamped) < vec2(2.0)));
 }
 
-fn finish(pixel: vec2<f32>, brightness: f32, grid_line: f32) -> vec4<f32> {
+fn finish(pixel: vec2<f32>, sample: vec4<f32>, brightness: f32, grid_line: f32) -> vec4<f32> {
     if any(pixel < view.inside_start) || any(pixel >= view.inside_end) {
         return view.outside;
     }
     let on_seam = abs(past_seam(pixel) - 0.5) <= vec2(0.5);
     let ground = mix(view.dead, view.line, select(0.0, view.edge_opacity, any(on_seam)));
-    return mix(mix(ground, view.alive, brightness), mix(view.line, ground, 0.6), grid_line);
+    let alive = select(view.alive, vec4(sample.xyz / max(sample.w, 1e-7), 1.0), MIXED);
+    return mix(mix(ground, alive, brightness), mix(view.line, ground, 0.6), grid_line);
 }
 
 // Cells as squares. A pixel on the border of two takes of each as much as it covers.
@@ -69,10 +71,10 @@ fn cells(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
     let position = map_position(fragment.xy);
     let border = round(position);
     let pixels_past_border = (position - border) / view.samples_per_pixel;
-    let brightness = read_map(border + clamp(pixels_past_border, vec2(-0.5), vec2(0.5)));
+    let value = read_map(border + clamp(pixels_past_border, vec2(-0.5), vec2(0.5)));
     let on_line = abs(pixels_past_border - 0.5) <= vec2(0.5);
     let is_edge = any(abs(past_seam(fragment.xy) - 0.5) <= vec2(0.5));
-    return finish(fragment.xy, brightness, select(0.0, view.grid_opacity, any(on_line) && !is_edge));
+    return finish(fragment.xy, value, value.w, select(0.0, view.grid_opacity, any(on_line) && !is_edge));
 }
 
 // The mean of four points in the pixel, each between four samples, leaves no beat between the
@@ -83,7 +85,7 @@ fn density(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
     let low = position - 0.3 * view.samples_per_pixel;
     let high = position + 0.3 * view.samples_per_pixel;
     let value = (read_map(low) + read_map(high) + read_map(vec2(low.x, high.y)) + read_map(vec2(high.x, low.y))) / 4.0;
-    let cells_nearby = value * view.gain;
-    let share_alive = saturate(value / view.gain);
-    return finish(fragment.xy, mix(FAINTEST * saturate(2.0 * cells_nearby), 1.0, share_alive), 0.0);
+    let cells_nearby = value.w * view.gain;
+    let share_alive = saturate(value.w / view.gain);
+    return finish(fragment.xy, value, mix(FAINTEST * saturate(2.0 * cells_nearby), 1.0, share_alive), 0.0);
 }

@@ -19,10 +19,22 @@ pub(crate) const MAX_COORDINATE: i64 = 1_000_000_000_000_000_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Topology {
-    /// Opposite edges are joined.
+    /// Opposite edges are joined, perhaps with a shift.
     Torus,
     /// Everything outside the grid is dead.
     Bounded,
+    /// A Klein bottle: opposite edges are joined, one pair with a twist. That is the left and right
+    /// pair, unless a grid suffix says otherwise.
+    Klein,
+    /// A cross-surface: both pairs of opposite edges are joined with a twist.
+    Cross,
+    /// A square whose top edge is joined to its left, and its bottom edge to its right.
+    Sphere,
+}
+
+impl Topology {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Torus, Self::Bounded, Self::Klein, Self::Cross, Self::Sphere];
 }
 
 impl fmt::Display for Topology {
@@ -30,8 +42,26 @@ impl fmt::Display for Topology {
         f.write_str(match self {
             Self::Torus => "torus",
             Self::Bounded => "bounded",
+            Self::Klein => "klein",
+            Self::Cross => "cross",
+            Self::Sphere => "sphere",
         })
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Axis {
+    X,
+    #[default]
+    Y,
+}
+
+/// The pair of edges that a torus shifts, or that a Klein bottle twists and shifts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Joint {
+    /// The axis that these edges run along.
+    pub along: Axis,
+    pub shift: i64,
 }
 
 /// A finite grid of at least one cell.
@@ -40,17 +70,72 @@ pub(crate) struct Grid {
     pub width: u32,
     pub height: u32,
     pub topology: Topology,
+    pub joint: Joint,
 }
 
 impl Grid {
     pub fn new(width: u64, height: u64, topology: Topology) -> Result<Self> {
         let side = |cells: u64| u32::try_from(cells).ok().filter(|n| (1..=MAX_SIDE).contains(n));
         match (side(width), side(height)) {
-            (Some(width), Some(height)) => Ok(Self { width, height, topology }),
+            (Some(_), Some(_)) if topology == Topology::Sphere && width != height => Err(
+                Error::Invalid(format!("a sphere cannot be {width}x{height}: it must be square")),
+            ),
+            (Some(width), Some(height)) => {
+                Ok(Self { width, height, topology, joint: Joint::default() })
+            }
             _ => Err(Error::Invalid(format!(
                 "a grid cannot be {width}x{height}: each side is 1 to {MAX_SIDE} cells"
             ))),
         }
+    }
+
+    /// As in Golly, a Klein bottle shifts by 1 at most, and only along an even side.
+    pub fn joined(self, Joint { along, shift }: Joint) -> Self {
+        let side = i64::from(if along == Axis::X { self.width } else { self.height });
+        let joint = match (self.topology, shift % side) {
+            (Topology::Klein, shift) => {
+                Joint { along, shift: (shift != 0 && side % 2 == 0).into() }
+            }
+            (Topology::Torus, shift) if shift != 0 => Joint { along, shift },
+            _ => Joint::default(),
+        };
+        Self { joint, ..self }
+    }
+
+    /// Whether it is a torus without a shift, on which positions simply repeat.
+    pub fn wraps(self) -> bool {
+        self.topology == Topology::Torus && self.joint.shift == 0
+    }
+
+    /// Whether its edges are joined in any other way.
+    pub fn is_twisted(self) -> bool {
+        !self.wraps() && self.topology != Topology::Bounded
+    }
+
+    /// Whether a pattern that crosses an edge may come back mirrored or turned.
+    pub fn turns_patterns(self) -> bool {
+        !matches!(self.topology, Topology::Torus | Topology::Bounded)
+    }
+
+    /// The cell that is seen at any column and row, however far outside. Copies of the grid,
+    /// shifted, mirrored or turned, cover the plane. `shaders/twist.wgsl` does the same.
+    pub fn seen_at(self, x: i64, y: i64) -> Option<(u32, u32)> {
+        let (width, height) = (i64::from(self.width), i64::from(self.height));
+        let (across, down, shift) = (x.div_euclid(width), y.div_euclid(height), self.joint.shift);
+        let mirrored = |at: i64, times: i64| if times % 2 == 0 { at } else { -1 - at - shift };
+        let (x, y) = match (self.topology, self.joint.along) {
+            (Topology::Bounded, _) if (across, down) != (0, 0) => return None,
+            (Topology::Torus | Topology::Bounded, Axis::X) => (x + down * shift, y),
+            (Topology::Torus | Topology::Bounded, Axis::Y) => (x, y + across * shift),
+            (Topology::Klein, Axis::X) => (mirrored(x, down), y),
+            (Topology::Klein, Axis::Y) => (x, mirrored(y, across)),
+            (Topology::Cross, _) => (mirrored(x, down), mirrored(y, across)),
+            (Topology::Sphere, _) if (across + down) % 2 == 0 => {
+                (mirrored(x, across), mirrored(y, down))
+            }
+            (Topology::Sphere, _) => (mirrored(y, down), mirrored(x, across)),
+        };
+        Some((x.rem_euclid(width) as u32, y.rem_euclid(height) as u32))
     }
 
     pub fn cell_count(self) -> u64 {
@@ -71,12 +156,12 @@ impl Grid {
         Area { columns: 0..self.width, rows: 0..self.height }
     }
 
-    /// The column and row of a position. A torus wraps it; outside a bounded grid there is none.
+    /// The column and row of a position. A plain torus wraps it; outside any other grid there is none.
     pub fn locate(self, x: i64, y: i64) -> Option<(u32, u32)> {
         let along = |position: i64, first: i64, side: u32| {
             let offset = i128::from(position) - i128::from(first);
             let wrapped = offset.rem_euclid(side.into());
-            (self.topology == Topology::Torus || wrapped == offset).then_some(wrapped as u32)
+            (self.wraps() || wrapped == offset).then_some(wrapped as u32)
         };
         along(x, self.left(), self.width).zip(along(y, self.top(), self.height))
     }
@@ -87,8 +172,17 @@ impl fmt::Display for Grid {
         let noun = match self.topology {
             Topology::Torus => "torus",
             Topology::Bounded => "bounded grid",
+            Topology::Klein if self.joint.along == Axis::X => "Klein bottle twisted at the top",
+            Topology::Klein => "Klein bottle",
+            Topology::Cross => "cross-surface",
+            Topology::Sphere => "sphere",
         };
-        write!(f, "{}x{} {noun}", self.width, self.height)
+        write!(f, "{}x{} {noun}", self.width, self.height)?;
+        match self.joint {
+            Joint { shift: 0, .. } => Ok(()),
+            Joint { along: Axis::X, shift } => write!(f, " shifted {shift} across"),
+            Joint { along: Axis::Y, shift } => write!(f, " shifted {shift} down"),
+        }
     }
 }
 
@@ -122,11 +216,12 @@ impl Area {
         Self { columns: span(&self.columns, &other.columns), rows: span(&self.rows, &other.rows) }
     }
 
-    /// Cuts the area into bands of whole rows, each small enough to hold in memory.
-    pub fn bands(&self) -> impl Iterator<Item = Self> + use<> {
-        const BAND_CELLS: u32 = 1 << 26;
+    /// Cuts the area into bands of whole rows, each small enough to hold in memory with this many
+    /// bits a cell.
+    pub fn bands(&self, planes: usize) -> impl Iterator<Item = Self> + use<> {
+        const BAND_BITS: u32 = 1 << 26;
         const MAX_BAND_ROWS: u32 = 1 << 14;
-        let band_rows = (BAND_CELLS / self.width().max(1)).clamp(1, MAX_BAND_ROWS);
+        let band_rows = (BAND_BITS / planes as u32 / self.width().max(1)).clamp(1, MAX_BAND_ROWS);
         let Self { columns, rows } = self.clone();
         let end = rows.end;
         rows.step_by(band_rows as usize)

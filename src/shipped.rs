@@ -1,8 +1,10 @@
 //! The hardware kernels as text, for `examples/radeon`. No part of the library's API.
 
-use crate::engine::gpu::kernels::{self, Job};
+use crate::engine::gpu::kernels;
 use crate::engine::gpu::variant::Variant;
+use crate::engine::sleep::Chore;
 use crate::rule::Rule;
+use crate::rule::circuit::Method;
 
 /// A step kernel for a torus.
 pub struct Kernel {
@@ -15,17 +17,19 @@ pub struct Kernel {
     pub useful_words: f64,
 }
 
-/// The candidates for an AMD card, the default first.
+/// The candidates for an AMD card, the default first. A rule without a circuit has none.
 pub fn radeon_kernels(rule: &Rule) -> Vec<Kernel> {
     let kernel = |variant: Variant| {
         let Variant { depth, texels, batch, max_strip_rows: rows, .. } = variant;
         let across = variant.team().map_or(1.0, |team| f64::from(team - 2) / f64::from(team));
         let down = f64::from(rows) / f64::from(rows + 2 * depth);
-        Kernel {
+        let Method::Circuits(circuits) = Method::of(rule, variant.gates) else { return None };
+        Some(Kernel {
             name: variant.to_string(),
-            wgsl: kernels::shader(Job::Step, &variant, rule, 0, false).into_text(),
+            wgsl: kernels::streaming(Chore::Step(depth), &variant, circuits.each_ref(), false)
+                .into_text(),
             useful_words: f64::from(4 * texels * batch * depth) * across * down,
-        }
+        })
     };
-    Variant::for_radeon().into_iter().map(kernel).collect()
+    Variant::for_radeon().into_iter().filter_map(kernel).collect()
 }

@@ -17,11 +17,11 @@ fn clip(row: Row, rows_above: u32) -> Row {
 
 fn make_row(index: u32) {
     made += vec4(INCREMENT);
-    batch[index].first = reshape(made);
+    batch[index][0].first = reshape(made);
 }
 
 fn add_row(index: u32) {
-    sum += reshape(batch[index].first);
+    sum += reshape(batch[index][0].first);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)

@@ -6,14 +6,27 @@
 //
 // Spliced in: the constants; the rule's circuit as `Summary`, `summarise` and `next`;
 // and the `each_` functions, which are loops written out, because arrays stay in
-// registers only if every index is a constant. Other files give `summarise_texel`, `beside` and `clip`.
+// registers only if every index is a constant. Other files give `sides_of`, `beside` and `clip`.
 
-// `second` is used only if TEXELS is 2, and `halo` only in x and by `halo_overlap.wgsl`.
+// One plane of a row. `second` is used only if TEXELS is 2, and `halo` only in x and by `halo_overlap.wgsl`.
 // Compilers drop the rest.
 struct Row {
     first: vec4<u32>,
     second: vec4<u32>,
     halo: vec4<u32>,
+}
+
+// What a circuit takes of each plane.
+struct Sides {
+    west: vec4<u32>,
+    centre: vec4<u32>,
+    east: vec4<u32>,
+}
+
+struct RowSides {
+    first: Sides,
+    second: Sides,
+    halo: Sides,
 }
 
 struct RowSummary {
@@ -30,20 +43,35 @@ struct Stage {
 var<private> stages: array<Stage, DEPTH>;
 // Rows go through the stages BATCH at a time, so that their loads overlap, and `middle` becomes
 // `above` by renaming and not by copying.
-var<private> batch: array<Row, BATCH>;
+var<private> batch: array<array<Row, PLANES>, BATCH>;
 
 fn last_word(row: Row) -> u32 {
     return select(row.first.w, row.second.w, TEXELS == 2u);
 }
 
-fn summarise_row(turn: u32, row: Row) -> RowSummary {
+fn row_sides(turn: u32, row: Row) -> RowSides {
     let sides = beside(turn, row);
     let west = (row.halo.x << 1u) | (last_word(row) >> 31u);
     let east = (row.halo.x >> 1u) | (row.first.x << 31u);
+    return RowSides(
+        sides_of(sides.x, row.first, select(sides.y, row.second.x, TEXELS == 2u)),
+        sides_of(row.first.w, row.second, sides.y),
+        Sides(vec4(west, 0u, 0u, 0u), vec4(row.halo.x, 0u, 0u, 0u), vec4(east, 0u, 0u, 0u)),
+    );
+}
+
+fn summarise_row(turn: u32) -> RowSummary {
+    let plane_EACH_PLANE = row_sides(turn * PLANES + EACH_PLANE, batch[turn % BATCH][EACH_PLANE]);
     return RowSummary(
-        summarise_texel(sides.x, row.first, select(sides.y, row.second.x, TEXELS == 2u)),
-        summarise_texel(row.first.w, row.second, sides.y),
-        summarise(vec4(west, 0u, 0u, 0u), vec4(row.halo.x, 0u, 0u, 0u), vec4(east, 0u, 0u, 0u)),
+        summarise(
+            plane_EACH_PLANE.first,
+        ),
+        summarise(
+            plane_EACH_PLANE.second,
+        ),
+        summarise(
+            plane_EACH_PLANE.halo,
+        ),
     );
 }
 
@@ -54,12 +82,10 @@ fn advance_row(turn: u32) {
     let index = turn % BATCH;
     let above = stages[stage].above;
     let middle = stages[stage].middle;
-    let below = summarise_row(turn, batch[index]);
+    let below = summarise_row(turn);
     stages[stage] = Stage(middle, below);
-    let advanced = Row(
-        next(stage, above.first, middle.first, below.first),
-        next(stage, above.second, middle.second, below.second),
-        next(stage, above.halo, middle.halo, below.halo),
-    );
-    batch[index] = clip(advanced, stage + BATCH - index);
+    let first = next(stage, above.first, middle.first, below.first);
+    let second = next(stage, above.second, middle.second, below.second);
+    let halo = next(stage, above.halo, middle.halo, below.halo);
+    batch[index][EACH_PLANE] = clip(Row(first[EACH_PLANE], second[EACH_PLANE], halo[EACH_PLANE]), stage + BATCH - index);
 }

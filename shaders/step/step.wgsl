@@ -6,9 +6,9 @@ fn store_row(index: u32) {
     let row = batch[index];
     if u32(leaving) < strip_rows {
         let y = strip_top + u32(leaving);
-        textureStore(destination, vec2(columns.y, y), reshape(row.first));
+        textureStore(destination, in_plane(vec2(columns.y, y), EACH_PLANE), reshape(row[EACH_PLANE].first));
         if TEXELS == 2u && columns.z != 0u {
-            textureStore(destination, vec2(columns.z, y), reshape(row.second));
+            textureStore(destination, in_plane(vec2(columns.z, y), EACH_PLANE), reshape(row[EACH_PLANE].second));
         }
     }
     leaving += 1;

@@ -19,12 +19,6 @@ var<private> leaving: i32;
 var<private> columns_in_grid: Row;
 var<private> rows_in_grid: u32;
 
-// The grid's column and row for a cell of the texture, which may lie just outside the texture.
-fn in_grid(cell: vec2<i32>) -> vec2<i32> {
-    let stored = vec2<i32>(tile.texels * vec2(TEXEL_CELLS, 1u));
-    return vec2<i32>(tile.origin) + select(cell, cell - stored, cell >= vec2<i32>(tile.margin_turn));
-}
-
 fn word_in_grid(first_cell: i32) -> u32 {
     let column = in_grid(vec2(first_cell, 0)).x;
     return select(low_bits(i32(tile.grid_cells.x) - column), 0u, column < 0);
@@ -65,15 +59,19 @@ fn begin_strip(index: u32) {
     columns_in_grid = Row(texel_in_grid(x), texel_in_grid(x + i32(TEXEL_CELLS)), sides);
 }
 
-fn load_texel(column: u32) -> vec4<u32> {
-    return textureLoad(source, vec2(column, next_row));
+fn load_texel(column: u32, plane: u32) -> vec4<u32> {
+    return load_plane(vec2(column, next_row), plane);
+}
+
+fn load_row_of(plane: u32) -> Row {
+    let halo = halo_word(load_texel(columns.x, plane).w, load_texel(columns.w, plane).x);
+    return Row(reshape(load_texel(columns.y, plane)), reshape(load_texel(columns.z, plane)), halo);
 }
 
 fn load_row(index: u32) {
-    let halo = halo_word(load_texel(columns.x).w, load_texel(columns.w).x);
-    let row = Row(reshape(load_texel(columns.y)), reshape(load_texel(columns.z)), halo);
+    let plane_EACH_PLANE = load_row_of(EACH_PLANE);
     next_row = select(next_row + 1u, 0u, next_row + 1u == tile.texels.y);
     let grid_row = in_grid(vec2(0, i32(strip_top + DEPTH + index) + leaving)).y;
     rows_in_grid = (rows_in_grid << 1u) | u32(u32(grid_row) < tile.grid_cells.y);
-    batch[index] = clip(row, 0u);
+    batch[index][EACH_PLANE] = clip(plane_EACH_PLANE, 0u);
 }

@@ -9,6 +9,18 @@ const CHANGING: u32 = 2u;
 // The most that moves in each block.
 @group(2) @binding(0) var<storage, read_write> findings: array<atomic<u32>>;
 
+fn planes_in_batch() -> Planes {
+    return Planes(
+        batch[0][EACH_PLANE].first,
+    );
+}
+
+fn differ(a: Planes, b: Planes, within: vec4<u32>) -> bool {
+    var changed = vec4(0u);
+    changed |= a[EACH_PLANE] ^ b[EACH_PLANE];
+    return any((changed & within) != vec4(0u));
+}
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn survey_strips(@builtin(global_invocation_id) id: vec3<u32>) {
     let index = tile.first_invocation + id.x;
@@ -16,19 +28,18 @@ fn survey_strips(@builtin(global_invocation_id) id: vec3<u32>) {
     let own = reshape(first_cells(i32(tile.cells.x) - i32(columns.y * TEXEL_CELLS)));
     var motion = STILL;
     // The row that leaves, as it is now and after one generation, and the row below it.
-    var now = vec4(0u);
-    var after_one = vec4(0u);
-    var below = vec4(0u);
+    var now = Planes();
+    var after_one = Planes();
+    var below = Planes();
     for (; leaving < i32(strip_rows) && motion != CHANGING; leaving++) {
         load_row(0u);
-        let entering = batch[0].first;
+        let entering = planes_in_batch();
         advance_row(0u);
-        let halfway = batch[0].first;
+        let halfway = planes_in_batch();
         advance_row(1u);
-        let after_two = batch[0].first;
         if leaving >= 0 {
-            motion = select(motion, BLINKING, any(((after_one ^ now) & own) != vec4(0u)));
-            motion = select(motion, CHANGING, any(((after_two ^ now) & own) != vec4(0u)));
+            motion = select(motion, BLINKING, differ(after_one, now, own));
+            motion = select(motion, CHANGING, differ(planes_in_batch(), now, own));
         }
         now = below;
         below = entering;

@@ -6,8 +6,8 @@ fn reshape(words: vec4<u32>) -> vec4<u32> {
 }
 
 // The cell left of the texel is the highest bit of `left`, and that right of it the lowest of `right`.
-fn summarise_texel(left: u32, words: vec4<u32>, right: u32) -> Summary {
+fn sides_of(left: u32, words: vec4<u32>, right: u32) -> Sides {
     let west = (words << vec4(1u)) | (vec4(left, words.xyz) >> vec4(31u));
     let east = (words >> vec4(1u)) | (vec4(words.yzw, right) << vec4(31u));
-    return summarise(west, words, east);
+    return Sides(west, words, east);
 }

@@ -12,8 +12,8 @@ fn reshape(words: vec4<u32>) -> vec4<u32> {
 }
 
 // The cell left of the texel is the highest bit of `left`, and that right of it the lowest of `right`.
-fn summarise_texel(left: u32, words: vec4<u32>, right: u32) -> Summary {
+fn sides_of(left: u32, words: vec4<u32>, right: u32) -> Sides {
     let before = (words.w << 4u) | ((words.w >> 27u) & 0xEu) | (left >> 31u);
     let after = (words.x >> 4u) | ((words.x << 27u) & 0x70000000u) | (right << 31u);
-    return summarise(vec4(before, words.xyz), words, vec4(words.yzw, after));
+    return Sides(vec4(before, words.xyz), words, vec4(words.yzw, after));
 }

@@ -12,7 +12,6 @@ use crate::engine::gpu::tile::extent;
 use crate::engine::gpu::transfer::rows_of;
 use crate::engine::pacer::Pacer;
 use crate::error::Result;
-use crate::geometry::Topology;
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
 use crate::rule::Rule;
@@ -27,8 +26,7 @@ pub(super) fn run(bench: &Bench) -> Result<Outcome> {
         return Ok(Outcome::Absent("it needs a graphics adapter".to_owned()));
     };
     let max_side = MAX_SIDE.min(gpu.device.limits().max_texture_dimension_2d);
-    let is_life_on_a_torus =
-        bench.start.rule == Rule::default() && grid.topology == Topology::Torus;
+    let is_life_on_a_torus = bench.start.rule == Rule::default() && grid.wraps();
     if !is_life_on_a_torus || grid.width.max(grid.height) > max_side {
         return Ok(Outcome::Absent(format!(
             "it runs B3/S23 on a torus of up to {max_side} a side"
@@ -75,8 +73,7 @@ pub(super) fn run(bench: &Bench) -> Result<Outcome> {
     let seconds = started.elapsed().as_secs_f64();
 
     let cells = download(gpu, &textures[(done % 2) as usize])?;
-    let hash =
-        Hash::of_rows((0..grid.height).map(|row| cells.row(row))).moved(grid.left(), grid.top());
+    let hash = Hash::of(&cells).moved(grid.left(), grid.top());
     let device_bytes = Some(2 * u64::from(CELL_BYTES) * grid.cell_count());
     Ok(Outcome::Timed(Timing {
         generations: done,
@@ -104,7 +101,7 @@ fn pipeline(gpu: &Gpu) -> wgpu::ComputePipeline {
 
 fn upload(gpu: &Gpu, texture: &wgpu::Texture, cells: &Bitmap) {
     let (width, height) = (cells.width(), cells.height());
-    let row_texels = |row: u32| (0..width).map(move |column| u32::from(cells.get(column, row)));
+    let row_texels = |row: u32| (0..width).map(move |column| cells.get(column, row));
     let texels: Vec<u32> = (0..height).flat_map(row_texels).collect();
     let (bytes, layout) = (bytemuck::cast_slice(&texels), rows_of(width * CELL_BYTES));
     gpu.queue.write_texture(texture.as_image_copy(), bytes, layout, extent([width, height]));
@@ -117,5 +114,5 @@ fn download(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Bitmap> {
         let to = wgpu::TexelCopyBufferInfo { buffer, layout: rows_of(pitch) };
         encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size());
     })?;
-    Ok(Bitmap::from_fn(width, height, |x, y| texels[(y * pitch / CELL_BYTES + x) as usize] == 1))
+    Ok(Bitmap::from_fn(width, height, 1, |x, y| texels[(y * pitch / CELL_BYTES + x) as usize]))
 }

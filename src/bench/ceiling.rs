@@ -14,7 +14,8 @@ use crate::engine::reference::ReferenceEngine;
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Topology};
 use crate::pattern::bitmap::Bitmap;
-use crate::rule::Rule;
+use crate::rule::circuit::{Circuit, Method};
+use crate::rule::{Family, Rule};
 
 const ROWS: u32 = 1024;
 const SEEDS: u32 = 4;
@@ -24,14 +25,20 @@ const SPREAD: u32 = 0x85EB_CA6B;
 const DURATION: Duration = Duration::from_millis(400);
 
 /// Cell updates a second, in the better of two shapes: the variant's own, and one that is shallow
-/// enough for any adapter's registers.
-pub(super) fn measure(gpu: &Gpu, variant: Variant, rule: &Rule) -> Result<f64> {
+/// enough for any adapter's registers. Only a Life-like rule has a ceiling.
+pub(super) fn measure(gpu: &Gpu, variant: Variant, rule: &Rule) -> Result<Option<f64>> {
+    let is_life_like = matches!(rule.family(), Family::TwoState(rule) if rule.counts().is_some());
+    let Some(Method::Circuits(circuits)) = is_life_like.then(|| Method::of(rule, variant.gates))
+    else {
+        return Ok(None);
+    };
     let own = Variant { texels: 1, ..variant };
-    Ok(time(gpu, &own, rule)?.max(time(gpu, &Variant { depth: 2, batch: 16, ..own }, rule)?))
+    let shallow = time(gpu, &Variant { depth: 2, batch: 16, ..own }, rule, circuits.each_ref())?;
+    Ok(Some(time(gpu, &own, rule, circuits.each_ref())?.max(shallow)))
 }
 
-fn time(gpu: &Gpu, variant: &Variant, rule: &Rule) -> Result<f64> {
-    let shader = kernels::stages(Shader::default(), variant, rule, 0)
+fn time(gpu: &Gpu, variant: &Variant, rule: &Rule, circuits: [&Circuit; 2]) -> Result<f64> {
+    let shader = kernels::stages(Shader::for_planes(1), variant, circuits)
         .number("ROWS", ROWS)
         .number("SEEDS", SEEDS)
         .number("INCREMENT", INCREMENT)
@@ -81,15 +88,15 @@ fn expected_sum(seed: u32, depth: u32, rule: &Rule) -> Result<[u32; 4]> {
     let made = |x: u32, y: u32| {
         let word = (4 * seed + x / 32).wrapping_mul(SPREAD);
         let word = word.wrapping_add(INCREMENT.wrapping_mul((y + 1).wrapping_sub(depth)));
-        (depth..depth + ROWS).contains(&y) && word >> (x % 32) & 1 == 1
+        u32::from((depth..depth + ROWS).contains(&y)) & word >> (x % 32)
     };
     let mut reference = ReferenceEngine::new(grid, rule, u64::MAX)?;
-    reference.write(&grid.area(), &Bitmap::from_fn(grid.width, grid.height, made))?;
+    reference.write(&grid.area(), &Bitmap::from_fn(grid.width, grid.height, 1, made))?;
     advance(&mut reference, depth.into())?;
     let (cells, mut sum) = (reference.read(&grid.area())?, [0_u32; 4]);
     for (x, y) in (0..ROWS).flat_map(|y| (0..TEXEL_CELLS).map(move |x| (x, y))) {
         let word = &mut sum[x as usize / 32];
-        *word = word.wrapping_add(u32::from(cells.get(x, y)) << (x % 32));
+        *word = word.wrapping_add(cells.get(x, y) << (x % 32));
     }
     Ok(sum)
 }

@@ -1,4 +1,4 @@
-//! Runs Golly's command-line program with its QuickLife algorithm, the fastest for a soup.
+//! Runs Golly's command-line program with the algorithm that is fastest for a soup of the rule.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -9,6 +9,7 @@ use super::{Bench, Outcome, Timing};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
+use crate::rule::{Family, Rule, find};
 
 /// A larger soup would take bgolly hours.
 const MAX_CELLS: u64 = 1 << 28;
@@ -17,27 +18,38 @@ pub(super) fn run(bench: &Bench) -> Result<Outcome> {
     if bench.start.grid.cell_count() > MAX_CELLS {
         return Ok(Outcome::Absent("the grid is too large to wait for it".to_owned()));
     }
+    let Some(algorithm) = algorithm(&bench.start.rule) else {
+        return Ok(Outcome::Absent("it has no such rule".to_owned()));
+    };
     let failed = |error: io::Error| Error::System(format!("cannot run bgolly: {error}"));
     let folder = tempfile::tempdir().map_err(failed)?;
     let mut world = bench.world(EngineKind::Cpu)?;
     world.save(folder.path().join("start.rle"))?;
+    let time = |generations: u64| time(folder.path(), algorithm, generations);
     // What it takes to start, load and save is not stepping, and is taken off.
-    let overhead = match time(folder.path(), 0) {
+    let overhead = match time(0) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             return Ok(Outcome::Absent("it is not installed (Debian: golly)".to_owned()));
         }
-        seconds => seconds.map_err(failed)?,
+        Err(error) => return Ok(Outcome::Absent(format!("it says: {error}"))),
+        Ok(seconds) => seconds,
     };
-    let total = time(folder.path(), bench.generations).map_err(failed)?;
+    // Its hashing algorithms take most of a second for each generation of a large soup.
+    let is_slow = matches!(algorithm, "Generations" | "RuleLoader");
+    let mut generations = if is_slow { bench.generations.min(2) } else { bench.generations };
+    let mut total = time(generations).map_err(failed)?;
+    while generations < bench.generations && total - overhead < bench.patience.as_secs_f64() {
+        generations = bench.generations.min(3 * generations);
+        total = time(generations).map_err(failed)?;
+    }
 
     // Its RLE has no position, so the cells are put where ours have their bounding box.
     let cells = Pattern::open(folder.path().join("end.rle"))?;
-    world.advance(bench.generations)?;
+    world.advance(generations)?;
     let (x, y) = world.to_pattern()?.header.position.unwrap_or_default();
     world.clear()?;
     world.place(&cells, x, y)?;
     let seconds = if total > overhead { total - overhead } else { total };
-    let generations = bench.generations;
     Ok(Outcome::Timed(Timing {
         generations,
         seconds,
@@ -47,9 +59,22 @@ pub(super) fn run(bench: &Bench) -> Result<Outcome> {
     }))
 }
 
-fn time(folder: &Path, generations: u64) -> io::Result<f64> {
+fn algorithm(rule: &Rule) -> Option<&'static str> {
+    match rule.family() {
+        Family::TwoState(_) => Some("QuickLife"),
+        Family::Generations(..) => Some("Generations"),
+        Family::Ranged(_) => Some("Larger than Life"),
+        Family::History(_) | Family::WireWorld | Family::Table(_) => Some("RuleLoader"),
+        Family::Cyclic(_) | Family::Immigration | Family::QuadLife | Family::Rainbow => None,
+    }
+}
+
+fn time(folder: &Path, algorithm: &str, generations: u64) -> io::Result<f64> {
     let mut command = Command::new("bgolly");
-    command.args(["-a", "QuickLife", "-q", "-q", "-m", &generations.to_string()]);
+    command.args(["-a", algorithm, "-q", "-q", "-m", &generations.to_string()]);
+    if let Some(rules) = find::golly_folders().pop() {
+        command.arg("-s").arg(rules.join(""));
+    }
     command.args(["-o", "end.rle", "start.rle"]).current_dir(folder).stdin(Stdio::null());
     let started = Instant::now();
     let output = command.output()?;

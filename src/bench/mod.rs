@@ -57,7 +57,8 @@ pub(crate) struct Bench {
     pub builder: WorldBuilder,
     pub start: Start,
     pub generations: u64,
-    /// The baseline and the reference stop after this long. Their pace does not depend on the cells.
+    /// The baseline and the reference stop after this long, and so does bgolly with more than two
+    /// states. Their pace depends little on the cells.
     pub patience: Duration,
 }
 
@@ -73,7 +74,7 @@ impl Bench {
     /// The cell updates a second that the GPU engine's gates would allow, if it has an adapter.
     pub fn ceiling(&self) -> Result<Option<f64>> {
         let kernel = self.builder.gpu.as_ref().zip(self.builder.gpu_options.variant);
-        kernel.map(|(gpu, variant)| ceiling::measure(gpu, variant, &self.start.rule)).transpose()
+        kernel.map_or(Ok(None), |(gpu, variant)| ceiling::measure(gpu, variant, &self.start.rule))
     }
 
     fn world(&self, kind: EngineKind) -> Result<World> {

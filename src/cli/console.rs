@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde_json::Value;
 
 use super::{Failure, Outcome};
 
@@ -45,6 +46,20 @@ pub(super) fn table(rows: &[Vec<String>]) -> String {
         padded.collect::<String>().trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<String>>().join("\n")
+}
+
+/// A line for each key of an object that has a value.
+pub(super) fn facts(report: &Value) -> String {
+    let line = |(key, value): (&String, &Value)| {
+        let text = match value {
+            Value::Null => return None,
+            Value::String(text) => text.clone(),
+            Value::Number(number) if number.is_f64() => format!("{:.3}", number.as_f64()?),
+            other => other.to_string(),
+        };
+        Some(vec![key.clone(), text])
+    };
+    table(&report.as_object().into_iter().flatten().filter_map(line).collect::<Vec<_>>())
 }
 
 /// A bar that appears on a terminal once the work has proved to be long, and goes when dropped.

@@ -3,9 +3,11 @@
 mod adapters;
 mod bench;
 mod console;
+mod info;
 mod interrupt;
 mod misplaced;
 mod patterns;
+mod rules;
 mod run;
 mod values;
 mod verify;
@@ -22,6 +24,7 @@ use crate::error::Error;
 const EXAMPLES: &str = "\
 Examples:
   toruslife                                  watch a soup of a million cells
+  toruslife --rule cyclic-spirals            or rainbow, or any of `toruslife rules`
   toruslife glider,10,10 pulsar,40,0 lws,0,20 --size 200x100
   toruslife run gun.rle --size 4096 --gens 10000 --out end.rle --json";
 
@@ -41,8 +44,12 @@ enum Command {
     View(view::Arguments),
     /// Step a world without a window, and print or save the result
     Run(run::Arguments),
+    /// Print the format, rule, size, population and comments of a pattern
+    Info(info::Arguments),
     /// List the patterns that can be given by name
     Patterns(patterns::Arguments),
+    /// List the rules that can be given by name
+    Rules(rules::Arguments),
     /// List the graphics adapters, with their limits
     Adapters(adapters::Arguments),
     /// Check the engines on this machine against the reference
@@ -101,6 +108,8 @@ fn run_command(command: Command) -> Outcome {
     match command {
         Command::View(arguments) => view::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments),
+        Command::Rules(arguments) => rules::run(&arguments),
         Command::Patterns(arguments) => patterns::run(&arguments),
         Command::Adapters(arguments) => adapters::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),

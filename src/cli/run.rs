@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{ArgGroup, Args};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::console::{self, Progress};
 use super::world_args::{WorldArguments, note_fallback};
 use super::{Failure, Outcome, interrupt, values};
 use crate::error::Error;
-use crate::format::Format;
 use crate::format::atomic::AtomicFile;
+use crate::format::save::Format;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("length").required(true), after_help = "\
@@ -28,7 +28,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "N", group = "length", value_parser = values::count)]
     until: Option<u64>,
 
-    /// Save the result as RLE (.rle) or plaintext (.cells)
+    /// Save the result as .rle, .mc (macrocell), .lif (Life 1.06) or .cells, with or without .gz
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 
@@ -41,11 +41,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let (builder, start) = arguments.world.resolve()?;
     if let Some(path) = &arguments.out {
-        Format::of_path(path)?;
+        Format::of_path(path, &start.rule)?;
         AtomicFile::check(path)?;
     }
-    let (builder, start) = arguments.world.resolve()?;
     let generations = match arguments.until {
         None => arguments.gens.unwrap_or(0),
         Some(until) => until.checked_sub(start.generation).ok_or_else(|| {
@@ -99,20 +99,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     });
     // The figures of a long run are worth having even if its file could not be written.
     let printed =
-        console::print(&if arguments.json { report.to_string() } else { as_lines(&report) });
+        console::print(&if arguments.json { report.to_string() } else { console::facts(&report) });
     saved?;
     printed
-}
-
-fn as_lines(report: &Value) -> String {
-    let line = |(key, value): (&String, &Value)| {
-        let text = match value {
-            Value::Null => return None,
-            Value::String(text) => text.clone(),
-            Value::Number(number) if number.is_f64() => format!("{:.3}", number.as_f64()?),
-            other => other.to_string(),
-        };
-        Some(vec![key.clone(), text])
-    };
-    console::table(&report.as_object().into_iter().flatten().filter_map(line).collect::<Vec<_>>())
 }

@@ -1,5 +1,7 @@
 //! Parsers for the values of options.
 
+use std::path::PathBuf;
+
 use crate::engine::EngineKind;
 use crate::geometry::Topology;
 
@@ -53,11 +55,17 @@ pub(super) fn bytes(text: &str) -> Result<u64, String> {
 }
 
 pub(super) fn topology(text: &str) -> Result<Topology, String> {
-    match text.to_ascii_lowercase().as_str() {
-        "torus" => Ok(Topology::Torus),
-        "bounded" => Ok(Topology::Bounded),
-        _ => Err("the supported topologies are torus and bounded".to_owned()),
-    }
+    let names = Topology::ALL.map(|topology| topology.to_string());
+    let found = names.iter().position(|name| name.eq_ignore_ascii_case(text));
+    found
+        .map(|at| Topology::ALL[at])
+        .ok_or_else(|| format!("the supported topologies are {}", names.join(", ")))
+}
+
+pub(super) fn folder(text: &str) -> Result<PathBuf, String> {
+    Some(PathBuf::from(text))
+        .filter(|path| path.is_dir())
+        .ok_or_else(|| "it is no folder".to_owned())
 }
 
 pub(super) fn engine(text: &str) -> Result<EngineKind, String> {

@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -10,16 +10,16 @@ use super::{console, values};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::format;
-use crate::geometry::{MAX_COORDINATE, Topology};
+use crate::geometry::{Grid, MAX_COORDINATE, Topology};
 use crate::pattern::Pattern;
 use crate::pattern::soup::Soup;
-use crate::rule::suffix;
+use crate::rule::{Rule, find, suffix};
 use crate::world::setup::{Source, Start};
 use crate::world::{World, WorldBuilder};
 
 #[derive(Args)]
 pub(super) struct WorldArguments {
-    /// An RLE or plaintext file, - for standard input, or a name from `toruslife patterns`. X,Y puts
+    /// A pattern file, - for standard input, an apgcode, or a name from `toruslife patterns`. X,Y puts
     /// its top-left cell there; 0,0 is the middle of the grid. With no pattern, the world is a soup
     #[arg(value_name = "PATTERN[,X,Y]")]
     patterns: Vec<OsString>,
@@ -39,15 +39,20 @@ pub(super) struct WorldOptions {
     #[arg(long, value_name = "N|WxH", value_parser = values::size)]
     size: Option<(u64, u64)>,
 
-    /// torus, or bounded for dead edges [default: torus, or without --size the file's]
+    /// torus, bounded (dead edges), klein, cross or sphere [default: torus, or without --size the file's]
     #[arg(long, value_parser = values::topology)]
     topology: Option<Topology>,
 
-    /// Such as B36/S23, B2/S34H or B3/S23:T200,100 [default: the file's, or B3/S23]
+    /// Such as B36/S23, 345/2/4, B3/S23:K200*,100, a name from `toruslife rules`, or a .rule file
+    /// [default: the file's, or B3/S23]
     #[arg(long)]
     rule: Option<String>,
 
-    /// The share of live cells in the soup [default: 0.5]
+    /// Look for .rule files here too, besides beside the pattern and in an installed Golly
+    #[arg(long, value_name = "DIR", value_parser = values::folder)]
+    rules: Vec<PathBuf>,
+
+    /// The share of live cells in the soup [default: 0.5; cyclic rules have all states alike]
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     density: Option<f64>,
 
@@ -72,20 +77,34 @@ impl WorldOptions {
     /// Patterns lie on a soup only if the options ask for one.
     pub fn builder(&self, sources: Vec<Source>) -> Result<WorldBuilder> {
         let mut builder = World::builder();
-        let request = &mut builder.request;
-        let rule_grid = self.rule.as_deref().map_or(Ok(None), suffix::grid)?;
-        request.rule = self.rule.as_deref().map(|text| suffix::strip(text).parse()).transpose()?;
-        request.size = self.size.or(rule_grid.map(|grid| (grid.width.into(), grid.height.into())));
-        request.topology = self.topology.or(rule_grid.map(|grid| grid.topology));
-        if sources.is_empty() || self.density.is_some() || self.seed.is_some() {
-            let density = self.density.unwrap_or(Soup::DEFAULT_DENSITY);
-            request.soup = Some(Soup::new(density, self.seed.unwrap_or_else(Soup::fresh_seed))?);
+        if let Some(text) = &self.rule {
+            let (rule, grid) = self.read_rule(text, &sources)?;
+            builder = grid.into_iter().fold(builder.rule(rule), WorldBuilder::on);
         }
+        builder = self.topology.into_iter().fold(builder, WorldBuilder::topology);
+        let request = &mut builder.request;
+        (request.size, request.density) = (self.size.or(request.size), self.density);
+        if sources.is_empty() || self.density.is_some() || self.seed.is_some() {
+            request.seed = Some(self.seed.unwrap_or_else(Soup::fresh_seed));
+        }
+        request.rule_folders = self.rules.clone();
         request.sources = sources;
         builder.adapter = self.adapter.clone();
         builder.cpu_options.threads = self.threads;
         builder.memory_bytes = self.memory;
         Ok(builder)
+    }
+
+    fn read_rule(&self, text: &str, sources: &[Source]) -> Result<(Rule, Option<Grid>)> {
+        let is_a_file = |text: &str| text.to_ascii_lowercase().ends_with(".rule");
+        if is_a_file(text) {
+            return Ok((Rule::open(text)?, None));
+        }
+        let name = suffix::strip(text);
+        let beside = sources.iter().filter_map(|source| source.pattern.header.folder.clone());
+        let folders: Vec<PathBuf> = beside.chain(self.rules.clone()).collect();
+        let rule = if is_a_file(name) { Rule::open(name)? } else { find::find(name, &folders)? };
+        Ok((rule, suffix::grid(text)?))
     }
 }
 
@@ -111,7 +130,7 @@ pub(super) fn note_fallback(world: &World) {
 }
 
 /// A file wins over a catalogue name, and a file with commas in its name over a position.
-fn source(argument: &OsStr) -> Result<Source> {
+pub(super) fn source(argument: &OsStr) -> Result<Source> {
     let (name, at) = match argument.to_str().filter(|text| !Path::new(text).exists()) {
         Some(text) => split_position(text).map(|(name, at)| (OsStr::new(name), at))?,
         None => (argument, None),
@@ -123,6 +142,8 @@ fn source(argument: &OsStr) -> Result<Source> {
         format::read(&mut io::stdin(), Path::new(&label))?
     } else if looks_like_a_path || path.exists() && !path.is_dir() {
         Pattern::open(path)?
+    } else if format::is_apgcode(label.as_bytes()) {
+        format::read(&mut label.as_bytes(), path)?
     } else {
         Pattern::named(&label)?
     };

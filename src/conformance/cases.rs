@@ -1,14 +1,18 @@
 //! The cases of the conformance suite. All are seeded, so a failure can be repeated.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::error::Result;
 use crate::geometry::{Grid, Topology};
-use crate::pattern::Pattern;
-use crate::pattern::shape::{Run, Shape};
+use crate::pattern::body::Body;
+use crate::pattern::shape::Shape;
 use crate::pattern::soup::Soup;
-use crate::rule::{Neighbourhood, Rule};
-use crate::world::setup::{Placement, Start};
+use crate::pattern::{About, Pattern};
+use crate::rule::two_state::{Counts, Neighbourhood};
+use crate::rule::{Family, Rule};
+use crate::world::placement::Placement;
+use crate::world::setup::Start;
 
 const TOPOLOGIES: [Topology; 2] = [Topology::Torus, Topology::Bounded];
 
@@ -23,13 +27,22 @@ pub(super) enum Step {
     Set(Vec<(i64, i64)>, bool),
 }
 
+/// Which GPU variants take a case. Each rule is another kernel to compile, so they share them out.
+#[derive(Clone, Copy)]
+pub(super) enum Share {
+    All,
+    /// By its number among the seeded random rules.
+    RandomRule(usize),
+    /// The first variant, and one more by this number.
+    Family(usize),
+}
+
 /// A start, and steps after each of which the worlds are compared.
 pub(crate) struct Case {
     what: String,
     pub(super) start: Start,
     pub(super) steps: Vec<Step>,
-    /// Which of the seeded random rules it is for, if any.
-    pub(super) random_rule: Option<usize>,
+    pub(super) share: Share,
 }
 
 impl fmt::Display for Case {
@@ -45,22 +58,23 @@ pub(crate) fn cases(depth: Depth) -> Result<Vec<Case>> {
     cases.extend(soups_and_edits()?);
     cases.extend(sleepers(depth)?);
     cases.push(light_into_sleepers()?);
+    cases.extend(super::families::cases(depth)?);
     Ok(cases)
 }
 
-fn case(what: String, grid: Grid, rule: Rule, advances: &[u64]) -> Case {
-    let (placements, notes) = (Vec::new(), Vec::new());
-    let start = Start { grid, rule, generation: 0, soup: None, placements, notes };
+pub(super) fn case(what: String, grid: Grid, rule: Rule, advances: &[u64]) -> Case {
+    let (placements, about, notes) = (Vec::new(), About::default(), Vec::new());
+    let start = Start { grid, rule, generation: 0, soup: None, placements, about, notes };
     Case {
         what,
         start,
         steps: advances.iter().copied().map(Step::Advance).collect(),
-        random_rule: None,
+        share: Share::All,
     }
 }
 
 /// The generation counts are no multiples of any kernel's depth, and outlast any margin.
-fn soup_case(grid: Grid, rule: Rule, density: f64, seed: u64) -> Result<Case> {
+pub(super) fn soup_case(grid: Grid, rule: Rule, density: f64, seed: u64) -> Result<Case> {
     let what = format!("a soup of density {density} and seed {seed}");
     let mut case = case(what, grid, rule, &[0, 1, 2, 19, 83]);
     case.start.soup = Some(Soup::new(density, seed)?);
@@ -126,8 +140,8 @@ fn ships_across_seams(depth: Depth) -> Result<Vec<Case>> {
             let what = format!("a {name} heading {dx},{dy}");
             let mut case = case(what, grid, Rule::default(), &[21, 22, 23, 24]);
             let (x, y) = (dx * (width as i64 / 2 - 8) - 2, dy * (height as i64 / 2 - 8) - 2);
-            let shape = turned(&Pattern::named(name)?, forwards * dx, forwards * dy).into();
-            case.start.placements.push(Placement { shape, x, y });
+            let body = turned(&Pattern::named(name)?, forwards * dx, forwards * dy);
+            case.start.placements.push(Placement::new(body, x, y));
             cases.push(case);
         }
     }
@@ -135,16 +149,16 @@ fn ships_across_seams(depth: Depth) -> Result<Vec<Case>> {
 }
 
 /// A ship mirrored along each axis that is negative, and turned upright if `dx` is 0.
-fn turned(ship: &Pattern, dx: i64, dy: i64) -> Shape {
+pub(super) fn turned(ship: &Pattern, dx: i64, dy: i64) -> Arc<Body> {
     let mirrored =
         |offset: i64, heading: i64| (if heading < 0 { 4 - offset } else { offset }) as u32;
-    let mut runs: Vec<Run> = ship
+    let mut cells: Vec<(u32, u32, u32)> = ship
         .cells()
         .map(|(x, y)| if dx == 0 { (y, x) } else { (x, y) })
-        .map(|(x, y)| Run { column: mirrored(x, dx), row: mirrored(y, dy), length: 1 })
+        .map(|(x, y)| (mirrored(x, dx), mirrored(y, dy), 1))
         .collect();
-    runs.sort_by_key(|run| (run.row, run.column));
-    runs.into_iter().collect()
+    cells.sort_by_key(|&(column, row, _)| (row, column));
+    Arc::new(Shape::of_cells(cells).into())
 }
 
 /// Both kinds of B0 rule, and seeded random rules in every neighbourhood.
@@ -154,17 +168,15 @@ fn rules(depth: Depth) -> Result<Vec<Case>> {
     let random = Soup::new(0.5, 2)?;
     for index in 0..if depth == Depth::Full { 18 } else { 3 } {
         let bits = random.random_bits(index as i64, 0, 0);
-        rules.push(Rule::from_counts(
-            bits as u16,
-            (bits >> 16) as u16,
-            Neighbourhood::ALL[index % 3],
-        ));
+        let (birth, survival) = (bits as u16, (bits >> 16) as u16);
+        let counts = Counts { birth, survival, neighbourhood: Neighbourhood::ALL[index % 3] };
+        rules.push(Family::TwoState(counts.into()).into());
     }
     let mut cases = Vec::new();
     for (index, rule) in rules.into_iter().enumerate() {
         let grid = Grid::new(203, 41, TOPOLOGIES[index % 2])?;
         let mut case = soup_case(grid, rule, 0.35, index as u64)?;
-        case.random_rule = index.checked_sub(fixed);
+        case.share = index.checked_sub(fixed).map_or(Share::All, Share::RandomRule);
         case.start.generation = index as u64 / 2;
         cases.push(case);
     }
@@ -188,9 +200,9 @@ fn sleepers(depth: Depth) -> Result<Vec<Case>> {
         let grid = Grid::new(width, height, topology)?;
         let what = "ships and edits among sleepers".to_owned();
         let mut case = case(what, grid, rule.parse()?, &[45, 1, 1, 16, 3, 80, 7, 130]);
-        let mut place = |shape: Shape, x: i64, y: i64| {
+        let mut place = |body: Arc<Body>, x: i64, y: i64| {
             let (x, y) = (grid.left() + x, grid.top() + y);
-            case.start.placements.push(Placement { shape: shape.into(), x, y });
+            case.start.placements.push(Placement::new(body, x, y));
         };
         // On the corners of blocks and tiles, and in their middles.
         let spots = (0..5).flat_map(|column| (0..5).map(move |row| (column, row)));
@@ -216,8 +228,8 @@ fn sleepers(depth: Depth) -> Result<Vec<Case>> {
 
         // The whole world repeats, so that generations can be skipped.
         let mut case = self::case("a lone blinker".to_owned(), grid, rule.parse()?, &[141, 3, 40]);
-        let shape = turned(&Pattern::named("blinker")?, 1, 1).into();
-        case.start.placements.push(Placement { shape, x: grid.left() + 127, y: grid.top() + 40 });
+        let body = turned(&Pattern::named("blinker")?, 1, 1);
+        case.start.placements.push(Placement::new(body, grid.left() + 127, grid.top() + 40));
         case.steps.extend([Step::Set(spark(0, 0), true), Step::Advance(19)]);
         cases.push(case);
     }

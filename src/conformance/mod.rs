@@ -1,6 +1,7 @@
 //! The conformance suite: every engine and kernel variant against the reference, bit for bit.
 
 mod cases;
+mod families;
 
 use std::sync::Arc;
 
@@ -15,20 +16,26 @@ use crate::engine::sleep::Sleep;
 use crate::error::Result;
 use crate::pattern::bitmap::Bitmap;
 use crate::world::{World, WorldBuilder};
-use cases::Step;
 pub(crate) use cases::{Case, Depth, cases};
+use cases::{Share, Step};
 
 /// An engine, set up in one particular way.
 pub(crate) struct Subject {
     pub name: String,
     builder: WorldBuilder,
-    /// It is one of this many that share out the random rules, each of which is a kernel to compile.
-    turn: (usize, usize),
+    /// Its variant's number, and how many there are.
+    variant: (usize, usize),
 }
 
 impl Subject {
     pub fn takes(&self, case: &Case) -> bool {
-        case.random_rule.is_none_or(|rule| rule % self.turn.1 == self.turn.0)
+        let (index, count) = self.variant;
+        let turns = count.min(MAX_TURNS);
+        match case.share {
+            Share::All => true,
+            Share::RandomRule(rule) => rule % turns == index % turns,
+            Share::Family(case) => index == 0 || case % count == index,
+        }
     }
 }
 
@@ -44,7 +51,7 @@ pub(crate) fn subjects(gpu: &Arc<Gpu>, depth: Depth) -> Vec<Subject> {
         Depth::Full => (Variant::all(gpu), Simd::available()),
     };
     let mut subjects = Vec::new();
-    let turns = variants.len().min(MAX_TURNS);
+    let count = variants.len();
     for ((index, variant), (strain, strained)) in
         variants.into_iter().enumerate().flat_map(|v| STRAINS.map(|s| (v, s)))
     {
@@ -55,7 +62,7 @@ pub(crate) fn subjects(gpu: &Arc<Gpu>, depth: Depth) -> Vec<Subject> {
         subjects.push(Subject {
             name: format!("gpu, {variant}, {strain}"),
             builder,
-            turn: (index % turns, turns),
+            variant: (index, count),
         });
     }
     for (simd, (strain, strained)) in simds.into_iter().flat_map(|v| STRAINS.map(|s| (v, s))) {
@@ -65,7 +72,7 @@ pub(crate) fn subjects(gpu: &Arc<Gpu>, depth: Depth) -> Vec<Subject> {
         subjects.push(Subject {
             name: format!("cpu, {}, {strain}", simd.name()),
             builder,
-            turn: (0, 1),
+            variant: (0, 1),
         });
     }
     subjects
@@ -113,8 +120,8 @@ impl<'a> Expectation<'a> {
             (0..grid.height).flat_map(|row| (0..grid.width).map(move |column| (column, row)));
         let wrong = cells.find(|&(x, y)| expected.cells.get(x, y) != actual.cells.get(x, y));
         let difference = if let Some((column, row)) = wrong {
-            let state = if expected.cells.get(column, row) { "alive" } else { "dead" };
-            format!("column {column} of row {row} should be {state}")
+            let [right, wrong] = [expected, actual].map(|snapshot| snapshot.cells.get(column, row));
+            format!("column {column} of row {row} is in state {wrong}, not {right}")
         } else if expected.population != actual.population {
             format!("the population is {}, not {}", actual.population, expected.population)
         } else if expected.hash != actual.hash {
@@ -133,7 +140,9 @@ fn play(case: &Case, builder: &WorldBuilder) -> Result<Vec<Snapshot>> {
     let take_step = |step: &Step| {
         match step {
             Step::Advance(generations) => world.advance(*generations)?,
-            Step::Set(positions, alive) => world.set_cells(positions.iter().copied(), *alive)?,
+            Step::Set(positions, alive) => {
+                world.set_cells(positions.iter().copied(), world.plain_state(*alive))?
+            }
         }
         Ok(Snapshot {
             generation: world.generation(),

@@ -62,8 +62,11 @@ pub(crate) fn too_large(
 
 /// A zeroed vector, or an error if the system refuses it after all, as under `ulimit -v`.
 pub(crate) fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
-    bytemuck::allocation::try_zeroed_vec(length).map_err(|()| {
-        let size = indicatif::HumanBytes((length * size_of::<T>()) as u64);
-        Error::System(format!("the system refused {size} of memory; try a smaller grid"))
-    })
+    let bytes = (length * size_of::<T>()) as u64;
+    bytemuck::allocation::try_zeroed_vec(length).map_err(|()| refused(bytes))
+}
+
+pub(crate) fn refused(bytes: u64) -> Error {
+    let size = indicatif::HumanBytes(bytes);
+    Error::System(format!("the system refused {size} of memory; try a smaller grid"))
 }

@@ -10,10 +10,11 @@ pub(crate) mod sleep;
 use std::fmt;
 
 use crate::error::Result;
-use crate::geometry::Area;
+use crate::geometry::{Area, Grid};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
 use crate::pattern::soup::Soup;
+use crate::rule::Rule;
 
 /// Which engine steps a world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -58,6 +59,12 @@ pub(crate) fn aligned(area: &Area, grid_width: u32) -> Area {
     Area { columns: start..end, rows: area.rows.clone() }
 }
 
+/// Whether the cells beyond the edges can be stepped along with the grid, and need not be fetched
+/// anew for each generation. A mirrored copy of the grid follows the mirrored rule.
+fn allows_deep_passes(grid: Grid, rule: &Rule) -> bool {
+    !grid.turns_patterns() || rule.is_isotropic()
+}
+
 /// A grid of cells under one rule. All cells start dead.
 pub(crate) trait Engine: Send + Sync {
     /// May take some seconds to find the fastest way, if a run of this length is worth it.
@@ -75,10 +82,12 @@ pub(crate) trait Engine: Send + Sync {
     /// always those of a whole generation. B0 rules need to know which `generation` that is.
     fn advance_some(&mut self, generation: u64, most: u64) -> Result<u64>;
 
+    /// The bitmaps that are read and written have the rule's planes.
     fn read(&self, aligned: &Area) -> Result<Bitmap>;
 
     fn write(&mut self, aligned: &Area, cells: &Bitmap) -> Result<()>;
 
+    /// The live cells get state 1.
     fn fill(&mut self, soup: Soup) -> Result<()>;
 
     fn population(&self) -> Result<u64>;

@@ -3,8 +3,8 @@
 //! The grid is cut into blocks. Now and then an engine *surveys* the blocks that are awake: it
 //! computes two generations without storing them, and reports each block's [`Motion`]. A block
 //! *rests* if it and its eight neighbours repeat after two generations. Nothing travels faster than
-//! a cell a generation, so it goes on repeating for as many generations as a block is wide, less
-//! the two that the next survey looks ahead.
+//! the rule's range, so it goes on repeating for as many generations as that takes to cross a
+//! block, less the two that the next survey looks ahead.
 //!
 //! A pass writes the spare buffer and then swaps the two. It may pass over a resting block only if
 //! the spare already holds what it would write: the same cells for an even number of generations,
@@ -12,7 +12,9 @@
 
 use std::ops::Range;
 
-use crate::geometry::{Area, Grid, Topology, overlap};
+use super::allows_deep_passes;
+use crate::geometry::{Area, Grid, overlap};
+use crate::rule::Rule;
 
 /// A block's side, doubled until a grid has no more than `MAX_BLOCKS`, which 16 bits number.
 const BLOCK_CELLS: u32 = super::ALIGNMENT_CELLS;
@@ -136,6 +138,9 @@ pub(crate) struct Activity {
     sleep: Sleep,
     across: Cuts,
     down: Cuts,
+    /// Where edges are twisted, the blocks along them all count as neighbours.
+    is_twisted: bool,
+    reach: u32,
     /// In reading order.
     blocks: Vec<Block>,
     /// What a survey costs however few blocks it visits, in cell updates.
@@ -153,18 +158,23 @@ pub(crate) struct Activity {
 
 impl Activity {
     /// For two buffers of dead cells.
-    pub fn new(grid: Grid, sleep: Sleep, survey_overhead: u64) -> Self {
-        let wraps = grid.topology == Topology::Torus;
+    pub fn new(grid: Grid, rule: &Rule, sleep: Sleep, survey_overhead: u64) -> Self {
+        let wraps = grid.wraps();
         let rows = if sleep == Sleep::Eagerly { EAGER_BLOCK_ROWS } else { BLOCK_CELLS };
         let mut across = Cuts { side: grid.width, block_cells: BLOCK_CELLS, wraps };
         let mut down = Cuts { side: grid.height, block_cells: rows, wraps };
         while across.count() * down.count() > MAX_BLOCKS {
             (across.block_cells, down.block_cells) = (2 * across.block_cells, 2 * down.block_cells);
         }
+        let reach = (down.block_cells / rule.range()).saturating_sub(2);
+        let may_sleep = reach >= 2 && rule.keeps_empty() && allows_deep_passes(grid, rule);
+        let sleep = if may_sleep { sleep } else { Sleep::Never };
         let mut activity = Self {
             sleep,
             across,
             down,
+            is_twisted: grid.is_twisted(),
+            reach: if sleep == Sleep::Never { u32::MAX } else { reach },
             blocks: vec![Block::AWAKE; across.count() * down.count()],
             survey_overhead: if sleep == Sleep::Eagerly { 0 } else { survey_overhead },
             until_survey: 0,
@@ -183,7 +193,7 @@ impl Activity {
 
     /// For how many generations a survey holds, and so the deepest pass.
     pub fn reach(&self) -> u32 {
-        self.down.block_cells - 2
+        self.reach
     }
 
     /// All cells were replaced.
@@ -207,7 +217,19 @@ impl Activity {
             self.blocks[index].motion = Motion::Changing;
             self.wake_around(index);
         }
+        self.wake_across_twists();
         self.planned = None;
+    }
+
+    fn wake_across_twists(&mut self) {
+        let (across, down) = (self.across.count(), self.down.count());
+        let rows = (0..across).flat_map(|column| [column, (down - 1) * across + column]);
+        let edges = rows.chain((0..down).flat_map(|row| [row * across, (row + 1) * across - 1]));
+        if self.is_twisted
+            && edges.clone().any(|index| self.blocks[index].motion == Motion::Changing)
+        {
+            edges.for_each(|index| self.blocks[index].wake());
+        }
     }
 
     fn wake_around(&mut self, index: usize) {
@@ -334,6 +356,7 @@ impl Activity {
                 self.wake_around(index);
             }
         }
+        self.wake_across_twists();
         let resting = self.blocks.iter().filter(|block| block.rests).count();
         (self.all_rest, self.planned) = (resting == self.blocks.len(), None);
         if self.all_rest || self.pays(resting as f64 / self.blocks.len() as f64) {

@@ -2,87 +2,79 @@
 
 use std::io::{self, Read, Write};
 
-use super::RunWriter;
-use super::scanner::Scanner;
+use super::comments;
+use super::save::Contents;
+use super::scanner::{Line, Scanner};
 use crate::error::Result;
-use crate::geometry::Area;
-use crate::pattern::shape::{Run, Shape};
+use crate::pattern::pen::Pen;
 use crate::pattern::{Header, Pattern};
 
-pub(super) fn read(scanner: &mut Scanner) -> Result<Pattern> {
-    let mut shape = Shape::default();
-    let (mut column, mut row) = (0, 0);
-    let mut after_blank = false;
+/// In the comment that says what the format has no place for. It would be stale in the next file.
+const OWN_NOTE: [&str; 2] = ["!Generation ", ", top-left cell at "];
+
+pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>, empty_rows: u32) -> Result<Pattern> {
+    let mut header = Header { format: "plaintext", ..Header::default() };
+    let is_own =
+        |line: &&Line| line.text.starts_with(OWN_NOTE[0]) && line.text.contains(OWN_NOTE[1]);
+    lines
+        .iter()
+        .filter(|line| !is_own(line))
+        .for_each(|line| comments::keep(&mut header.about, &line.text));
+    let mut pen = Pen::new();
+    scanner.within_limit(pen.end_rows(empty_rows))?;
+    let (mut blanks, mut indentation): (u64, Option<u64>) = (0, None);
     while let Some(byte) = scanner.next()? {
         match byte {
-            b'\n' => (column, row, after_blank) = (0, scanner.advance(row, 1)?, false),
-            b'!' if column == 0 => {
-                scanner.take_line()?;
-                after_blank = false;
+            b'\n' => scanner.within_limit(pen.end_rows(1))?,
+            b'!' if pen.column() == 0 => {
+                comments::keep(&mut header.about, &scanner.take_comment()?.text)
             }
-            b' ' | b'\t' => after_blank = true,
-            b'.' | b'O' | b'o' | b'*' if after_blank => {
-                return Err(scanner.fault(
-                    "a blank before a cell may be a dead cell or padding; write dead cells as `.`",
-                ));
+            b' ' | b'\t' => {
+                blanks += 1;
+                continue;
             }
-            b'.' => column = scanner.advance(column, 1)?,
-            b'O' | b'o' | b'*' => {
-                scanner.advance(row, 1)?;
-                shape.push(Run { column, row, length: 1 });
-                column = scanner.advance(column, 1)?;
+            b'.' | b'O' | b'o' | b'*' => {
+                if blanks != if pen.column() == 0 { *indentation.get_or_insert(blanks) } else { 0 }
+                {
+                    return Err(scanner.fault(
+                        "a blank before a cell may be a dead cell or padding; write dead cells as `.`",
+                    ));
+                }
+                scanner.within_limit(pen.push((byte != b'.').into(), 1))?;
             }
             _ => {
                 let shown = byte.escape_ascii();
                 return Err(scanner.fault(format!("`{shown}` is no plaintext cell (`.` or `O`)")));
             }
         }
+        blanks = 0;
     }
-    Ok(Pattern::new(shape, Header::default()))
+    Ok(Pattern::new(pen.finish(), header))
 }
 
-pub(super) struct Writer<'a> {
-    out: &'a mut dyn Write,
-    bounds: Area,
-    column: u32,
-    row: u32,
-}
-
-impl<'a> Writer<'a> {
-    pub fn new(out: &'a mut dyn Write, header: &Header, bounds: Area) -> io::Result<Self> {
-        // The format has no place for these, but a person reading the file may want them.
-        let (x, y) = header.position.unwrap_or_default();
-        let rule = header.rule.as_deref().unwrap_or_default();
-        let generation = header.generation.unwrap_or_default();
-        writeln!(out, "!Generation {generation} of {rule}, top-left cell at {x},{y}")?;
-        Ok(Self { out, column: bounds.columns.start, row: bounds.rows.start, bounds })
-    }
-
-    fn write_up_to(&mut self, column: u32, cell: u8) -> io::Result<()> {
-        io::copy(&mut io::repeat(cell).take((column - self.column).into()), self.out)?;
-        self.column = column;
-        Ok(())
-    }
-
-    fn end_rows_up_to(&mut self, row: u32) -> io::Result<()> {
-        while self.row < row {
+pub(super) fn write(
+    out: &mut dyn Write,
+    Contents { header, bands, .. }: &Contents,
+) -> io::Result<()> {
+    comments::write(out, &header.about, ["!Name: ", "!Author: ", "!"])?;
+    let (x, y) = header.position.unwrap_or_default();
+    let rule = header.rule.as_deref().unwrap_or_default();
+    let generation = header.generation.unwrap_or_default();
+    writeln!(out, "{}{generation} of {rule}{}{x},{y}", OWN_NOTE[0], OWN_NOTE[1])?;
+    for band in bands() {
+        let band = band?;
+        for row in 0..band.cells.height() {
+            let mut written = Ok(0);
+            band.for_each_run(row, |columns, state| {
+                let mut cells =
+                    io::repeat(if state == 0 { b'.' } else { b'O' }).take(columns.len() as u64);
+                if written.is_ok() {
+                    written = io::copy(&mut cells, out);
+                }
+            });
             // A row with no live cell keeps one dot, so that no reader takes it for spacing.
-            self.write_up_to(self.column.max(self.bounds.columns.start + 1), b'.')?;
-            self.out.write_all(b"\n")?;
-            (self.column, self.row) = (self.bounds.columns.start, self.row + 1);
+            out.write_all(if written? == 0 { b".\n" } else { b"\n" })?;
         }
-        Ok(())
     }
-}
-
-impl RunWriter for Writer<'_> {
-    fn push(&mut self, run: Run) -> io::Result<()> {
-        self.end_rows_up_to(run.row)?;
-        self.write_up_to(run.column, b'.')?;
-        self.write_up_to(run.columns().end, b'O')
-    }
-
-    fn finish(&mut self) -> io::Result<()> {
-        self.end_rows_up_to(self.bounds.rows.end)
-    }
+    Ok(())
 }

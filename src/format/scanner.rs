@@ -4,7 +4,8 @@ use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::geometry::MAX_SIDE;
+use crate::geometry::{MAX_COORDINATE, MAX_SIDE};
+use crate::pattern::pen::TooFar;
 
 pub(super) struct Scanner<'a> {
     input: &'a mut dyn Read,
@@ -14,23 +15,40 @@ pub(super) struct Scanner<'a> {
     /// Of the byte last returned, which is the one that a fault is about.
     place: Place,
     at_line_start: bool,
+    comment_bytes: usize,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Place {
-    line: u64,
+    pub line: u64,
     column: u64,
+}
+
+/// The rest of a line, without its outer blanks.
+pub(super) struct Line {
+    pub place: Place,
+    pub text: String,
+}
+
+impl Line {
+    /// `part` is a slice of the text.
+    pub fn place_of(&self, part: &str) -> Place {
+        let offset = (part.as_ptr().addr() - self.text.as_ptr().addr()) as u64;
+        Place { column: self.place.column + offset, ..self.place }
+    }
 }
 
 impl<'a> Scanner<'a> {
     const BUFFER_BYTES: usize = 1 << 16;
-    /// How far `upcoming` looks, and how much of a line `take_line` keeps.
+    /// Of one line.
+    const MAX_TEXT_BYTES: usize = 16 << 20;
+    /// How far `upcoming` looks.
     const LOOKAHEAD_BYTES: usize = 1 << 12;
 
     pub fn new(input: &'a mut dyn Read, origin: &'a Path) -> Self {
         let buffer = vec![0; Self::BUFFER_BYTES].into_boxed_slice();
         let place = Place { line: 0, column: 0 };
-        Self { input, origin, buffer, unread: 0..0, place, at_line_start: true }
+        Self { input, origin, buffer, unread: 0..0, place, at_line_start: true, comment_bytes: 0 }
     }
 
     /// The next few thousand bytes, as they are in the input; fewer only at its end.
@@ -84,22 +102,69 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    pub fn skip_blank_lines(&mut self) -> Result<()> {
+    /// Passes over some of the upcoming bytes, of which the last is no line end.
+    pub fn skip(&mut self, count: usize) {
+        let bytes = &self.buffer[self.unread.start..][..count];
+        let Some(after_first) = bytes.get(1..) else { return };
+        let first = self.next_place();
+        let ends_line = |(&byte, &next): (&u8, &u8)| {
+            u16::from((byte == b'\n') | (byte == b'\r') & (next != b'\n'))
+        };
+        let lines: u16 = bytes.iter().zip(after_first).map(ends_line).sum();
+        let column = match bytes.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')) {
+            Some(end) => (count - 1 - end) as u64,
+            None => first.column + count as u64 - 1,
+        };
+        (self.place, self.at_line_start) =
+            (Place { line: first.line + u64::from(lines), column }, false);
+        self.unread.start += count;
+    }
+
+    /// Returns their number. Indentation is left, unless it is longer than `upcoming` sees.
+    pub fn skip_blank_lines(&mut self) -> Result<u32> {
+        let mut count: u32 = 0;
         while !self.at_end()? && self.upcoming_line()?.is_empty() {
             while self.upcoming()?.first().is_some_and(u8::is_ascii_whitespace) {
                 if self.next()? == Some(b'\n') {
+                    count = count.saturating_add(1);
                     break;
                 }
             }
         }
-        Ok(())
+        Ok(count)
     }
 
-    /// Consumes the rest of the line. Only its start is returned, trimmed: comments have no limit.
-    pub fn take_line(&mut self) -> Result<String> {
-        let start = String::from_utf8_lossy(self.upcoming_line()?).into_owned();
-        while self.next()?.is_some_and(|byte| byte != b'\n') {}
-        Ok(start)
+    /// Text that is not UTF-8 is taken for Windows-1252, the commonest 8-bit encoding.
+    pub fn take_line(&mut self) -> Result<Line> {
+        while self.upcoming()?.first().is_some_and(|byte| matches!(byte, b' ' | b'\t')) {
+            self.next()?;
+        }
+        let (place, mut bytes) = (self.next_place(), Vec::new());
+        while let Some(byte) = self.next()?.filter(|&byte| byte != b'\n') {
+            if bytes.len() == Self::MAX_TEXT_BYTES {
+                return Err(self.fault("the line passes the limit of 16 MiB"));
+            }
+            bytes.push(byte);
+        }
+        bytes.truncate(bytes.trim_ascii_end().len());
+        let text = String::from_utf8(bytes).unwrap_or_else(|error| {
+            encoding_rs::WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into_owned()
+        });
+        Ok(Line { place, text })
+    }
+
+    /// Like `take_line`, for a line that is kept. Too many of them are an error.
+    pub fn take_comment(&mut self) -> Result<Line> {
+        let line = self.take_line()?;
+        self.comment_bytes += line.text.len() + size_of::<Line>();
+        if self.comment_bytes > 4 * Self::MAX_TEXT_BYTES {
+            return Err(self.fault_at(line.place, "the comments pass the limit of 64 MiB"));
+        }
+        Ok(line)
+    }
+
+    pub fn origin(&self) -> String {
+        self.origin.display().to_string()
     }
 
     /// Of the byte that `next` will return.
@@ -118,17 +183,34 @@ impl<'a> Scanner<'a> {
 
     pub fn fault_at(&self, place: Place, reason: impl Into<String>) -> Error {
         Error::Format {
-            origin: self.origin.display().to_string(),
+            origin: self.origin(),
             line: place.line.max(1),
             column: place.column.max(1),
             reason: reason.into(),
         }
     }
 
-    /// A column or row moved on by `cells`, unless that passes the limit.
-    pub fn advance(&self, coordinate: u32, cells: u32) -> Result<u32> {
-        coordinate.checked_add(cells).filter(|&moved| moved <= MAX_SIDE).ok_or_else(|| {
+    pub fn within_limit(&self, drawn: Result<(), TooFar>) -> Result<()> {
+        drawn.map_err(|TooFar| {
             self.fault(format!("the pattern passes the limit of {MAX_SIDE} cells a side"))
         })
     }
+
+    /// The count of a run with one more digit.
+    pub fn longer_count(&self, count: Option<u32>, digit: u8) -> Result<u32> {
+        match u64::from(count.unwrap_or(0)) * 10 + u64::from(digit - b'0') {
+            0 => Err(self.fault("a count cannot start with 0")),
+            longer if longer <= MAX_SIDE.into() => Ok(longer as u32),
+            _ => Err(self.fault(format!("a count passes the limit of {MAX_SIDE}"))),
+        }
+    }
+}
+
+pub(super) fn coordinate(text: &str) -> Option<i64> {
+    text.parse().ok().filter(|number| (-MAX_COORDINATE..=MAX_COORDINATE).contains(number))
+}
+
+pub(super) fn generation(text: &str) -> Result<u64, String> {
+    let expected = |_| format!("`{text}` should be a generation from 0 to 2^64 - 1");
+    text.replace(',', "").parse().map_err(expected)
 }

@@ -1,11 +1,12 @@
-//! A dense block of cells, a bit each.
+//! A dense block of cells, with a plane of bits for each binary digit of their states.
 //!
-//! Each row starts a new 64-bit word. The lowest bit of a word is its leftmost cell, and the bits
-//! past the end of a row are zero.
+//! Each row of a plane starts a new 64-bit word, and the planes of a row lie side by side. The
+//! lowest bit of a word is its leftmost cell, and the bits past the end of a row are zero.
 
 use std::ops::Range;
 
-use super::shape::Run;
+use rayon::prelude::*;
+
 use crate::geometry::Area;
 
 pub(crate) const WORD_CELLS: u32 = u64::BITS;
@@ -14,21 +15,36 @@ pub(crate) const WORD_CELLS: u32 = u64::BITS;
 pub(crate) struct Bitmap {
     width: u32,
     height: u32,
+    planes: usize,
     words: Vec<u64>,
 }
 
 impl Bitmap {
-    /// All cells start dead. Both sides are at least 1.
-    pub fn new(width: u32, height: u32) -> Self {
-        let words = vec![0; width.div_ceil(WORD_CELLS) as usize * height as usize];
-        Self { width, height, words }
+    /// All cells start dead. All three numbers are at least 1.
+    pub fn new(width: u32, height: u32, planes: usize) -> Self {
+        Self { width, height, planes, words: vec![0; Self::word_count(width, height, planes)] }
     }
 
-    pub fn from_fn(width: u32, height: u32, mut alive: impl FnMut(u32, u32) -> bool) -> Self {
-        let mut bitmap = Self::new(width, height);
+    /// Like `new`, but returns nothing if the system refuses the memory.
+    pub fn try_new(width: u32, height: u32, planes: usize) -> Option<Self> {
+        let words = bytemuck::allocation::try_zeroed_vec(Self::word_count(width, height, planes));
+        Some(Self { width, height, planes, words: words.ok()? })
+    }
+
+    pub fn word_count(width: u32, height: u32, planes: usize) -> usize {
+        width.div_ceil(WORD_CELLS) as usize * height as usize * planes
+    }
+
+    pub fn from_fn(
+        width: u32,
+        height: u32,
+        planes: usize,
+        state: impl Fn(u32, u32) -> u32,
+    ) -> Self {
+        let mut bitmap = Self::new(width, height, planes);
         for row in 0..height {
             for column in 0..width {
-                bitmap.set(column, row, alive(column, row));
+                bitmap.set(column, row, state(column, row));
             }
         }
         bitmap
@@ -42,62 +58,167 @@ impl Bitmap {
         self.height
     }
 
-    fn row_range(&self, row: u32) -> Range<usize> {
-        let row_words = self.width.div_ceil(WORD_CELLS) as usize;
-        row as usize * row_words..(row as usize + 1) * row_words
+    pub fn planes(&self) -> usize {
+        self.planes
     }
 
-    pub fn row(&self, row: u32) -> &[u64] {
-        &self.words[self.row_range(row)]
+    pub fn row_words(&self) -> usize {
+        self.width.div_ceil(WORD_CELLS) as usize
     }
 
-    fn row_mut(&mut self, row: u32) -> &mut [u64] {
-        let range = self.row_range(row);
-        &mut self.words[range]
+    /// The words from one row of a plane to the next.
+    pub fn pitch(&self) -> usize {
+        self.planes * self.row_words()
+    }
+
+    fn row_start(&self, plane: usize, row: u32) -> usize {
+        row as usize * self.pitch() + plane * self.row_words()
+    }
+
+    /// All words from the start of a row on.
+    pub fn words_from(&self, plane: usize, row: u32) -> &[u64] {
+        &self.words[self.row_start(plane, row)..]
+    }
+
+    pub fn row(&self, plane: usize, row: u32) -> &[u64] {
+        &self.words_from(plane, row)[..self.row_words()]
     }
 
     /// Copies `words` into a row from word `first_word` on. What lies past the row is dropped.
-    pub fn copy_in(&mut self, row: u32, first_word: usize, words: &[u64]) {
-        let last_word_mask = last_word_mask(self.width);
-        let row = self.row_mut(row);
-        let count = words.len().min(row.len() - first_word);
-        row[first_word..][..count].copy_from_slice(&words[..count]);
-        row[row.len() - 1] &= last_word_mask;
-    }
-
-    pub fn get(&self, column: u32, row: u32) -> bool {
-        self.row(row)[(column / WORD_CELLS) as usize] >> (column % WORD_CELLS) & 1 == 1
-    }
-
-    pub fn set(&mut self, column: u32, row: u32, alive: bool) {
-        let word = &mut self.row_mut(row)[(column / WORD_CELLS) as usize];
-        let bit = column % WORD_CELLS;
-        *word = *word & !(1 << bit) | u64::from(alive) << bit;
-    }
-
-    pub fn set_alive(&mut self, columns: Range<u32>, row: u32) {
-        let words = self.row_mut(row);
-        for (index, bits) in word_masks(columns) {
-            words[index as usize] |= bits;
+    pub fn copy_in(&mut self, plane: usize, row: u32, first_word: usize, words: &[u64]) {
+        let (start, room) =
+            (self.row_start(plane, row) + first_word, self.row_words() - first_word);
+        let count = words.len().min(room);
+        self.words[start..][..count].copy_from_slice(&words[..count]);
+        if count == room {
+            self.words[start + count - 1] = words[count - 1] & last_word_mask(self.width);
         }
+    }
+
+    /// Sets the bits of a word whose first cell is at `column`. Those that are set lie in the row.
+    pub fn set_bits(&mut self, plane: usize, column: i64, row: u32, bits: u64) {
+        let both = u128::from(bits) << column.rem_euclid(WORD_CELLS.into());
+        let first = self.row_start(plane, row) as i64 + column.div_euclid(WORD_CELLS.into());
+        for (index, bits) in [(first, both as u64), (first + 1, (both >> WORD_CELLS) as u64)] {
+            if bits != 0 {
+                self.words[index as usize] |= bits;
+            }
+        }
+    }
+
+    /// The cells from `column` on. Past the row they are dead.
+    pub fn bits_from(&self, plane: usize, column: u32, row: u32) -> u64 {
+        let word =
+            |index: u32| self.row(plane, row).get(index as usize).map_or(0, |&w| u128::from(w));
+        let first = column / WORD_CELLS;
+        ((word(first + 1) << WORD_CELLS | word(first)) >> (column % WORD_CELLS)) as u64
+    }
+
+    #[inline]
+    pub fn get(&self, column: u32, row: u32) -> u32 {
+        let first = self.row_start(0, row) + (column / WORD_CELLS) as usize;
+        let digit = |plane: usize| {
+            self.words[first + plane * self.row_words()] >> (column % WORD_CELLS) & 1
+        };
+        (0..self.planes).map(|plane| (digit(plane) as u32) << plane).sum()
+    }
+
+    pub fn set(&mut self, column: u32, row: u32, state: u32) {
+        let bit = column % WORD_CELLS;
+        for plane in 0..self.planes {
+            let index = self.row_start(plane, row) + (column / WORD_CELLS) as usize;
+            self.words[index] =
+                self.words[index] & !(1 << bit) | u64::from(state >> plane & 1) << bit;
+        }
+    }
+
+    /// The cells of one word of a row that are not in state 0.
+    pub fn live_word(&self, index: usize, row: u32) -> u64 {
+        let first = self.row_start(0, row) + index;
+        (0..self.planes).fold(0, |all, plane| all | self.words[first + plane * self.row_words()])
+    }
+
+    pub fn population(&self) -> u64 {
+        let count = |word: u64| u64::from(word.count_ones());
+        if self.planes == 1 {
+            return self.words.iter().copied().map(count).sum();
+        }
+        let words = |row: u32| (0..self.row_words()).map(move |index| self.live_word(index, row));
+        (0..self.height).flat_map(words).map(count).sum()
     }
 
     /// The smallest area that holds every live cell.
     pub fn live_bounds(&self) -> Option<Area> {
-        let row_bounds = |row: u32| {
-            let words = self.row(row);
+        let row_bounds = |(words, index): (&[u64], usize)| {
             let first = words.iter().position(|&word| word != 0)?;
             let last = words.iter().rposition(|&word| word != 0)?;
             let start = first as u32 * WORD_CELLS + words[first].trailing_zeros();
             let end = (last as u32 + 1) * WORD_CELLS - words[last].leading_zeros();
+            let row = (index / self.planes) as u32;
             Some(Area { columns: start..end, rows: row..row + 1 })
         };
-        (0..self.height).filter_map(row_bounds).reduce(|a, b| a.union(&b))
+        self.words
+            .chunks(self.row_words())
+            .zip(0..)
+            .filter_map(row_bounds)
+            .reduce(|a, b| a.union(&b))
     }
 
-    /// The live cells in reading order. A run ends at the end of its word.
-    pub fn runs(&self) -> impl Iterator<Item = Run> + '_ {
-        (0..self.height).flat_map(|row| runs_in_words(self.row(row), 0, row))
+    /// Takes the live cells of a bitmap of the same size. Planes that it lacks count as zero.
+    pub fn overlay(&mut self, top: &Self) {
+        for (row, index) in
+            (0..top.height).flat_map(|row| (0..top.row_words()).map(move |i| (row, i)))
+        {
+            let live = top.live_word(index, row);
+            for plane in 0..self.planes {
+                let digits = if plane < top.planes { top.row(plane, row)[index] } else { 0 };
+                let at = self.row_start(plane, row) + index;
+                self.words[at] = self.words[at] & !live | digits;
+            }
+        }
+    }
+
+    /// A copy with this many planes, in which `state` says from its column and row what each live
+    /// cell becomes.
+    pub fn recoloured(&self, planes: usize, state: impl Fn(u32, u32) -> u32 + Sync) -> Self {
+        let (mut copy, row_words) = (Self::new(self.width, self.height, planes), self.row_words());
+        copy.words.par_chunks_mut(planes * row_words).zip(0..self.height).for_each(
+            |(words, row)| {
+                for index in 0..row_words {
+                    for bit in set_bits(self.live_word(index, row)) {
+                        let state = state(index as u32 * WORD_CELLS + bit, row);
+                        for plane in 0..planes {
+                            words[plane * row_words + index] |=
+                                u64::from(state >> plane & 1) << bit;
+                        }
+                    }
+                }
+            },
+        );
+        copy
+    }
+
+    /// Visits a row from its start to its last live cell, as the columns and state of each run.
+    #[inline]
+    pub fn for_each_run(&self, row: u32, mut visit: impl FnMut(Range<u32>, u32)) {
+        let (mut start, mut state) = (0, 0);
+        for index in 0..self.row_words() {
+            let changes = |plane: usize| {
+                let word = self.row(plane, row)[index];
+                word ^ (word << 1 | u64::from(state >> plane & 1))
+            };
+            for bit in set_bits((0..self.planes).fold(0, |all, plane| all | changes(plane))) {
+                let column = index as u32 * WORD_CELLS + bit;
+                if column > 0 {
+                    visit(start..column, state);
+                }
+                (start, state) =
+                    (column, if self.planes == 1 { state ^ 1 } else { self.get(column, row) });
+            }
+        }
+        if state != 0 {
+            visit(start..self.width, state);
+        }
     }
 }
 
@@ -106,32 +227,25 @@ pub(crate) fn last_word_mask(width: u32) -> u64 {
     u64::MAX >> (width.wrapping_neg() % WORD_CELLS)
 }
 
-/// For each word that the columns touch, its index and their bits in it.
-pub(crate) fn word_masks(columns: Range<u32>) -> impl Iterator<Item = (u32, u64)> {
-    let words = columns.start / WORD_CELLS..columns.end.div_ceil(WORD_CELLS);
-    let empty = columns.is_empty();
-    words.filter(move |_| !empty).map(move |index| {
-        let below = columns.start.saturating_sub(index * WORD_CELLS);
-        let above = ((index + 1) * WORD_CELLS).saturating_sub(columns.end);
-        (index, u64::MAX << below & u64::MAX >> above)
+/// The bits of the word with this index that lie in the columns, which touch it.
+pub(crate) fn word_mask(columns: &Range<u32>, index: u32) -> u64 {
+    let below = columns.start.saturating_sub(index * WORD_CELLS);
+    let above = ((index + 1) * WORD_CELLS).saturating_sub(columns.end);
+    u64::MAX << below & u64::MAX >> above
+}
+
+/// Their numbers, the lowest first.
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(bit)
     })
 }
 
-pub(crate) fn runs_in_words(
-    words: &[u64],
-    first_word: u32,
-    row: u32,
-) -> impl Iterator<Item = Run> + '_ {
-    words.iter().zip(first_word..).flat_map(move |(&word, index)| {
-        let mut rest = word;
-        std::iter::from_fn(move || {
-            (rest != 0).then(|| {
-                let start = rest.trailing_zeros();
-                let length = (rest >> start).trailing_ones();
-                // The carry of this addition clears the lowest run of ones.
-                rest &= rest.wrapping_add(1 << start);
-                Run { column: index * WORD_CELLS + start, row, length }
-            })
-        })
-    })
+/// One binary digit of eight states that are a byte each.
+#[inline]
+pub(crate) fn pack_digit(states: [u8; 8], plane: usize) -> u8 {
+    let digits = u64::from_le_bytes(states) >> plane & 0x0101_0101_0101_0101;
+    (digits.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
 }

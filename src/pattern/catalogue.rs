@@ -1,6 +1,6 @@
 //! Well-known patterns of B3/S23, by name.
 
-use super::shape::{Run, Shape};
+use super::shape::Shape;
 use super::{Header, Pattern};
 use crate::error::{Error, Result};
 
@@ -76,11 +76,11 @@ pub(crate) const ENTRIES: &[Entry] = &[
 
 impl Entry {
     pub fn pattern(&self) -> Pattern {
-        let runs = self.picture.split(' ').zip(0..).flat_map(|(cells, row)| {
+        let cells = self.picture.split(' ').zip(0..).flat_map(|(cells, row)| {
             let live = cells.match_indices('O');
-            live.map(move |(column, _)| Run { column: column as u32, row, length: 1 })
+            live.map(move |(column, _)| (column as u32, row, 1))
         });
-        Pattern::new(runs.collect::<Shape>(), Header::default())
+        Pattern::new(Shape::of_cells(cells), Header { format: "catalogue", ..Header::default() })
     }
 }
 

@@ -2,11 +2,14 @@
 //!
 //! A sum can be taken in any order and by parts, and moving a part multiplies its hash by a
 //! constant. So tiles and threads hash their own cells, and the result depends on no layout.
-//! Hashes are a promise: the constants may not change.
+//! With more than two states, each binary digit p that is set in a cell adds that times
+//! `PLANE_BASE^p`. Hashes are a promise: the constants may not change.
 
 use std::fmt;
 use std::iter::Sum;
 use std::ops::Add;
+
+use super::bitmap::Bitmap;
 
 /// `MULTIPLIER * 2^32` is 1 modulo the prime, so dividing by 2^32 takes one multiplication.
 pub(crate) const MULTIPLIER: u32 = 0x6A09_EAA1;
@@ -15,6 +18,7 @@ pub(crate) const MULTIPLIER: u32 = 0x6A09_EAA1;
 pub(crate) const PRIME: u64 = ((MULTIPLIER as u64) << 32) - 1;
 
 pub(crate) const ROW_BASE: u64 = 0x243F_6A88_85A3_08D3;
+pub(crate) const PLANE_BASE: u64 = 0x1319_8A2E_0370_7344;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Hash(pub u64);
@@ -24,8 +28,15 @@ impl Hash {
         Self((value % u128::from(PRIME)) as u64)
     }
 
-    /// The hash of rows of packed cells of equal length, with the first cell at (0, 0).
-    pub fn of_rows<'a>(rows: impl DoubleEndedIterator<Item = &'a [u64]>) -> Self {
+    /// With the first cell at (0, 0).
+    pub fn of(cells: &Bitmap) -> Self {
+        (0..cells.planes()).rev().fold(Self(0), |higher, plane| {
+            let rows = (0..cells.height()).map(|row| cells.row(plane, row));
+            Self(multiply(higher.0, PLANE_BASE)) + Self::of_rows(rows)
+        })
+    }
+
+    fn of_rows<'a>(rows: impl DoubleEndedIterator<Item = &'a [u64]>) -> Self {
         let (mut total, mut row_cells) = (Self(0), 0);
         for row in rows.rev() {
             let divided = row.iter().fold(0, |sum, &word| {

@@ -1,30 +1,37 @@
-//! Cells as values: packed blocks, sparse shapes, the catalogue, soups and the hash.
+//! Cells as values: packed blocks, sparse shapes, quadtrees, the catalogue, soups and the hash.
 
 pub(crate) mod bitmap;
+pub(crate) mod body;
 pub(crate) mod catalogue;
 pub(crate) mod hash;
+pub(crate) mod pen;
+pub(crate) mod quadtree;
 pub(crate) mod shape;
 pub(crate) mod soup;
+pub(crate) mod soup_states;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use shape::Shape;
+use crate::rule::Rule;
+use body::Body;
 
 /// Live cells that can be placed in a [`World`](crate::World), with what their file said of them.
 ///
-/// A pattern comes from the catalogue, a file, or text in RLE or plaintext. Clones are cheap.
+/// A pattern comes from the catalogue, a file, or text such as RLE or an apgcode. Clones are cheap.
 ///
 /// ```
 /// use toruslife::Pattern;
 ///
-/// let glider: Pattern = "x = 3, y = 3\nbo$2bo$3o!".parse()?;
+/// let glider: Pattern = "#N Glider\nx = 3, y = 3\nbo$2bo$3o!".parse()?;
 /// assert_eq!((glider.width(), glider.height(), glider.population()), (3, 3, 5));
+/// assert_eq!(glider.name(), Some("Glider"));
 /// assert!(glider.cells().eq(Pattern::named("glider")?.cells()));
 /// # Ok::<(), toruslife::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Pattern {
-    pub(crate) shape: Arc<Shape>,
+    pub(crate) body: Arc<Body>,
     pub(crate) header: Header,
 }
 
@@ -33,37 +40,63 @@ pub struct Pattern {
 pub(crate) struct Header {
     /// As written, grid suffix included. It is parsed only if no other rule overrides it.
     pub rule: Option<String>,
+    /// The rule of that name, where the pattern brings it along.
+    pub own_rule: Option<Rule>,
+    /// Where the file lies, and so perhaps its `.rule` file.
+    pub folder: Option<PathBuf>,
+    pub format: &'static str,
+    pub about: About,
     /// The position of the first cell.
     pub position: Option<(i64, i64)>,
     pub generation: Option<u64>,
     /// The size that the file declares. It may be wrong, and matters only for centring.
     pub declared_size: Option<(u64, u64)>,
-    /// The file lacks its end mark, so it may have been cut short.
-    pub unterminated: bool,
+    /// What the user should know, to follow the file's name.
+    pub warnings: Vec<&'static str>,
+}
+
+/// What people wrote about a pattern. No text has a line break.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct About {
+    pub name: Option<String>,
+    pub author: Option<String>,
+    pub comments: Vec<String>,
+    /// The text of the `@RULE` section of a file that defines its own rule.
+    pub rule_text: Option<Arc<str>>,
 }
 
 impl Pattern {
-    pub(crate) fn new(shape: Shape, header: Header) -> Self {
-        Self { shape: Arc::new(shape), header }
+    pub(crate) fn new(body: impl Into<Body>, header: Header) -> Self {
+        Self { body: Arc::new(body.into()), header }
     }
 
     /// The number of columns up to the last one that has a live cell.
     pub fn width(&self) -> u64 {
-        self.shape.bounds().map_or(0, |bounds| bounds.columns.end.into())
+        self.body.size()[0]
     }
 
     /// The number of rows up to the last one that has a live cell.
     pub fn height(&self) -> u64 {
-        self.shape.bounds().map_or(0, |bounds| bounds.rows.end.into())
+        self.body.size()[1]
     }
 
-    /// The number of live cells.
+    /// The number of cells that are not in state 0, or `u64::MAX` if there are more.
     pub fn population(&self) -> u64 {
-        self.shape.population()
+        self.body.population().try_into().unwrap_or(u64::MAX)
     }
 
     /// The live cells in reading order, as (x, y) from the pattern's top-left cell.
     pub fn cells(&self) -> impl Iterator<Item = (i64, i64)> + '_ {
-        self.shape.runs().flat_map(|run| run.columns().map(move |x| (x.into(), run.row.into())))
+        self.body.cells()
+    }
+
+    /// The name that its file gives it.
+    pub fn name(&self) -> Option<&str> {
+        self.header.about.name.as_deref()
+    }
+
+    /// The comments of its file, a line each.
+    pub fn comments(&self) -> &[String] {
+        &self.header.about.comments
     }
 }

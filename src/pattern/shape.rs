@@ -1,86 +1,159 @@
-//! The live cells of a pattern, in memory that follows its content and not its extent.
+//! The cells of a pattern, in memory that follows its content and not its extent.
 //!
-//! A shape is a list of spans in reading order. A span is a stretch of one row: packed words as in
-//! a bitmap, or solid. So a dense pattern costs a bit a cell, while a gap or a run of a billion
-//! cells costs nothing, and a short file can never ask for much memory.
+//! A shape is a layer of its live cells and, if it has states above 1, a layer for each of their
+//! binary digits. A layer is a list of spans in reading order. A span is a stretch of one row:
+//! packed words as in a bitmap, or solid. So a dense pattern costs a bit a cell and layer, while a
+//! gap or a run of a billion cells costs nothing, and a short file can never ask for much memory.
 
 use std::ops::Range;
 
-use super::bitmap::{WORD_CELLS, runs_in_words, word_masks};
+use super::bitmap::{Bitmap, WORD_CELLS, set_bits, word_mask};
 use crate::geometry::{Area, overlap};
 
-/// Live cells side by side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Run {
-    pub column: u32,
-    pub row: u32,
-    pub length: u32,
+/// A gap this short is smaller as zero words than as a new span.
+const BRIDGED_WORDS: u32 = 4;
+
+#[derive(Clone, Debug)]
+struct Span {
+    row: u32,
+    columns: Range<u32>,
+    /// Where its words start in the layer's. Nothing if it is solid.
+    first_word: Option<usize>,
 }
 
-impl Run {
-    pub fn columns(self) -> Range<u32> {
-        self.column..self.column + self.length
-    }
-
-    pub fn area(self) -> Area {
-        Area { columns: self.columns(), rows: self.row..self.row + 1 }
-    }
-}
-
-#[derive(Debug)]
-enum Span {
-    Packed { row: u32, first_word: u32, words: Range<usize> },
-    Solid(Run),
-}
-
-impl Span {
-    fn row(&self) -> u32 {
-        match self {
-            Self::Packed { row, .. } | Self::Solid(Run { row, .. }) => *row,
-        }
-    }
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Shape {
+#[derive(Clone, Debug, Default)]
+struct Layer {
     spans: Vec<Span>,
     words: Vec<u64>,
+}
+
+impl Layer {
+    fn push_word(&mut self, row: u32, index: u32, bits: u64) {
+        let (start, end) = (index * WORD_CELLS, (index + 1) * WORD_CELLS);
+        match self.spans.last_mut() {
+            _ if bits == 0 => return,
+            Some(Span { row: last_row, columns, first_word: Some(first) })
+                if *last_row == row && start <= columns.end + BRIDGED_WORDS * WORD_CELLS =>
+            {
+                columns.end = end;
+                self.words.resize(*first + columns.len() / WORD_CELLS as usize, 0);
+            }
+            _ => {
+                self.spans.push(Span {
+                    row,
+                    columns: start..end,
+                    first_word: Some(self.words.len()),
+                });
+                self.words.push(0);
+            }
+        }
+        self.words.last_mut().into_iter().for_each(|word| *word |= bits);
+    }
+
+    /// Each span that the area touches, with their common columns.
+    fn spans_within(&self, area: &Area) -> impl Iterator<Item = (&Span, Range<u32>)> + use<'_> {
+        let first = self.spans.partition_point(|span| span.row < area.rows.start);
+        let end = self.spans.partition_point(|span| span.row < area.rows.end);
+        let columns = area.columns.clone();
+        let spans = self.spans[first..end.max(first)].iter();
+        spans.filter_map(move |span| Some((span, overlap(&span.columns, &columns)?)))
+    }
+
+    /// The first column and the bits of each word under some of a span's columns.
+    fn words_of(&self, span: &Span, columns: Range<u32>) -> impl Iterator<Item = (u32, u64)> {
+        (columns.start / WORD_CELLS..columns.end.div_ceil(WORD_CELLS)).map(move |index| {
+            let offset = (index - span.columns.start / WORD_CELLS) as usize;
+            let bits = span.first_word.map_or(u64::MAX, |first| self.words[first + offset]);
+            (index * WORD_CELLS, bits & word_mask(&columns, index))
+        })
+    }
+}
+
+/// Cells are added in reading order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shape {
+    live: Layer,
+    digits: Vec<Layer>,
     bounds: Option<Area>,
     population: u64,
+    highest_state: u32,
 }
 
 impl Shape {
-    /// A run this long is smaller as a span of its own.
-    const SOLID_CELLS: u32 = 8 * WORD_CELLS;
-    /// A gap this short is smaller as zero words than as a new span.
-    const BRIDGED_WORDS: usize = 4;
+    /// Adds one word of a row, with a word for each binary digit.
+    pub fn push_word(&mut self, row: u32, index: u32, digits: &[u64]) {
+        let live = digits.iter().fold(0, |all, digit| all | digit);
+        if live == 0 {
+            return;
+        }
+        let (mut highest, mut holders) = (0, live);
+        for (plane, &digit) in digits.iter().enumerate().rev() {
+            if holders & digit != 0 {
+                (highest, holders) = (highest | 1 << plane, holders & digit);
+            }
+        }
+        let start = index * WORD_CELLS;
+        let columns = start + live.trailing_zeros()..start + WORD_CELLS - live.leading_zeros();
+        self.admit(row, columns, live.count_ones(), highest);
+        self.live.push_word(row, index, live);
+        for (layer, &bits) in self.digits.iter_mut().zip(digits) {
+            layer.push_word(row, index, bits);
+        }
+    }
 
-    /// Adds a run of at least one cell, which follows all earlier ones in reading order.
-    pub fn push(&mut self, run: Run) {
-        self.population += u64::from(run.length);
-        self.bounds = Some(self.bounds.take().map_or(run.area(), |area| area.union(&run.area())));
-        if run.length >= Self::SOLID_CELLS {
-            self.spans.push(Span::Solid(run));
-        } else {
-            for (index, bits) in word_masks(run.columns()) {
-                self.push_word(run.row, index, bits);
+    /// Adds live cells of one state, at a cost that does not grow with their number.
+    pub fn push_solid(&mut self, row: u32, columns: Range<u32>, state: u32) {
+        self.admit(row, columns.clone(), columns.len() as u32, state);
+        let span = Span { row, columns, first_word: None };
+        for (layer, _) in
+            self.digits.iter_mut().zip(0..).filter(|(_, plane)| state >> plane & 1 == 1)
+        {
+            layer.spans.push(span.clone());
+        }
+        self.live.spans.push(span);
+    }
+
+    fn admit(&mut self, row: u32, columns: Range<u32>, count: u32, highest_state: u32) {
+        let area = Area { columns, rows: row..row + 1 };
+        self.bounds = Some(self.bounds.take().map_or(area.clone(), |all| all.union(&area)));
+        self.population += u64::from(count);
+        if highest_state > self.highest_state.max(1) {
+            if self.digits.is_empty() {
+                self.digits.push(self.live.clone());
+            }
+            self.digits.resize(highest_state.ilog2() as usize + 1, Layer::default());
+        }
+        self.highest_state = self.highest_state.max(highest_state);
+    }
+
+    /// Adds the cells of a bitmap from column `left` on, with its first row as row `top`.
+    pub fn push_rows(&mut self, cells: &Bitmap, left: u32, top: u32) {
+        let mut digits = vec![0; cells.planes()];
+        for row in 0..cells.height() {
+            for (column, index) in (left..cells.width()).step_by(WORD_CELLS as usize).zip(0..) {
+                for (plane, digit) in digits.iter_mut().enumerate() {
+                    *digit = cells.bits_from(plane, column, row);
+                }
+                self.push_word(top + row, index, &digits);
             }
         }
     }
 
-    fn push_word(&mut self, word_row: u32, index: u32, bits: u64) {
-        if let Some(Span::Packed { row, first_word, words }) = self.spans.last_mut()
-            && *row == word_row
-            && (index - *first_word) as usize <= words.len() + Self::BRIDGED_WORDS
-        {
-            words.end = words.start + (index - *first_word) as usize + 1;
-            self.words.resize(words.end, 0);
-            self.words[words.end - 1] |= bits;
-        } else {
-            let words = self.words.len()..self.words.len() + 1;
-            self.spans.push(Span::Packed { row: word_row, first_word: index, words });
-            self.words.push(bits);
+    /// Takes (column, row, state) for each live cell, in reading order.
+    pub fn of_cells(cells: impl IntoIterator<Item = (u32, u32, u32)>) -> Self {
+        let mut shape = Self::default();
+        let (mut word, mut digits) = ((0, 0), [0; u32::BITS as usize]);
+        for (column, row, state) in cells {
+            if word != (row, column / WORD_CELLS) {
+                shape.push_word(word.0, word.1, &std::mem::take(&mut digits));
+                word = (row, column / WORD_CELLS);
+            }
+            for plane in set_bits(state.into()) {
+                digits[plane as usize] |= 1 << (column % WORD_CELLS);
+            }
         }
+        shape.push_word(word.0, word.1, &digits);
+        shape
     }
 
     /// The smallest area that holds every live cell.
@@ -92,39 +165,46 @@ impl Shape {
         self.population
     }
 
-    /// The live cells in reading order. Runs may touch.
-    pub fn runs(&self) -> impl Iterator<Item = Run> + '_ {
-        self.runs_of(&self.spans)
+    pub fn highest_state(&self) -> u32 {
+        self.highest_state
     }
 
-    /// The parts of the runs that lie in `area`.
-    pub fn runs_within(&self, area: &Area) -> impl Iterator<Item = Run> + use<'_> {
-        let first = self.spans.partition_point(|span| span.row() < area.rows.start);
-        let end = self.spans.partition_point(|span| span.row() < area.rows.end);
-        let columns = area.columns.clone();
-        self.runs_of(&self.spans[first..end]).filter_map(move |run| {
-            let kept = overlap(&run.columns(), &columns)?;
-            Some(Run { column: kept.start, row: run.row, length: kept.end - kept.start })
+    pub fn population_within(&self, area: &Area) -> u64 {
+        let count = |(span, columns): (&Span, Range<u32>)| match span.first_word {
+            None => columns.len() as u64,
+            Some(_) => {
+                self.live.words_of(span, columns).map(|word| u64::from(word.1.count_ones())).sum()
+            }
+        };
+        self.live.spans_within(area).map(count).sum()
+    }
+
+    /// The column and row of each live cell, in reading order.
+    pub fn cells(&self) -> impl Iterator<Item = (u32, u32)> + '_ {
+        self.live.spans.iter().flat_map(|span| {
+            let words = self.live.words_of(span, span.columns.clone());
+            words.flat_map(move |(start, bits)| {
+                set_bits(bits).map(move |bit| (start + bit, span.row))
+            })
         })
     }
 
-    fn runs_of<'a>(&'a self, spans: &'a [Span]) -> impl Iterator<Item = Run> + 'a {
-        spans.iter().flat_map(|span| {
-            let (solid, words, first_word) = match span {
-                Span::Solid(run) => (Some(*run), &[][..], 0),
-                Span::Packed { first_word, words, .. } => {
-                    (None, &self.words[words.clone()], *first_word)
+    /// Puts the cells of an area on an empty canvas, from its column `left` and its first row on.
+    pub fn paint(&self, area: &Area, canvas: &mut Bitmap, left: u32) {
+        let layers =
+            if self.digits.is_empty() { std::slice::from_ref(&self.live) } else { &self.digits };
+        let shift = i64::from(left) - i64::from(area.columns.start);
+        for (plane, layer) in layers.iter().enumerate() {
+            for (span, columns) in layer.spans_within(area) {
+                for (start, bits) in layer.words_of(span, columns) {
+                    canvas.set_bits(
+                        plane,
+                        i64::from(start) + shift,
+                        span.row - area.rows.start,
+                        bits,
+                    );
                 }
-            };
-            solid.into_iter().chain(runs_in_words(words, first_word, span.row()))
-        })
-    }
-}
-
-impl FromIterator<Run> for Shape {
-    fn from_iter<I: IntoIterator<Item = Run>>(runs: I) -> Self {
-        let mut shape = Self::default();
-        runs.into_iter().for_each(|run| shape.push(run));
-        shape
+            }
+        }
     }
 }

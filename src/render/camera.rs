@@ -6,7 +6,7 @@
 use std::array::from_fn;
 use std::time::Duration;
 
-use crate::geometry::{Area, Grid, Topology};
+use crate::geometry::{Area, Grid};
 
 pub(crate) const MAX_SCALE: f64 = 64.0;
 
@@ -119,9 +119,9 @@ impl Camera {
 
     fn keep_on_grid(&mut self) {
         let sides = self.sides();
-        self.centre = from_fn(|axis| match self.grid.topology {
-            Topology::Torus => self.centre[axis].rem_euclid(sides[axis]),
-            Topology::Bounded => self.centre[axis].clamp(0.0, sides[axis]),
+        self.centre = from_fn(|axis| match self.centre[axis] {
+            centre if self.grid.wraps() => centre.rem_euclid(sides[axis]),
+            centre => centre.clamp(0.0, sides[axis]),
         });
     }
 
@@ -164,9 +164,10 @@ impl Camera {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::geometry::Topology;
 
     fn camera(side: u32, topology: Topology) -> Camera {
-        Camera::new(Grid { width: side, height: side, topology }, [800, 600])
+        Camera::new(Grid::new(side.into(), side.into(), topology).unwrap(), [800, 600])
     }
 
     fn finish_glide(camera: &mut Camera) -> usize {

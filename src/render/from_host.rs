@@ -7,6 +7,7 @@ use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 
 use super::Map;
+use super::colours::{Colours, EXACT_SPACING};
 use super::plan::{Detail, Plan, Window};
 use crate::engine::gpu::device::Gpu;
 use crate::engine::gpu::tile::extent;
@@ -28,10 +29,17 @@ const COUNT_AND_MOMENT: [[f32; 2]; 256] = {
     table
 };
 
-pub(super) fn sample(gpu: &Gpu, engine: &dyn Engine, map: &Map, rows: &Range<u32>) -> Result<()> {
+pub(super) fn sample(
+    gpu: &Gpu,
+    engine: &dyn Engine,
+    colours: &Colours,
+    map: &Map,
+    rows: &Range<u32>,
+) -> Result<()> {
     let plan = &map.plan;
     let [across, down] = &plan.windows;
-    let mut texels = vec![f16::ZERO; across.count as usize * rows.len()];
+    let channels = if colours.are_mixed() { 4 } else { 1 };
+    let mut texels = vec![f16::ZERO; channels * across.count as usize * rows.len()];
     let fill_row = |(texels, index): (&mut [f16], u32)| {
         let row = down.sample(index);
         for (first, samples) in across.stretches() {
@@ -43,19 +51,33 @@ pub(super) fn sample(gpu: &Gpu, engine: &dyn Engine, map: &Map, rows: &Range<u32
             let cells = engine.read(&area)?;
             let values: Vec<f32> = match plan.detail {
                 Detail::Cells => {
-                    samples.map(|x| cells.get(x - area.columns.start, 0).into()).collect()
+                    let states = samples.map(|x| cells.get(x - area.columns.start, 0));
+                    let colour =
+                        |state: u32| if state == 0 { [0.0; 4] } else { colours.rgba(state) };
+                    if colours.are_mixed() {
+                        states.flat_map(colour).collect()
+                    } else {
+                        states.map(|state| state as f32).collect()
+                    }
+                }
+                Detail::Density { .. } if colours.are_mixed() => {
+                    mixtures(plan, colours, &cells, &area, samples, row)
                 }
                 Detail::Density { .. } => densities(plan, &cells, &area, samples, row),
             };
-            texels[first as usize..][..values.len()].convert_from_f32_slice(&values);
+            texels[channels * first as usize..][..values.len()].convert_from_f32_slice(&values);
         }
         Result::Ok(())
     };
-    texels.par_chunks_mut(across.count as usize).zip(rows.clone()).try_for_each(fill_row)?;
+    texels
+        .par_chunks_mut(channels * across.count as usize)
+        .zip(rows.clone())
+        .try_for_each(fill_row)?;
 
     let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
     let to = wgpu::TexelCopyTextureInfo { origin, ..map.texture.as_image_copy() };
-    let (layout, size) = (rows_of(2 * across.count), extent([across.count, rows.len() as u32]));
+    let (layout, size) =
+        (rows_of(2 * channels as u32 * across.count), extent([across.count, rows.len() as u32]));
     gpu.queue.write_texture(to, bytemuck::cast_slice(&texels), layout, size);
     gpu.queue.submit([]);
     Ok(())
@@ -67,10 +89,11 @@ fn densities(plan: &Plan, cells: &Bitmap, area: &Area, samples: Range<u32>, row:
     // A piece lies in one byte and on one slope of the tent.
     let piece_cells = spacing.min(8);
     let word_pieces = (WORD_CELLS / piece_cells) as usize;
-    let mut pieces = vec![[0.0_f32; 2]; cells.row(0).len() * word_pieces];
+    let mut pieces = vec![[0.0_f32; 2]; cells.row_words() * word_pieces];
     for y in area.rows.clone() {
         let weight = (2 * spacing - (2 * y + 1).abs_diff(2 * row * spacing)) as f32;
-        let words = cells.row(y - area.rows.start).iter().zip(pieces.chunks_exact_mut(word_pieces));
+        let words =
+            cells.row(0, y - area.rows.start).iter().zip(pieces.chunks_exact_mut(word_pieces));
         for (mut word, pieces) in
             words.map(|(&word, pieces)| (word, pieces)).filter(|(word, _)| *word != 0)
         {
@@ -100,6 +123,52 @@ fn densities(plan: &Plan, cells: &Bitmap, area: &Area, samples: Range<u32>, row:
         sums[(sample - first_sample) as usize] * row_gain / weight_in_grid(across, spacing, sample)
     };
     samples.map(value).collect()
+}
+
+/// The same for colours: four numbers for each sample.
+fn mixtures(
+    plan: &Plan,
+    colours: &Colours,
+    cells: &Bitmap,
+    area: &Area,
+    samples: Range<u32>,
+    row: u32,
+) -> Vec<f32> {
+    let spacing = plan.detail.spacing();
+    let piece_cells = if spacing <= EXACT_SPACING { 1 } else { 8 };
+    let first_sample = area.columns.start / spacing;
+    let mut sums = vec![[0.0_f32; 4]; (area.width() / spacing + 3) as usize];
+    for (y, line) in area.rows.clone().zip(0..) {
+        let weight = (2 * spacing - (2 * y + 1).abs_diff(2 * row * spacing)) as f32;
+        for index in 0..cells.row_words() {
+            let mut word = cells.live_word(index, line);
+            while word != 0 {
+                let first = word.trailing_zeros();
+                let start = first - first % piece_cells;
+                let piece = word >> start & 0xFF >> (8 - piece_cells);
+                word ^= piece << start;
+                let colour = colours.rgba(cells.get(index as u32 * WORD_CELLS + first, line));
+                let x = area.columns.start + index as u32 * WORD_CELLS + start;
+                let [count, moment] = COUNT_AND_MOMENT[piece as usize];
+                let for_next = (2 * (x & (spacing - 1)) + 1) as f32 * count + 2.0 * moment;
+                let pair = &mut sums[((x >> spacing.ilog2()) - first_sample) as usize..];
+                for (sum, share) in
+                    pair.iter_mut().zip([(2 * spacing) as f32 * count - for_next, for_next])
+                {
+                    *sum = std::array::from_fn(|channel| {
+                        sum[channel] + weight * share * colour[channel]
+                    });
+                }
+            }
+        }
+    }
+    let [across, down] = &plan.windows;
+    let row_gain = plan.gain() / weight_in_grid(down, spacing, row);
+    let value = |sample: u32| {
+        let gain = row_gain / weight_in_grid(across, spacing, sample);
+        sums[(sample - first_sample) as usize].map(|sum| sum * gain)
+    };
+    samples.flat_map(value).collect()
 }
 
 /// The sum of a sample's weights along one axis, which is less at the grid's edges.

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::colours::{Colours, EXACT_SPACING};
 use super::plan::Detail;
-use super::{MAP_FORMAT, Map, begin_pass, screen_pipeline};
+use super::{Map, begin_pass, screen_pipeline};
 use crate::engine::gpu::device::{Gpu, UNIFORM, layout};
 use crate::engine::gpu::shader::Shader;
 use crate::engine::gpu::tile::Tile;
@@ -28,12 +29,14 @@ pub(super) struct TileReader {
 }
 
 impl TileReader {
-    pub fn new(gpu: &Gpu) -> Self {
-        let module = Shader::for_tiles()
+    pub fn new(gpu: &Gpu, colours: &Colours) -> Self {
+        let module = Shader::for_tiles(colours.planes)
+            .number("EXACT_SPACING", EXACT_SPACING)
             .file(include_str!("../../shaders/screen.wgsl"))
             .file(include_str!("../../shaders/map.wgsl"))
             .module(gpu, "map");
-        let plan_layout = layout(&gpu.device, "plan", wgpu::ShaderStages::FRAGMENT, &[UNIFORM]);
+        let plan_layout =
+            layout(&gpu.device, "plan", wgpu::ShaderStages::FRAGMENT, &[UNIFORM, UNIFORM]);
         // A sample near the border of a tile gets a share from each side.
         let add = wgpu::BlendComponent {
             src_factor: wgpu::BlendFactor::One,
@@ -42,11 +45,16 @@ impl TileReader {
         };
         let [cells, density] = ["cell", "density"].map(|entry_point| {
             let blend = Some(wgpu::BlendState { color: add, alpha: add });
-            let target = wgpu::ColorTargetState { blend, ..MAP_FORMAT.into() };
+            let target = wgpu::ColorTargetState { blend, ..colours.map_format().into() };
             screen_pipeline(gpu, &module, entry_point, &[&gpu.read_layout, &plan_layout], target)
         });
         let uniform = gpu.uniform("plan", &PlanUniform::default());
-        let group = gpu.bind("plan", &plan_layout, &[uniform.as_entire_binding()]);
+        let palette = gpu.uniform("palette", &colours.table());
+        let group = gpu.bind(
+            "plan",
+            &plan_layout,
+            &[uniform.as_entire_binding(), palette.as_entire_binding()],
+        );
         Self { cells, density, uniform, group }
     }
 

@@ -6,6 +6,7 @@
 //! same on any world. On a huge world a new map takes several slices, and the old one is shown.
 
 pub(crate) mod camera;
+mod colours;
 mod from_host;
 mod from_tiles;
 mod plan;
@@ -22,13 +23,13 @@ use crate::engine::gpu::device::Gpu;
 use crate::engine::gpu::shader::pipeline_layout;
 use crate::engine::pacer::Pacer;
 use crate::error::Result;
+use crate::rule::Rule;
 use crate::world::World;
 use camera::Camera;
+use colours::Colours;
 use from_tiles::TileReader;
 use plan::Plan;
 use view::ViewPass;
-
-const MAP_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R16Float;
 
 /// The work on a map is counted in words of cells and in samples. This much is a first slice.
 const FIRST_BUDGET: u64 = 1 << 22;
@@ -42,6 +43,7 @@ struct Map {
 
 pub(crate) struct Renderer {
     gpu: Arc<Gpu>,
+    colours: Colours,
     tile_reader: TileReader,
     view_pass: ViewPass,
     pacer: Pacer,
@@ -51,12 +53,14 @@ pub(crate) struct Renderer {
 }
 
 impl Renderer {
-    /// If the world runs on the GPU engine, it must do so on this device.
-    pub fn new(gpu: &Arc<Gpu>, target_format: wgpu::TextureFormat) -> Self {
+    /// For worlds under this rule. If they run on the GPU engine, they must do so on this device.
+    pub fn new(gpu: &Arc<Gpu>, target_format: wgpu::TextureFormat, rule: &Rule) -> Self {
+        let colours = Colours::of(rule);
         Self {
             gpu: Arc::clone(gpu),
-            tile_reader: TileReader::new(gpu),
-            view_pass: ViewPass::new(gpu, target_format),
+            tile_reader: TileReader::new(gpu, &colours),
+            view_pass: ViewPass::new(gpu, target_format, &colours),
+            colours,
             pacer: Pacer::new(FIRST_BUDGET),
             shown: None,
             in_making: None,
@@ -84,7 +88,7 @@ impl Renderer {
     pub fn begin_map(&mut self, camera: &Camera) {
         const SIDE_STEP: u32 = 256;
         let max_side = self.gpu.device.limits().max_texture_dimension_2d;
-        let plan = Plan::new(camera, max_side);
+        let plan = Plan::new(camera, max_side, self.colours.planes);
         let [width, height] = plan.size();
         let fits = |texture: &wgpu::Texture| texture.width() >= width && texture.height() >= height;
         let texture = self.spare.take().filter(fits).unwrap_or_else(|| {
@@ -92,7 +96,7 @@ impl Renderer {
             let usage = TextureUsages::RENDER_ATTACHMENT
                 | TextureUsages::TEXTURE_BINDING
                 | TextureUsages::COPY_DST;
-            self.gpu.texture("map", size, MAP_FORMAT, usage)
+            self.gpu.texture("map", size, self.colours.map_format(), usage)
         });
         let view = texture.create_view(&Default::default());
         self.in_making = Some(Map { plan, texture, view, rows_done: 0 });
@@ -109,7 +113,7 @@ impl Renderer {
         let rows = map.rows_done..row_count.min(map.rows_done + affordable);
         match world.cells().as_gpu() {
             Some(engine) => self.tile_reader.sample(&self.gpu, engine.tiles(), map, &rows),
-            None => from_host::sample(&self.gpu, world.cells(), map, &rows)?,
+            None => from_host::sample(&self.gpu, world.cells(), &self.colours, map, &rows)?,
         }
         self.gpu.wait()?;
         self.pacer.record(rows.len() as u64 * row_cost, started.elapsed());

@@ -9,7 +9,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use super::camera::Camera;
-use crate::geometry::{Topology, overlap};
+use crate::geometry::overlap;
 
 /// Samples beyond the screen: what its filters read, and what lets it pan without a new map.
 const BORDER_SAMPLES: u32 = 4;
@@ -67,10 +67,8 @@ impl Window {
     fn seen_by(camera: &Camera, axis: usize, detail: Detail, extra: u32) -> Self {
         let (side, spacing) = (camera.sides()[axis], detail.spacing());
         let total = (side as u32).div_ceil(spacing) + u32::from(detail != Detail::Cells);
-        let start = match camera.grid().topology {
-            Topology::Torus => camera.corner()[axis].rem_euclid(side),
-            Topology::Bounded => camera.corner()[axis].max(0.0),
-        };
+        let corner = camera.corner()[axis];
+        let start = if camera.grid().wraps() { corner.rem_euclid(side) } else { corner.max(0.0) };
         let seen = camera.viewport()[axis] / camera.scale() / f64::from(spacing);
         let count = (seen as u32).saturating_add(2 * extra).min(total);
         let first = i64::from(start as u32 / spacing) - i64::from(extra / 2);
@@ -117,16 +115,17 @@ impl Window {
 pub(super) struct Plan {
     pub detail: Detail,
     pub windows: [Window; 2],
+    planes: usize,
 }
 
 impl Plan {
-    pub fn new(camera: &Camera, max_side: u32) -> Self {
+    pub fn new(camera: &Camera, max_side: u32, planes: usize) -> Self {
         let detail = Detail::suiting(camera);
         let windows = from_fn(|axis| {
             let window = Window::seen_by(camera, axis, detail, 2 * BORDER_SAMPLES + SLACK_SAMPLES);
             Window { count: window.count.min(max_side), ..window }
         });
-        Self { detail, windows }
+        Self { detail, windows, planes }
     }
 
     /// Whether a new map would show no more than this one.
@@ -156,6 +155,6 @@ impl Plan {
     pub fn row_cost(&self) -> u64 {
         let [columns, rows] = self.bin();
         let overlap = if self.detail == Detail::Cells { 1 } else { 4 };
-        u64::from(self.size()[0]) * (1 + overlap * columns.div_ceil(32) * rows)
+        u64::from(self.size()[0]) * (1 + overlap * columns.div_ceil(32) * rows) * self.planes as u64
     }
 }

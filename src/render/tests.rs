@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
-use super::view::{ALIVE, Colour, DEAD, OUTSIDE};
+use super::view::OUTSIDE;
 use super::*;
 use crate::engine::EngineKind;
 use crate::engine::gpu::layout::TileSize;
 use crate::engine::gpu::transfer::rows_of;
 use crate::geometry::Topology;
 use crate::pattern::Pattern;
+use crate::rule::palette::{self, ALIVE, Colour, DEAD};
 
 const VIEWPORT: [u32; 2] = [320, 200];
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -82,7 +83,7 @@ fn photograph(
 
 #[test]
 fn each_pixel_shows_the_cell_that_the_pointer_finds_there() {
-    let mut renderer = Renderer::new(&GPU, FORMAT);
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
     for engine in [EngineKind::Gpu, EngineKind::Cpu] {
         for topology in [Topology::Torus, Topology::Bounded] {
             let mut builder = builder(401, 83, engine).topology(topology);
@@ -99,7 +100,7 @@ fn each_pixel_shows_the_cell_that_the_pointer_finds_there() {
                     let position = camera.position_at([x.into(), y.into()]);
                     let (expected, on_seam) = match grid.locate(position.0, position.1) {
                         None => (OUTSIDE, false),
-                        Some((column, row)) if cells.get(column, row) => (ALIVE, false),
+                        Some((column, row)) if cells.get(column, row) == 1 => (ALIVE, false),
                         Some((column, row)) => (DEAD, column == 0 || row == 0),
                     };
                     let marked =
@@ -120,7 +121,8 @@ fn a_cell_too_far_out_for_f32_is_drawn_in_its_place() {
         builder(70_000_003, 1, EngineKind::Gpu).topology(Topology::Bounded).build().unwrap();
     world.set_cell(34_000_001, 0, true).unwrap();
     let camera = camera(&world, [69_000_002.0, 0.0], 16.0);
-    let picture = photograph(&mut Renderer::new(&GPU, FORMAT), &world, &camera, false);
+    let picture =
+        photograph(&mut Renderer::new(&GPU, FORMAT, &Rule::default()), &world, &camera, false);
     let lit: Vec<(u32, u32)> = pixels().filter(|&(x, y)| picture.at(x, y) == ALIVE).collect();
     assert_eq!((lit.len(), lit[0]), (256, (160, 100)));
 }
@@ -128,7 +130,7 @@ fn a_cell_too_far_out_for_f32_is_drawn_in_its_place() {
 #[test]
 fn grid_lines_appear_only_close_up() {
     let world = builder(1000, 1000, EngineKind::Gpu).build().unwrap();
-    let mut renderer = Renderer::new(&GPU, FORMAT);
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
     let close = photograph(&mut renderer, &world, &camera(&world, [500.0, 500.0], 10.0), true);
     assert!(pixels().all(|(x, y)| (close.at(x, y) != DEAD) == (x % 10 == 0 || y % 10 == 0)));
     let far = photograph(&mut renderer, &world, &camera(&world, [500.0, 500.0], 3.0), true);
@@ -137,7 +139,7 @@ fn grid_lines_appear_only_close_up() {
 
 #[test]
 fn stripes_finer_than_a_pixel_show_no_moire() {
-    let mut renderer = Renderer::new(&GPU, FORMAT);
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
     for period in [2, 3, 5, 9] {
         let row = format!("o{}b", period - 1).repeat(2070 / period);
         let stripes: Pattern = format!("{row}$").repeat(2070).parse().unwrap();
@@ -161,7 +163,7 @@ fn stripes_finer_than_a_pixel_show_no_moire() {
 fn brightness_grows_with_density() {
     let mut world = builder(4096, 4096, EngineKind::Gpu).build().unwrap();
     let (mut renderer, camera) =
-        (Renderer::new(&GPU, FORMAT), camera(&world, [2048.0, 2048.0], 0.04));
+        (Renderer::new(&GPU, FORMAT, &Rule::default()), camera(&world, [2048.0, 2048.0], 0.04));
     let ranges = [0.0, 0.03, 0.3, 0.7, 1.0].map(|density| {
         world.fill_soup(density, 1).unwrap();
         photograph(&mut renderer, &world, &camera, true).range(40)
@@ -172,7 +174,7 @@ fn brightness_grows_with_density() {
 
 #[test]
 fn a_lone_glider_stays_visible_with_the_whole_world_in_view() {
-    let mut renderer = Renderer::new(&GPU, FORMAT);
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
     for (engine, offset) in [(EngineKind::Gpu, 0), (EngineKind::Gpu, 31), (EngineKind::Cpu, 17)] {
         let mut world = builder(16_384, 16_384, engine).build().unwrap();
         world.place(&Pattern::named("glider").unwrap(), offset, offset).unwrap();
@@ -184,7 +186,7 @@ fn a_lone_glider_stays_visible_with_the_whole_world_in_view() {
 
 #[test]
 fn tiles_and_engines_give_the_same_densities_across_the_seam() {
-    let mut renderer = Renderer::new(&GPU, FORMAT);
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
     let mut tiled = builder(17_001, 1003, EngineKind::Gpu);
     tiled.gpu_options.tile_size = Some(TileSize { columns: 3968, rows: 203 });
     let worlds = [builder(17_001, 1003, EngineKind::Cpu), tiled].map(|builder| {
@@ -208,7 +210,10 @@ fn tiles_and_engines_give_the_same_densities_across_the_seam() {
 fn a_map_that_covers_the_camera_draws_what_a_new_one_would() {
     let mut world = builder(3001, 2003, EngineKind::Gpu).build().unwrap();
     world.fill_soup(0.1, 9).unwrap();
-    let (mut kept, mut fresh) = (Renderer::new(&GPU, FORMAT), Renderer::new(&GPU, FORMAT));
+    let (mut kept, mut fresh) = (
+        Renderer::new(&GPU, FORMAT, &Rule::default()),
+        Renderer::new(&GPU, FORMAT, &Rule::default()),
+    );
     for scale in [2.0, 0.3] {
         let (mut camera, mut reused) =
             (camera(&world, [3001.0 - 190.0 / scale, 130.0 / scale], scale), 0);

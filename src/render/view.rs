@@ -1,21 +1,15 @@
 //! Draws a map on the screen, with `shaders/view.wgsl`.
 
-use std::array::from_fn;
-
 use wgpu::{BindingResource, BindingType};
 
 use super::camera::Camera;
+use super::colours::{Colours, rgba};
 use super::plan::{Detail, Plan};
 use super::{Map, screen_pipeline};
 use crate::engine::gpu::device::{Gpu, UNIFORM, layout};
 use crate::engine::gpu::shader::Shader;
-use crate::geometry::Topology;
+use crate::rule::palette::Colour;
 
-/// In sRGB, for a target that does no conversion.
-pub(crate) type Colour = [u8; 3];
-
-pub(crate) const ALIVE: Colour = [126, 240, 186];
-pub(crate) const DEAD: Colour = [13, 17, 26];
 pub(crate) const OUTSIDE: Colour = [40, 43, 52];
 const LINE: Colour = [78, 92, 122];
 
@@ -48,9 +42,9 @@ struct ViewUniform {
 }
 
 impl ViewUniform {
-    fn new(plan: &Plan, camera: &Camera, grid_lines: bool) -> Self {
+    fn new(plan: &Plan, camera: &Camera, grid_lines: bool, colours: [[f32; 4]; 4]) -> Self {
         let (scale, spacing) = (camera.scale(), f64::from(plan.detail.spacing()));
-        let wraps = camera.grid().topology == Topology::Torus;
+        let wraps = camera.grid().wraps();
         let mut view = Self::default();
         for (axis, window) in plan.windows.iter().enumerate() {
             let (side, total) = (f64::from(window.side), f64::from(window.total));
@@ -82,15 +76,12 @@ impl ViewUniform {
         }
         let grid_opacity = (scale - GRID_SCALES[0]) / (GRID_SCALES[1] - GRID_SCALES[0]);
         let marks_seam = wraps && camera.sides().iter().all(|side| side * scale >= SEAM_PIXELS);
-        let rgba = |colour: Colour| {
-            from_fn(|index| colour.get(index).map_or(1.0, |&c| f32::from(c) / 255.0))
-        };
         Self {
             samples_per_pixel: (1.0 / (scale * spacing)) as f32,
             gain: plan.gain(),
             grid_opacity: if grid_lines { grid_opacity.clamp(0.0, 1.0) as f32 } else { 0.0 },
             edge_opacity: marks_seam.into(),
-            colours: [ALIVE, DEAD, OUTSIDE, LINE].map(rgba),
+            colours,
             ..view
         }
     }
@@ -102,11 +93,13 @@ pub(super) struct ViewPass {
     layout: wgpu::BindGroupLayout,
     uniform: wgpu::Buffer,
     sampler: wgpu::Sampler,
+    colours: [[f32; 4]; 4],
 }
 
 impl ViewPass {
-    pub fn new(gpu: &Gpu, target_format: wgpu::TextureFormat) -> Self {
+    pub fn new(gpu: &Gpu, target_format: wgpu::TextureFormat, colours: &Colours) -> Self {
         let module = Shader::default()
+            .flag("MIXED", colours.are_mixed())
             .file(include_str!("../../shaders/screen.wgsl"))
             .file(include_str!("../../shaders/view.wgsl"))
             .module(gpu, "view");
@@ -132,6 +125,7 @@ impl ViewPass {
             layout,
             uniform: gpu.uniform("view", &ViewUniform::default()),
             sampler,
+            colours: [colours.rgba(1), colours.rgba(0), rgba(OUTSIDE), rgba(LINE)],
         }
     }
 
@@ -143,7 +137,7 @@ impl ViewPass {
         camera: &Camera,
         grid_lines: bool,
     ) {
-        let uniform = ViewUniform::new(&map.plan, camera, grid_lines);
+        let uniform = ViewUniform::new(&map.plan, camera, grid_lines, self.colours);
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
         let resources = [
             self.uniform.as_entire_binding(),

@@ -1,47 +1,48 @@
-//! Rules: their spellings, and the Boolean circuits that the fast engines run.
+//! Rules: their families and spellings, and the Boolean circuits that the fast engines run.
 
 pub(crate) mod circuit;
-pub(crate) mod gate;
-pub(crate) mod life;
-mod minimise;
-pub(crate) mod netlist;
+pub(crate) mod find;
+mod hensel;
+pub(crate) mod names;
+pub(crate) mod palette;
 mod parse;
+pub(crate) mod ranged;
 pub(crate) mod suffix;
+pub(crate) mod table;
+pub(crate) mod two_state;
 
 use std::fmt;
+use std::sync::Arc;
 
-/// Which of the eight surrounding cells count as neighbours.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Neighbourhood {
-    /// All eight.
-    Moore,
-    /// North, east, south and west.
-    VonNeumann,
-    /// All but north-east and south-west.
-    Hexagonal,
+use ranged::{Cyclic, Ranged};
+use table::TableRule;
+use two_state::TwoState;
+
+/// A live cell of Rainbow Life has this bit, and its colour as 0xRRGGBB below it.
+pub(crate) const RAINBOW_ALIVE: u32 = 1 << 24;
+
+/// The most states of any other rule, as in Golly.
+pub(crate) const MAX_STATES: u32 = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Family {
+    TwoState(TwoState),
+    /// With this many states, at least 3.
+    Generations(TwoState, u32),
+    History(TwoState),
+    Ranged(Ranged),
+    Cyclic(Cyclic),
+    WireWorld,
+    Immigration,
+    QuadLife,
+    Rainbow,
+    Table(TableRule),
 }
 
-impl Neighbourhood {
-    pub const ALL: [Self; 3] = [Self::Moore, Self::VonNeumann, Self::Hexagonal];
-
-    pub fn size(self) -> u32 {
-        match self {
-            Self::Moore => 8,
-            Self::VonNeumann => 4,
-            Self::Hexagonal => 6,
-        }
-    }
-
-    /// A bit for each possible number of live neighbours.
-    fn all_counts(self) -> u16 {
-        (2 << self.size()) - 1
-    }
-}
-
-/// A two-state rule: the neighbour counts at which a cell is born, and at which it survives.
+/// What gives a cell its next state: any of Golly's rules, or a colour automaton.
 ///
-/// It is parsed from Golly's spellings, and displayed in the canonical one. A final `V` means the
-/// von Neumann neighbourhood, a final `H` the hexagonal one.
+/// It is parsed from a rule string or a name, and displayed in the canonical spelling. A name that
+/// is not built in is looked for among the `.rule` files of an installed Golly.
 ///
 /// ```
 /// use toruslife::Rule;
@@ -49,75 +50,130 @@ impl Neighbourhood {
 /// let highlife: Rule = "23/36".parse()?;
 /// assert_eq!(highlife.to_string(), "B36/S23");
 /// assert_eq!(Rule::default().to_string(), "B3/S23");
+///
+/// let star_wars: Rule = "starwars".parse()?;
+/// assert_eq!((star_wars.to_string().as_str(), star_wars.states()), ("345/2/4", 4));
 /// # Ok::<(), toruslife::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Rule {
-    /// Bit n is set if a dead cell with n live neighbours comes alive.
-    birth: u16,
-    /// Bit n is set if a live cell with n live neighbours stays alive.
-    survival: u16,
-    neighbourhood: Neighbourhood,
-}
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Rule(Arc<Family>);
 
 impl Rule {
-    /// Takes a bit for each count. Counts that the neighbourhood cannot reach are dropped.
-    pub(crate) fn from_counts(birth: u16, survival: u16, neighbourhood: Neighbourhood) -> Self {
-        let possible = neighbourhood.all_counts();
-        Self { birth: birth & possible, survival: survival & possible, neighbourhood }
-    }
-
-    pub(crate) fn neighbourhood(&self) -> Neighbourhood {
-        self.neighbourhood
-    }
-
-    pub(crate) fn next_state(&self, alive: bool, live_neighbours: u32) -> bool {
-        let counts = if alive { self.survival } else { self.birth };
-        counts >> live_neighbours & 1 == 1
-    }
-
-    /// The rules to apply to the *stored* cells at even and at odd generations.
-    ///
-    /// A B0 rule brings the whole background to life. Like Golly, we store the complement of each
-    /// generation that has a live background, so neither rule returned has B0.
-    pub(crate) fn stored_phases(&self) -> [Self; 2] {
-        if !self.next_state(false, 0) {
-            [self.clone(), self.clone()]
-        } else if self.next_state(true, self.neighbourhood.size()) {
-            let always = self.reading_complement().writing_complement();
-            [always.clone(), always]
-        } else {
-            [self.writing_complement(), self.reading_complement()]
+    /// How many states a cell can have, 0 included. They are numbered from 0, except in Rainbow
+    /// Life, where a live cell is `0x01RRGGBB`.
+    pub fn states(&self) -> u32 {
+        match self.family() {
+            Family::TwoState(_) => 2,
+            Family::Generations(_, states) => *states,
+            Family::History(_) => 7,
+            Family::Ranged(rule) => rule.states,
+            Family::Cyclic(rule) => rule.states,
+            Family::WireWorld => 4,
+            Family::Immigration => 3,
+            Family::QuadLife => 5,
+            Family::Rainbow => RAINBOW_ALIVE + 1,
+            Family::Table(rule) => rule.tree.states,
         }
     }
 
-    fn writing_complement(&self) -> Self {
-        Self::from_counts(!self.birth, !self.survival, self.neighbourhood)
+    pub(crate) fn family(&self) -> &Family {
+        &self.0
     }
 
-    fn reading_complement(&self) -> Self {
-        let mirror = |counts: u16| counts.reverse_bits() >> (15 - self.neighbourhood.size());
-        Self::from_counts(mirror(self.survival), mirror(self.birth), self.neighbourhood)
+    pub(crate) fn is_rainbow(&self) -> bool {
+        *self.family() == Family::Rainbow
+    }
+
+    pub(crate) fn has_state(&self, state: u32) -> bool {
+        if self.is_rainbow() { state == 0 || state >> 24 == 1 } else { state < self.states() }
+    }
+
+    /// The binary digits of a state.
+    pub(crate) fn planes(&self) -> usize {
+        (self.states() - 1).ilog2() as usize + 1
+    }
+
+    /// How far away a neighbour can be, along either axis.
+    pub(crate) fn range(&self) -> u32 {
+        match self.family() {
+            Family::Ranged(Ranged { footprint, .. }) | Family::Cyclic(Cyclic { footprint, .. }) => {
+                footprint.range
+            }
+            _ => 1,
+        }
+    }
+
+    /// Whether a grid of stored zeros stays so.
+    pub(crate) fn keeps_empty(&self) -> bool {
+        match self.family() {
+            Family::Ranged(rule) => !rule.next_alive(false, 0),
+            Family::Table(rule) => rule.tree.next(|_| 0) == 0,
+            _ => true,
+        }
+    }
+
+    /// Whether it is known to treat a turned or mirrored pattern like the original.
+    pub(crate) fn is_isotropic(&self) -> bool {
+        match self.family() {
+            Family::TwoState(rule) | Family::Generations(rule, _) | Family::History(rule) => {
+                rule.is_isotropic()
+            }
+            Family::Ranged(Ranged { footprint, .. }) | Family::Cyclic(Cyclic { footprint, .. }) => {
+                footprint.is_isotropic()
+            }
+            Family::Table(_) => false,
+            _ => true,
+        }
+    }
+
+    pub(crate) fn family_name(&self) -> &'static str {
+        match self.family() {
+            Family::TwoState(rule) if rule.counts().is_some() => "Life-like",
+            Family::TwoState(rule) if rule.is_isotropic() => "isotropic",
+            Family::TwoState(_) => "two-state",
+            Family::Generations(..) => "Generations",
+            Family::History(_) => "History",
+            Family::Ranged(_) => "Larger than Life",
+            Family::Cyclic(_) => "cyclic",
+            Family::Immigration | Family::QuadLife | Family::Rainbow => "Life in colour",
+            Family::WireWorld | Family::Table(_) => "table",
+        }
+    }
+}
+
+impl From<Family> for Rule {
+    fn from(family: Family) -> Self {
+        Self(Arc::new(family))
     }
 }
 
 impl Default for Rule {
     /// Conway's Life, B3/S23.
     fn default() -> Self {
-        Self::from_counts(1 << 3, 1 << 2 | 1 << 3, Neighbourhood::Moore)
+        Family::TwoState(TwoState::life()).into()
     }
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = |counts: u16| -> String {
-            ('0'..='8').zip(0..).filter(|(_, n)| counts >> n & 1 == 1).map(|(c, _)| c).collect()
-        };
-        let letter = match self.neighbourhood {
-            Neighbourhood::Moore => "",
-            Neighbourhood::VonNeumann => "V",
-            Neighbourhood::Hexagonal => "H",
-        };
-        write!(f, "B{}/S{}{letter}", digits(self.birth), digits(self.survival))
+        match self.family() {
+            Family::TwoState(rule) => f.write_str(&rule.spelled(2)),
+            Family::Generations(rule, states) => f.write_str(&rule.spelled(*states)),
+            Family::History(rule) if *rule == TwoState::life() => f.write_str("LifeHistory"),
+            Family::History(rule) => write!(f, "{}History", rule.spelled(2)),
+            Family::Ranged(rule) => rule.fmt(f),
+            Family::Cyclic(rule) => rule.fmt(f),
+            Family::WireWorld => f.write_str("WireWorld"),
+            Family::Immigration => f.write_str("Immigration"),
+            Family::QuadLife => f.write_str("QuadLife"),
+            Family::Rainbow => f.write_str("Rainbow"),
+            Family::Table(rule) => f.write_str(&rule.name),
+        }
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rule({self})")
     }
 }

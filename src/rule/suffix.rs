@@ -1,7 +1,18 @@
 //! Golly's grid suffix on a rule string, as in `B3/S23:T30,20`.
 
 use crate::error::{Error, Result};
-use crate::geometry::{Grid, Topology};
+use crate::geometry::{Axis, Grid, Joint, Topology};
+
+const LETTERS: [(char, Topology); 5] = [
+    ('T', Topology::Torus),
+    ('P', Topology::Bounded),
+    ('K', Topology::Klein),
+    ('C', Topology::Cross),
+    ('S', Topology::Sphere),
+];
+
+const EXPECTED: &str = "a grid is written :T30,20 (torus), :T30+5,20 (shifted), :P30,20 (dead \
+                        edges), :K30*,20 (Klein bottle), :C30,20 (cross-surface) or :S30 (sphere)";
 
 /// The rule string without its suffix.
 pub(crate) fn strip(text: &str) -> &str {
@@ -10,41 +21,74 @@ pub(crate) fn strip(text: &str) -> &str {
 
 /// The grid that a rule string names, if it names one.
 pub(crate) fn grid(text: &str) -> Result<Option<Grid>> {
-    let Some((_, suffix)) = text.trim().split_once(':') else {
+    let Some((rule, suffix)) = text.trim().split_once(':') else {
         return Ok(None);
     };
-    parse(suffix).map_err(|reason| Error::Rule { text: text.to_owned(), reason })
+    parse(suffix).map_err(|reason| Error::Rule {
+        text: text.to_owned(),
+        reason: format!("from character {}, {reason}", rule.chars().count() + 1),
+    })
 }
 
 pub(crate) fn of(grid: Grid) -> String {
-    let letter = match grid.topology {
-        Topology::Torus => 'T',
-        Topology::Bounded => 'P',
+    let letter: String =
+        LETTERS.iter().filter(|known| known.1 == grid.topology).map(|known| known.0).collect();
+    let side = |cells: u32, axis: Axis| {
+        let Joint { along, shift } = grid.joint;
+        let twist = if along == axis && grid.topology == Topology::Klein { "*" } else { "" };
+        let shift = if along == axis && shift != 0 { format!("{shift:+}") } else { String::new() };
+        format!("{cells}{twist}{shift}")
     };
-    format!(":{letter}{},{}", grid.width, grid.height)
+    match grid.topology {
+        Topology::Sphere => format!(":{letter}{}", grid.width),
+        _ => format!(":{letter}{},{}", side(grid.width, Axis::X), side(grid.height, Axis::Y)),
+    }
+}
+
+struct Side {
+    cells: u64,
+    twisted: bool,
+    shift: i64,
+}
+
+fn side(text: &str) -> Option<Side> {
+    let (cells, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+    Some(Side {
+        cells: cells.strip_suffix('*').unwrap_or(cells).parse().ok()?,
+        twisted: cells.ends_with('*'),
+        shift: if shift.is_empty() { 0 } else { shift.parse().ok()? },
+    })
 }
 
 fn parse(suffix: &str) -> Result<Option<Grid>, String> {
-    const EXPECTED: &str = "a grid is written :T30,20 (torus) or :P30,20 (dead edges)";
-    let unsupported = |what: &str| Err(format!("{what} is not supported; {EXPECTED}"));
     let mut characters = suffix.chars();
-    let topology = match characters.next().map(|c| c.to_ascii_uppercase()) {
-        Some('T') if suffix.contains(['+', '-']) => return unsupported("a shifted torus"),
-        Some('T') => Topology::Torus,
-        Some('P') => Topology::Bounded,
-        Some('K') => return unsupported("a Klein bottle"),
-        Some('C') => return unsupported("a cross-surface"),
-        Some('S') => return unsupported("a sphere"),
-        _ => return Err(EXPECTED.to_owned()),
-    };
-    let sides = characters.as_str();
-    let (width, height) = sides.split_once(',').unwrap_or((sides, sides));
-    match (width.parse::<u64>(), height.parse::<u64>()) {
-        (Ok(0), Ok(0)) => Ok(None),
-        (Ok(0), Ok(_)) | (Ok(_), Ok(0)) => unsupported("a grid with an infinite side"),
-        (Ok(width), Ok(height)) => {
-            Grid::new(width, height, topology).map(Some).map_err(|error| error.to_string())
+    let letter = characters.next().map(|letter| letter.to_ascii_uppercase());
+    let topology = LETTERS.into_iter().find(|known| Some(known.0) == letter).ok_or(EXPECTED)?.1;
+    let (across, down) = match characters.as_str().split_once(',') {
+        Some((across, down)) => side(across).zip(side(down)).ok_or(EXPECTED)?,
+        None => {
+            let across = side(characters.as_str()).ok_or(EXPECTED)?;
+            let down = Side { twisted: false, shift: 0, ..across };
+            (across, down)
         }
-        _ => Err(EXPECTED.to_owned()),
+    };
+    match (across.cells, down.cells, topology) {
+        (0, 0, Topology::Torus | Topology::Bounded) => return Ok(None),
+        (0, _, _) | (_, 0, _) => return Err("a grid with an infinite side is not supported".into()),
+        _ => {}
+    }
+    let grid = Grid::new(across.cells, down.cells, topology).map_err(|error| error.to_string())?;
+    let is_along_x = across.twisted || topology == Topology::Torus && across.shift != 0;
+    let (along, joined, other) =
+        if is_along_x { (Axis::X, across, down) } else { (Axis::Y, down, across) };
+    match topology {
+        _ if other.twisted || other.shift != 0 => {
+            Err("only one pair of edges can have a twist or a shift".to_owned())
+        }
+        Topology::Klein => Ok(Some(grid.joined(Joint { along, shift: joined.shift }))),
+        _ if joined.twisted => Err("only a Klein bottle has a twist".to_owned()),
+        Topology::Torus => Ok(Some(grid.joined(Joint { along, shift: joined.shift }))),
+        _ if joined.shift != 0 => Err("only a torus or a Klein bottle has a shift".to_owned()),
+        _ => Ok(Some(grid)),
     }
 }

@@ -57,11 +57,11 @@ impl App {
         let now = Instant::now();
         let mut app = Self {
             camera: Camera::new(session.world().grid(), viewport(&screen)),
+            renderer: Renderer::new(&screen.gpu, screen.format(), session.world().rule()),
             session,
             pointer: Pointer::default(),
             modifiers: ModifiersState::default(),
             grid_lines: true,
-            renderer: Renderer::new(&screen.gpu, screen.format()),
             hud: Hud::new(&screen.gpu, screen.format()),
             title: String::new(),
             mapped: (0, now),

@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::speed::{Clock, Speed};
 use crate::error::Result;
 use crate::pattern::soup::Soup;
+use crate::pattern::soup_states::usual_density;
 use crate::world::World;
 use crate::world::setup::Start;
 
@@ -97,7 +98,7 @@ impl Session {
     }
 
     pub fn new_soup(&mut self, seed: u64) -> Result<()> {
-        let soup = self.start.soup.map_or(Soup::new(Soup::DEFAULT_DENSITY, seed), Ok)?;
+        let soup = self.start.soup.map_or(Soup::new(usual_density(&self.start.rule), seed), Ok)?;
         self.start_over(Some(Soup { seed, ..soup }))
     }
 
@@ -117,14 +118,14 @@ impl Session {
         self.revision += 1;
         self.world.restart(&self.start)?;
         for (positions, alive) in &self.drawn_at_start {
-            self.world.set_cells(positions.iter().copied(), *alive)?;
+            self.world.set_cells(positions.iter().copied(), self.world.plain_state(*alive))?;
         }
         Ok(())
     }
 
     pub fn draw(&mut self, positions: Vec<Position>, alive: bool) -> Result<()> {
         self.revision += 1;
-        self.world.set_cells(positions.iter().copied(), alive)?;
+        self.world.set_cells(positions.iter().copied(), self.world.plain_state(alive))?;
         if self.world.generation() == self.start.generation {
             self.drawn_at_start.push((positions, alive));
         }

@@ -1,6 +1,7 @@
 //! Chooses an engine and makes a [`World`] on it.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::World;
@@ -12,9 +13,9 @@ use crate::engine::reference::ReferenceEngine;
 use crate::engine::sleep::Sleep;
 use crate::engine::{Engine, EngineKind, memory};
 use crate::error::{Error, Result};
-use crate::geometry::Topology;
+use crate::geometry::{Grid, Topology};
 use crate::pattern::Pattern;
-use crate::rule::Rule;
+use crate::rule::{Rule, suffix};
 
 const MAX_THREADS: usize = 4096;
 
@@ -57,7 +58,33 @@ impl WorldBuilder {
 
     /// The default is the pattern's own, or else a torus.
     pub fn topology(mut self, topology: Topology) -> Self {
-        self.request.topology = Some(topology);
+        if self.request.topology.replace(topology).is_some_and(|earlier| earlier != topology) {
+            self.request.joint = Default::default();
+        }
+        self
+    }
+
+    /// Sets the size and the topology from one of Golly's grid suffixes. Only this can give a
+    /// shift, or choose the twisted edges of a Klein bottle.
+    ///
+    /// ```
+    /// let world = toruslife::World::builder().grid("K40*,20")?.build()?;
+    /// assert_eq!((world.width(), world.topology()), (40, toruslife::Topology::Klein));
+    /// # Ok::<(), toruslife::Error>(())
+    /// ```
+    pub fn grid(self, suffix: &str) -> Result<Self> {
+        let grid = suffix::grid(&format!(":{}", suffix.trim_start_matches(':')))?;
+        Ok(self.on(grid.ok_or_else(|| Error::Invalid(format!("`{suffix}` is no finite grid")))?))
+    }
+
+    pub(crate) fn on(mut self, grid: Grid) -> Self {
+        (self.request.topology, self.request.joint) = (Some(grid.topology), grid.joint);
+        self.size(grid.width.into(), grid.height.into())
+    }
+
+    /// Looks in this folder for the `.rule` file that a pattern names, if none is beside it.
+    pub fn rules_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.request.rule_folders.push(folder.into());
         self
     }
 
@@ -132,8 +159,9 @@ impl WorldBuilder {
             },
             forced => self.start_engine(forced, start)?,
         };
-        let (grid, rule) = (start.grid, start.rule.clone());
-        let mut world = World { grid, rule, generation: 0, engine, engine_kind, fallback_reason };
+        let (grid, rule, about) = (start.grid, start.rule.clone(), start.about.clone());
+        let mut world =
+            World { grid, rule, generation: 0, about, engine, engine_kind, fallback_reason };
         world.load(start)?;
         Ok(world)
     }

@@ -9,10 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::World;
 use crate::engine::aligned;
 use crate::error::{Error, Result};
-use crate::format::Format;
 use crate::format::atomic::AtomicFile;
+use crate::format::save::{Band, Contents, Format};
 use crate::geometry::Area;
-use crate::pattern::shape::{Run, Shape};
+use crate::pattern::shape::Shape;
 use crate::pattern::{Header, Pattern};
 use crate::rule::suffix;
 
@@ -20,31 +20,33 @@ use crate::rule::suffix;
 const MAX_DISPLAYED_CELLS: u64 = 1 << 24;
 
 impl World {
-    /// Writes the world as RLE (`.rle`) or plaintext (`.cells`, `.txt`).
+    /// Writes the world as RLE (`.rle`), macrocell (`.mc`), Life 1.06 (`.lif`) or plaintext
+    /// (`.cells`, `.txt`), packed with gzip if `.gz` follows.
     ///
-    /// RLE keeps the rule, grid, position and generation; plaintext keeps only the cells. A file
-    /// that is there already is replaced in one step, or not at all.
+    /// All keep the name and comments of the file that the world came from, and all but plaintext
+    /// its rule, grid, position and generation. A format that cannot hold the rule's states is an
+    /// error. A file that is there already is replaced in one step, or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_unless(path.as_ref(), &AtomicBool::new(false))
     }
 
     /// Gives up with an error as soon as `cancelled` is set.
     pub(crate) fn save_unless(&self, path: &Path, cancelled: &AtomicBool) -> Result<()> {
-        let format = Format::of_path(path)?;
-        let failed = |source: io::Error| Error::Write { path: path.to_owned(), source };
+        let format = Format::of_path(path, &self.rule)?;
+        let failed = |source: io::Error| match source.downcast::<Error>() {
+            Ok(error) => error,
+            Err(source) => Error::Write { path: path.to_owned(), source },
+        };
         let (bounds, header) = self.describe()?;
+        let bands = || -> Box<dyn Iterator<Item = io::Result<Band>>> {
+            Box::new(self.bands_of(&bounds).map(|band| band.map_err(io::Error::other)))
+        };
+        let size = [bounds.width(), bounds.height()];
+        let contents = Contents { header: &header, rule: &self.rule, size, bands: &bands };
         let mut file = AtomicFile::create(path).map_err(failed)?;
-        let mut writer = format.writer(file.contents(), &header, bounds.clone()).map_err(failed)?;
-        for band in bounds.bands() {
-            self.for_each_run(&band, |run| {
-                if cancelled.load(Relaxed) {
-                    return Err(failed(io::ErrorKind::Interrupted.into()));
-                }
-                writer.push(run).map_err(failed)
-            })?;
-        }
-        writer.finish().map_err(failed)?;
-        drop(writer);
+        format
+            .write(&mut Cancellable { out: file.contents(), cancelled }, &contents)
+            .map_err(failed)?;
         file.commit().map_err(failed)
     }
 
@@ -53,20 +55,16 @@ impl World {
     pub fn to_pattern(&self) -> Result<Pattern> {
         let (bounds, header) = self.describe()?;
         let mut shape = Shape::default();
-        for band in bounds.bands() {
-            self.for_each_run(&band, |run| {
-                let (column, row) =
-                    (run.column - bounds.columns.start, run.row - bounds.rows.start);
-                shape.push(Run { column, row, ..run });
-                Ok(())
-            })?;
+        for band in self.bands_of(&bounds) {
+            let Band { cells, left, top } = band?;
+            shape.push_rows(&cells, left, top);
         }
         Ok(Pattern::new(shape, header))
     }
 
     /// The bounding box of the live cells, if there are any.
     pub(crate) fn live_bounds(&self) -> Result<Option<Area>> {
-        let mut bands: VecDeque<Area> = self.grid.area().bands().collect();
+        let mut bands: VecDeque<Area> = self.grid.area().bands(self.rule.planes()).collect();
         let mut all: Option<Area> = None;
         // From the bottom up to the first cell, then from the top: a soup is settled in two bands.
         while let Some(band) = if all.is_none() { bands.pop_back() } else { bands.pop_front() } {
@@ -93,6 +91,8 @@ impl World {
         let y = self.grid.top() + i64::from(bounds.rows.start);
         let header = Header {
             rule: Some(format!("{}{}", self.rule, suffix::of(self.grid))),
+            own_rule: Some(self.rule.clone()),
+            about: self.about.clone(),
             position: Some((x, y)),
             generation: Some(self.generation),
             ..Header::default()
@@ -100,20 +100,34 @@ impl World {
         Ok((bounds, header))
     }
 
-    /// Visits the live cells of the aligned area around `band`.
-    fn for_each_run(&self, band: &Area, mut visit: impl FnMut(Run) -> Result<()>) -> Result<()> {
-        let area = aligned(band, self.grid.width);
-        self.engine.read(&area)?.runs().try_for_each(|run| {
-            visit(Run {
-                column: area.columns.start + run.column,
-                row: area.rows.start + run.row,
-                ..run
-            })
+    fn bands_of<'a>(&'a self, bounds: &'a Area) -> impl Iterator<Item = Result<Band>> + 'a {
+        aligned(bounds, self.grid.width).bands(self.rule.planes()).map(|area| {
+            let (left, top) =
+                (bounds.columns.start - area.columns.start, area.rows.start - bounds.rows.start);
+            Ok(Band { cells: self.engine.read(&area)?, left, top })
         })
     }
 }
 
-/// The whole grid as rows of `.` and `O`. A world of over 2^24 cells is described in a line.
+struct Cancellable<'a> {
+    out: &'a mut dyn io::Write,
+    cancelled: &'a AtomicBool,
+}
+
+impl io::Write for Cancellable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.cancelled.load(Relaxed) {
+            return Err(io::Error::other("it was interrupted"));
+        }
+        self.out.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+/// The whole grid as rows of `.` and, for any other state, `O`. A world of over 2^24 cells is described in a line.
 impl fmt::Display for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { grid, rule, generation, .. } = self;
@@ -130,7 +144,7 @@ impl fmt::Display for World {
                 f.write_char('\n')?;
             }
             for column in 0..cells.width() {
-                f.write_char(if cells.get(column, row) { 'O' } else { '.' })?;
+                f.write_char(if cells.get(column, row) != 0 { 'O' } else { '.' })?;
             }
         }
         Ok(())

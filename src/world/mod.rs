@@ -3,6 +3,7 @@
 mod builder;
 mod edit;
 mod export;
+pub(crate) mod placement;
 pub(crate) mod setup;
 
 use std::fmt;
@@ -11,6 +12,7 @@ use std::ops::ControlFlow;
 use crate::engine::{Engine, EngineKind};
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Topology};
+use crate::pattern::About;
 use crate::rule::Rule;
 pub use builder::WorldBuilder;
 
@@ -36,6 +38,8 @@ pub struct World {
     grid: Grid,
     rule: Rule,
     generation: u64,
+    /// From the files that it started with.
+    about: About,
     engine: Box<dyn Engine>,
     engine_kind: EngineKind,
     /// Why `auto` could not use the engine that it wanted.
@@ -126,12 +130,12 @@ impl World {
         self.generation
     }
 
-    /// The number of live cells.
+    /// The number of live cells, which are those in any state but 0.
     pub fn population(&self) -> Result<u64> {
         self.engine.population()
     }
 
-    /// A digest of the live cells and their positions, the same on every engine and machine.
+    /// A digest of the live cells, their states and their positions, the same on every engine and machine.
     /// It tells worlds apart, but is no defence against someone who sets out to forge one.
     pub fn hash(&self) -> Result<String> {
         Ok(self.engine.hash()?.to_string())

@@ -2,14 +2,15 @@
 
 use std::fmt::Display;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::placement::{Placement, side_to_reach};
 use crate::error::{Error, Result};
-use crate::geometry::{Area, Grid, MAX_SIDE, Topology, overlap};
-use crate::pattern::Pattern;
-use crate::pattern::shape::Shape;
+use crate::geometry::{Area, Grid, Joint, MAX_SIDE, Topology, overlap};
 use crate::pattern::soup::Soup;
-use crate::rule::{Rule, suffix};
+use crate::pattern::{About, Pattern, soup_states};
+use crate::rule::{Family, Rule, find, suffix};
 
 /// The side of a grid that nothing else decides, and the least room around a pattern.
 const DEFAULT_SIDE: u64 = 1024;
@@ -31,16 +32,14 @@ pub(crate) struct Request {
     pub sources: Vec<Source>,
     pub size: Option<(u64, u64)>,
     pub topology: Option<Topology>,
+    /// Of the grid that `size` and `topology` give.
+    pub joint: Joint,
     pub rule: Option<Rule>,
-    pub soup: Option<Soup>,
-}
-
-/// A shape, and the position of its column 0 and row 0.
-#[derive(Clone)]
-pub(crate) struct Placement {
-    pub shape: Arc<Shape>,
-    pub x: i64,
-    pub y: i64,
+    /// Where to look for the rules that the files name, after their own folders.
+    pub rule_folders: Vec<PathBuf>,
+    /// There is a soup if it has a seed.
+    pub seed: Option<u64>,
+    pub density: Option<f64>,
 }
 
 /// Everything that decides a world's first generation.
@@ -51,6 +50,7 @@ pub(crate) struct Start {
     pub generation: u64,
     pub soup: Option<Soup>,
     pub placements: Vec<Placement>,
+    pub about: About,
     /// What the user should be told, a line each.
     pub notes: Vec<String>,
 }
@@ -67,30 +67,46 @@ impl Request {
     pub fn resolve(&self) -> Result<Start> {
         let rule = match &self.rule {
             Some(rule) => rule.clone(),
-            None => self.agreed("rules", "--rule", Source::rule)?.unwrap_or_default(),
+            None => self
+                .agreed("rules", "--rule", |source| source.rule(&self.rule_folders))?
+                .unwrap_or_default(),
         };
         let mut notes = Vec::new();
-        let (grid, sized_by) = self.grid()?;
+        if let Some(source) = self
+            .sources
+            .iter()
+            .find(|source| source.pattern.width().max(source.pattern.height()) > MAX_SIDE.into())
+        {
+            let (label, width, height) =
+                (&source.label, source.pattern.width(), source.pattern.height());
+            return Err(Error::Invalid(format!(
+                "{label} is {width}x{height}, and a grid is at most {MAX_SIDE} cells a side"
+            )));
+        }
+        let (mut grid, sized_by) = self.grid()?;
+        let least_side = if let Family::Ranged(_) = rule.family() { 2 * rule.range() } else { 0 };
+        if sized_by == SizedBy::File && grid.width.min(grid.height) < least_side {
+            (grid.width, grid.height) = (grid.width.max(least_side), grid.height.max(least_side));
+            notes.push(format!(
+                "as in Golly, a side is at least twice the range, so this runs on a {grid}"
+            ));
+        }
         if sized_by == SizedBy::Default && !self.sources.is_empty() {
             notes.push(format!("no size was given, so this runs on a {grid}; --size sets another"));
         }
         let mut placements = Vec::new();
         for source in &self.sources {
-            let wraps_too =
-                |own: Option<Grid>| own.is_none_or(|own| own.topology == Topology::Torus);
+            let wraps_too = |own: Option<Grid>| own.is_none_or(|own| own.wraps());
             if self.size.is_some() && self.topology.is_none() && !source.grid().is_ok_and(wraps_too)
             {
                 notes.push(format!(
-                    "the grid of {} is no torus, but a size alone means one; --topology sets another",
+                    "the grid of {} is no plain torus, but a size alone means one; --topology sets another",
                     source.label
                 ));
             }
-            if source.pattern.header.unterminated {
-                notes.push(format!(
-                    "{} does not end in `!`; it may have been cut short",
-                    source.label
-                ));
-            }
+            let warnings = source.pattern.header.warnings.iter();
+            notes.extend(warnings.map(|warning| format!("{} {warning}", source.label)));
+            source.on_plane().check_states(&rule, &source.label)?;
             let own_grid =
                 sized_by == SizedBy::File && source.at.is_none() && source.grid()?.is_some();
             placements.push(match sized_by {
@@ -101,17 +117,41 @@ impl Request {
         }
         let generation = self.sources.iter().find_map(|source| source.pattern.header.generation);
         let generation = generation.unwrap_or(0);
-        Ok(Start { grid, rule, generation, soup: self.soup, placements, notes })
+        let density = self.density.unwrap_or_else(|| soup_states::usual_density(&rule));
+        let soup = self.seed.map(|seed| Soup::new(density, seed)).transpose()?;
+        Ok(Start { grid, about: self.about(&rule), rule, generation, soup, placements, notes })
+    }
+
+    /// The first file gives the name and the author. Those of the others become comments.
+    fn about(&self, rule: &Rule) -> About {
+        let mut all = About::default();
+        for (Source { pattern, .. }, index) in self.sources.iter().zip(0..) {
+            let About { name, author, comments, rule_text } = pattern.header.about.clone();
+            if index == 0 {
+                (all.name, all.author) = (name, author);
+            } else {
+                all.comments.extend(name.into_iter().chain(author));
+            }
+            all.comments.extend(comments);
+            let is_in_use = pattern.header.own_rule.as_ref() == Some(rule);
+            all.rule_text = all.rule_text.or(rule_text.filter(|_| is_in_use));
+        }
+        all
     }
 
     fn grid(&self) -> Result<(Grid, SizedBy)> {
         if let Some((width, height)) = self.size {
             let topology = self.topology.unwrap_or(Topology::Torus);
-            return Ok((Grid::new(width, height, topology)?, SizedBy::User));
+            return Ok((Grid::new(width, height, topology)?.joined(self.joint), SizedBy::User));
         }
         if let Some(grid) = self.agreed("grids", "--size", Source::grid)? {
-            let topology = self.topology.unwrap_or(grid.topology);
-            return Ok((Grid { topology, ..grid }, SizedBy::File));
+            let Some(topology) = self.topology.filter(|&topology| topology != grid.topology) else {
+                return Ok((grid, SizedBy::File));
+            };
+            return Ok((
+                Grid::new(grid.width.into(), grid.height.into(), topology)?,
+                SizedBy::File,
+            ));
         }
         let topology = self.topology.unwrap_or(Topology::Torus);
         let boxes: Vec<[Range<i64>; 2]> =
@@ -121,7 +161,8 @@ impl Request {
             let all = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
             all.map_or(DEFAULT_SIDE, |positions| roomy_side(&positions, topology))
         });
-        Ok((Grid::new(width, height, topology)?, SizedBy::Default))
+        let least = if topology == Topology::Sphere { width.max(height) } else { 0 };
+        Ok((Grid::new(width.max(least), height.max(least), topology)?, SizedBy::Default))
     }
 
     /// What the files say about one thing, if they all say the same.
@@ -156,12 +197,6 @@ impl Request {
     }
 }
 
-/// The shortest side of a grid that holds these positions without wrapping.
-fn side_to_reach(positions: &Range<i64>) -> u64 {
-    let before = 2 * positions.start.min(0).unsigned_abs();
-    before.max((2 * positions.end.max(0).unsigned_abs()).saturating_sub(1))
-}
-
 fn roomy_side(positions: &Range<i64>, topology: Topology) -> u64 {
     let (span, reach) = (positions.start.abs_diff(positions.end), side_to_reach(positions));
     let is_far = topology == Topology::Torus && reach > 2 * span + MAX_DETOUR;
@@ -170,9 +205,14 @@ fn roomy_side(positions: &Range<i64>, topology: Topology) -> u64 {
 }
 
 impl Source {
-    fn rule(&self) -> Result<Option<Rule>> {
-        let text = self.pattern.header.rule.as_deref();
-        text.map(|text| suffix::strip(text).parse()).transpose()
+    /// The rule that the file names, looked for beside it and then in these folders.
+    pub fn rule(&self, folders: &[PathBuf]) -> Result<Option<Rule>> {
+        let header = &self.pattern.header;
+        let folders: Vec<PathBuf> = header.folder.iter().chain(folders).cloned().collect();
+        let find = |text: &str| {
+            header.own_rule.clone().map_or_else(|| find::find(suffix::strip(text), &folders), Ok)
+        };
+        header.rule.as_deref().map(find).transpose()
     }
 
     fn grid(&self) -> Result<Option<Grid>> {
@@ -180,7 +220,7 @@ impl Source {
     }
 
     fn placed_at(&self, (x, y): (i64, i64)) -> Placement {
-        Placement { shape: Arc::clone(&self.pattern.shape), x, y }
+        Placement::new(Arc::clone(&self.pattern.body), x, y)
     }
 
     fn stated_position(&self) -> Option<(i64, i64)> {
@@ -223,12 +263,13 @@ impl Source {
         };
         let columns = kept(placement.x, grid.left(), grid.width).unwrap_or_default();
         let rows = kept(placement.y, grid.top(), grid.height).unwrap_or_default();
-        let (area, whole) = (Area { columns, rows }, &self.pattern.shape);
-        if whole.bounds().is_some_and(|bounds| bounds.intersection(&area) != Some(bounds.clone())) {
-            placement.shape = Arc::new(whole.runs_within(&area).collect());
+        let (area, whole) = (Area { columns, rows }, &self.pattern.body);
+        let part = placement.part.as_ref().and_then(|bounds| bounds.intersection(&area));
+        if part != placement.part {
+            placement.part = part;
             notes.push(format!(
                 "{} of the {} cells of {} lie outside its {grid} and were dropped",
-                whole.population() - placement.shape.population(),
+                whole.population() - u128::from(whole.population_within(&area)),
                 whole.population(),
                 self.label
             ));
@@ -241,45 +282,4 @@ fn centred((width, height): (u64, u64), grid: Grid) -> Option<(i64, i64)> {
     let fits =
         (1..=grid.width.into()).contains(&width) && (1..=grid.height.into()).contains(&height);
     fits.then(|| (-(width as i64 / 2), -(height as i64 / 2)))
-}
-
-impl Placement {
-    /// The x and y positions of the live cells' bounding box.
-    pub fn live_positions(&self) -> Option<[Range<i64>; 2]> {
-        let Area { columns, rows } = self.shape.bounds()?;
-        let moved =
-            |range: Range<u32>, by: i64| by + i64::from(range.start)..by + i64::from(range.end);
-        Some([moved(columns, self.x), moved(rows, self.y)])
-    }
-
-    fn lies_within(&self, grid: Grid) -> bool {
-        self.live_positions().is_none_or(|[xs, ys]| {
-            side_to_reach(&xs) <= grid.width.into() && side_to_reach(&ys) <= grid.height.into()
-        })
-    }
-
-    pub fn check_fit(&self, grid: Grid, label: &str) -> Result<()> {
-        let Some((bounds, [xs, ys])) = self.shape.bounds().zip(self.live_positions()) else {
-            return Ok(());
-        };
-        let (width, height) = (bounds.width(), bounds.height());
-        if width > grid.width || height > grid.height {
-            return Err(Error::Invalid(format!(
-                "{label} does not fit on a {grid}; it needs a size of at least {width}x{height}"
-            )));
-        }
-        if grid.topology == Topology::Torus || self.lies_within(grid) {
-            return Ok(());
-        }
-        let (width, height) = (side_to_reach(&xs), side_to_reach(&ys));
-        let advice = if width.max(height) <= MAX_SIDE.into() {
-            format!("there it needs a size of at least {width}x{height}")
-        } else {
-            "put it nearer".to_owned()
-        };
-        Err(Error::Invalid(format!(
-            "{label} at {},{} sticks out of a {grid}, whose middle is 0,0; {advice}",
-            self.x, self.y
-        )))
-    }
 }

@@ -4,8 +4,12 @@
 //! registers. Everything here is inlined into a wrapper in `simd`, which enables the instructions.
 //! That is why it has plain loops, and no closures or iterator adapters around vector operations.
 
-use crate::rule::gate::{self, A, AND, B, Bits, C, MAJORITY, PARITY, Table, XOR};
-use crate::rule::{Neighbourhood, Rule, life};
+use std::marker::PhantomData;
+
+use crate::rule::circuit::fixed::{Fixed, Immigration, QuadLife, WireWorld};
+use crate::rule::circuit::gate::{self, A, AND, B, Bits, C, Logic, Table, XOR};
+use crate::rule::circuit::life;
+use crate::rule::two_state::{Counts, Neighbourhood};
 
 /// Rows are stepped this many at a time, which spreads the cost of choosing a table.
 pub(super) const BATCH_ROWS: usize = 4;
@@ -21,6 +25,8 @@ pub(super) trait Vector: Bits {
     /// For each cell its west neighbour, given the words one place to the left.
     fn west(self, left: Self) -> Self;
     fn east(self, right: Self) -> Self;
+    /// For each cell the one that is 0 to 63 cells east of it.
+    fn funnel(self, right: Self, cells: u32) -> Self;
 
     #[inline(always)]
     fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
@@ -28,24 +34,45 @@ pub(super) trait Vector: Bits {
     }
 }
 
-/// A rule without B0, as the kernel runs it.
-///
-/// Machine code cannot take a circuit at run time without going through memory at every gate. So
-/// Life's circuit is compiled in, and all other rules share the adders and differ in four gates.
+/// The logic of vectors.
+pub(super) struct Lanes<V>(PhantomData<V>);
+
+impl<V> Lanes<V> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<V: Vector> Logic for Lanes<V> {
+    type Bit = V;
+    const HAS_TRIPLES: bool = V::HAS_TRIPLES;
+
+    #[inline(always)]
+    fn gate<const TABLE: i32>(&mut self, a: V, b: V, c: V) -> V {
+        V::gate::<TABLE>(a, b, c)
+    }
+}
+
+/// A rule without B0 whose circuit is compiled in.
 #[derive(Clone, Copy)]
-pub(super) enum Program {
+pub(super) enum Kernel {
+    WireWorld,
+    Immigration,
+    QuadLife,
     Life,
+    /// All other Life-like rules share the adders, and differ in four gates.
     /// With the count as `ones + 2 * twos`, the next state is `p ^ ones & q ^ cell & (r ^ ones & s)`.
     /// These are p, q, r and s, each with a bit for every value of `twos`.
     Counting(Neighbourhood, [u8; 4]),
 }
 
-impl Program {
-    pub fn of(rule: &Rule) -> Self {
-        if *rule == Rule::default() {
+impl Kernel {
+    pub fn of(rule: Counts) -> Self {
+        if rule == Counts::LIFE {
             return Self::Life;
         }
-        let counts_itself = rule.neighbourhood() == Neighbourhood::Moore;
+        let counts_itself = rule.neighbourhood == Neighbourhood::Moore;
         let over_twos = |alive: bool, ones: u32| {
             let lives = |twos: &u32| {
                 let neighbours = (ones + 2 * twos).checked_sub(u32::from(alive && counts_itself));
@@ -55,34 +82,94 @@ impl Program {
         };
         let [p, r] = [false, true].map(|alive| over_twos(alive, 0));
         let [q, s] = [false, true].map(|alive| over_twos(alive, 0) ^ over_twos(alive, 1));
-        Self::Counting(rule.neighbourhood(), [p, q, p ^ r, q ^ s])
+        Self::Counting(rule.neighbourhood, [p, q, p ^ r, q ^ s])
     }
 }
 
-/// Rows of `stride` words, a multiple of the vector's.
+/// Some rows of a patch, to be stepped from `cells` to the same place in `next`. All their
+/// neighbours are in `cells` too.
 pub(super) struct Rows<'a> {
-    /// One more row above and below than `next` has, and one more word before and after.
     pub cells: &'a [u64],
-    /// A multiple of `BATCH_ROWS`.
     pub next: &'a mut [u64],
+    /// Where the rows start in the first plane, and their length. At range 1, they are a multiple
+    /// of `BATCH_ROWS`.
+    pub start: usize,
+    pub words: usize,
+    /// The words of a row, a multiple of the vector's, and how many of them matter.
     pub stride: usize,
+    pub used_words: usize,
+    pub planes: usize,
+    /// From one plane to the next.
+    pub plane_words: usize,
+}
+
+impl Rows<'_> {
+    /// Of the word that is so many words right of the first, and so many rows below it.
+    #[inline(always)]
+    pub fn index_of(&self, plane: usize, words: isize, rows: i32) -> usize {
+        let offset = words + rows as isize * self.stride as isize;
+        (plane * self.plane_words + self.start).wrapping_add_signed(offset)
+    }
 }
 
 #[inline(always)]
-pub(super) fn step<V: Vector>(program: Program, rows: Rows) {
+pub(super) fn step<V: Vector>(kernel: Kernel, rows: Rows) {
     use Neighbourhood::{Hexagonal, Moore, VonNeumann};
     // Each arm is compiled with its own constants.
-    match program {
-        Program::Life => walk::<V>(rows, Moore, None),
-        Program::Counting(Moore, terms) => walk::<V>(rows, Moore, Some(terms)),
-        Program::Counting(VonNeumann, terms) => walk::<V>(rows, VonNeumann, Some(terms)),
-        Program::Counting(Hexagonal, terms) => walk::<V>(rows, Hexagonal, Some(terms)),
+    match kernel {
+        Kernel::WireWorld => walk_planes::<V, WireWorld, _, _>(rows),
+        Kernel::Immigration => walk_planes::<V, Immigration, _, _>(rows),
+        Kernel::QuadLife => walk_planes::<V, QuadLife, _, _>(rows),
+        Kernel::Life => walk::<V>(rows, Moore, None),
+        Kernel::Counting(Moore, terms) => walk::<V>(rows, Moore, Some(terms)),
+        Kernel::Counting(VonNeumann, terms) => walk::<V>(rows, VonNeumann, Some(terms)),
+        Kernel::Counting(Hexagonal, terms) => walk::<V>(rows, Hexagonal, Some(terms)),
+    }
+}
+
+#[inline(always)]
+fn walk_planes<V: Vector, F: Fixed<PLANES, SLOTS>, const PLANES: usize, const SLOTS: usize>(
+    rows: Rows,
+) {
+    let cells = &rows.cells[rows.index_of(0, -1, -1)..];
+    let Rows { next, start, words, stride, plane_words, .. } = rows;
+    let (next, length) = (&mut next[start..], (PLANES - 1) * plane_words + words);
+    assert!(stride.is_multiple_of(V::WORDS) && words.is_multiple_of(2 * stride));
+    assert!(next.len() >= length && cells.len() >= length + 2 * stride + 2);
+    macro_rules! summary {
+        ($at:expr) => {{
+            let mut planes = [[V::load(cells); 3]; PLANES];
+            for (plane, sides) in planes.iter_mut().enumerate() {
+                let at = plane * plane_words + $at;
+                // SAFETY: as in `walk`, for each plane.
+                *sides = with_sides::<V>(unsafe { cells.get_unchecked(at..at + V::WORDS + 2) });
+            }
+            F::row(&mut Lanes::<V>::new(), planes)
+        }};
+    }
+    for column in 0..stride / V::WORDS {
+        let mut at = column * V::WORDS;
+        let (mut above, mut middle) = (summary!(at), summary!(at + stride));
+        while at < words {
+            // Two rows a turn, so that `middle` becomes `above` by renaming.
+            for _ in 0..2 {
+                let below = summary!(at + 2 * stride);
+                let results = F::combine(&mut Lanes::<V>::new(), [above, middle, below]);
+                for (plane, result) in results.into_iter().enumerate() {
+                    let at = plane * plane_words + at;
+                    // SAFETY: as above.
+                    result.store(unsafe { next.get_unchecked_mut(at..at + V::WORDS) });
+                }
+                (above, middle, at) = (middle, below, at + stride);
+            }
+        }
     }
 }
 
 #[inline(always)]
 fn walk<V: Vector>(rows: Rows, neighbourhood: Neighbourhood, terms: Option<[u8; 4]>) {
-    let Rows { cells, next, stride } = rows;
+    let cells = &rows.cells[rows.index_of(0, -1, -1)..];
+    let (next, stride) = (&mut rows.next[rows.start..][..rows.words], rows.stride);
     assert!(stride.is_multiple_of(V::WORDS) && next.len().is_multiple_of(BATCH_ROWS * stride));
     assert!(cells.len() >= next.len() + 2 * stride + 2);
     // SAFETY: for a vector of `next` at `at`, the asserts show that it lies in `next`, and that
@@ -99,7 +186,7 @@ fn walk<V: Vector>(rows: Rows, neighbourhood: Neighbourhood, terms: Option<[u8; 
             for index in 0..BATCH_ROWS {
                 let below = summarise::<V>(neighbourhood, row(at + (index + 2) * stride));
                 match terms {
-                    None => results[index] = life(above, middle, below),
+                    None => results[index] = life::next(&mut Lanes::new(), [above, middle, below]),
                     Some(_) => counts[index] = Count::of(neighbourhood, above, middle, below),
                 }
                 (above, middle) = (middle, below);
@@ -116,11 +203,17 @@ fn walk<V: Vector>(rows: Rows, neighbourhood: Neighbourhood, terms: Option<[u8; 
     }
 }
 
-/// A row's summary, as `rule/circuit.rs` defines it. `words` has one word more on each side.
+/// West, centre and east. `words` has one word more on each side.
+#[inline(always)]
+fn with_sides<V: Vector>(words: &[u64]) -> [V; 3] {
+    let centre = V::load(&words[1..]);
+    [centre.west(V::load(words)), centre, centre.east(V::load(&words[2..]))]
+}
+
+/// A row's summary, as `rule/circuit/counting.rs` defines it.
 #[inline(always)]
 fn summarise<V: Vector>(neighbourhood: Neighbourhood, words: &[u64]) -> [V; 3] {
-    let centre = V::load(&words[1..]);
-    let (west, east) = (centre.west(V::load(words)), centre.east(V::load(&words[2..])));
+    let [west, centre, east] = with_sides(words);
     if neighbourhood != Neighbourhood::Moore {
         return [west, centre, east];
     }
@@ -130,34 +223,12 @@ fn summarise<V: Vector>(neighbourhood: Neighbourhood, words: &[u64]) -> [V; 3] {
 
 #[inline(always)]
 fn add_three<V: Vector>(a: V, b: V, c: V) -> [V; 2] {
-    [V::gate::<{ PARITY as i32 }>(a, b, c), V::gate::<{ MAJORITY as i32 }>(a, b, c)]
+    gate::add_three(&mut Lanes::new(), [a, b, c])
 }
 
 #[inline(always)]
 fn add_two<V: Vector>(a: V, b: V) -> [V; 2] {
     [V::gate::<{ XOR as i32 }>(a, b, b), V::gate::<{ AND as i32 }>(a, b, b)]
-}
-
-#[inline(always)]
-fn life<V: Vector>(above: [V; 3], middle: [V; 3], below: [V; 3]) -> V {
-    const INPUTS: usize = 9;
-    let mut wires = [above[0]; INPUTS + life::PAIRS.len()];
-    wires[..INPUTS].copy_from_slice([above, middle, below].as_flattened());
-    macro_rules! run {
-        ($gates:path: $($index:literal)*) => {{
-            $(
-                let [a, b, c] = $gates[$index].inputs;
-                wires[INPUTS + $index] =
-                    V::gate::<{ $gates[$index].table as i32 }>(wires[a], wires[b], wires[c]);
-            )*
-            wires[INPUTS + $gates.len() - 1]
-        }};
-    }
-    if V::HAS_TRIPLES {
-        run!(life::TRIPLES: 0 1 2 3 4 5)
-    } else {
-        run!(life::PAIRS: 0 1 2 3 4 5 6 7 8 9 10 11 12 13)
-    }
 }
 
 /// The live cells around a cell, `ones + 2 * (twos[0] + twos[1]) + 4 * fours`. In the Moore

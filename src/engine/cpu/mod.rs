@@ -1,9 +1,14 @@
 //! The CPU engine: vector instructions on packed rows, many generations a pass, on all cores.
 
+mod gather;
+mod interpreter;
 mod kernel;
 mod patch;
+mod program;
 pub(crate) mod simd;
+mod tally;
 pub(crate) mod tiles;
+mod tree;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -12,15 +17,15 @@ use rayon::prelude::*;
 
 use super::pacer::{Pacer, SLICE};
 use super::sleep::{Activity, Chore, Motion, Sleep};
-use super::{Engine, EngineKind, memory};
+use super::{Engine, EngineKind, allows_deep_passes, memory};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Grid};
-use crate::pattern::bitmap::{Bitmap, last_word_mask};
+use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
 use crate::pattern::soup::Soup;
 use crate::rule::Rule;
-use kernel::Program;
 use patch::Pass;
+use program::Program;
 use simd::Simd;
 use tiles::{Tile, TileSize, Tiles};
 
@@ -66,6 +71,7 @@ pub(crate) struct CpuEngine {
     simd: Simd,
     /// For even and odd generations.
     programs: [Program; 2],
+    range: u32,
     depth: u32,
     activity: Activity,
     pacer: Pacer,
@@ -83,23 +89,32 @@ impl CpuEngine {
         sleep: Sleep,
         options: CpuOptions,
     ) -> Result<Self> {
-        memory::check(EngineKind::Cpu, grid, available_bytes, |grid| 2 * Tiles::bytes(grid))?;
+        let (planes, range) = (rule.planes(), rule.range());
+        let bytes_for = |grid: Grid| Tiles::bytes(grid, planes).saturating_mul(2);
+        memory::check(EngineKind::Cpu, grid, available_bytes, bytes_for)?;
         let pool =
             options.threads.map(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build());
         let pool = pool
             .transpose()
             .map_err(|error| Error::System(format!("cannot start threads: {error}")))?;
         let threads = options.threads.unwrap_or_else(rayon::current_num_threads);
-        let size = options.tile_size.unwrap_or_else(|| TileSize::for_threads(grid, threads));
-        let activity = Activity::new(grid, sleep, SURVEY_OVERHEAD);
+        let size =
+            options.tile_size.unwrap_or_else(|| TileSize::for_threads(grid, planes, threads));
+        let activity = Activity::new(grid, rule, sleep, SURVEY_OVERHEAD);
+        let programs = Program::for_phases(rule);
+        // The halo should add no more than a quarter to a tile's rows. Where stepping costs far more
+        // than copying, a few generations are enough.
+        let depth = (size.rows / 8 * 2).clamp(4, MAX_DEPTH).min(activity.reach());
+        let depth = depth.min((2 * MAX_DEPTH / programs[0].weight()).max(2)) & !1;
+        let is_deep = allows_deep_passes(grid, rule) && range * depth <= MAX_DEPTH;
         Ok(Self {
-            current: Tiles::new(grid, size)?,
-            spare: Tiles::new(grid, size)?,
+            current: Tiles::new(grid, planes, size)?,
+            spare: Tiles::new(grid, planes, size)?,
             pool: pool.map(Arc::new),
             simd: options.simd.unwrap_or_else(Simd::fastest),
-            programs: rule.stored_phases().each_ref().map(Program::of),
-            // The halo should add no more than a quarter to a tile's rows.
-            depth: (size.rows / 8 * 2).clamp(4, MAX_DEPTH.min(activity.reach())),
+            programs,
+            range,
+            depth: if is_deep { depth } else { 1 },
             activity,
             pacer: Pacer::new(FIRST_BUDGET_WORDS),
             jobs: Vec::new(),
@@ -109,9 +124,9 @@ impl CpuEngine {
     }
 
     fn pass(&self, generation: u64, chore: Chore) -> Pass {
-        let mut programs = self.programs;
+        let mut programs = self.programs.clone();
         programs.rotate_left((generation % 2) as usize);
-        Pass { simd: self.simd, programs, generations: chore.generations() }
+        Pass { simd: self.simd, programs, generations: chore.generations(), range: self.range }
     }
 
     /// Takes up the chore that is under way, unless it would go too far, or else begins the next.
@@ -239,14 +254,23 @@ impl Engine for CpuEngine {
         self.activity.refill(soup.is_empty());
         let grid = self.current.grid;
         let fill = |tile: &mut Tile| {
-            let (row_words, Area { columns, rows }) = (tile.row_words(), tile.area.clone());
-            for (words, row) in tile.words.chunks_mut(row_words).zip(rows) {
+            let (Area { columns, rows }, mut words) =
+                (tile.area.clone(), vec![0; tile.cells.row_words()]);
+            let dead = words.clone();
+            for row in rows {
                 soup.fill_row(
                     grid.left() + i64::from(columns.start),
                     grid.top() + i64::from(row),
-                    words,
+                    &mut words,
                 );
-                words[row_words - 1] &= last_word_mask(tile.area.width());
+                for plane in 0..tile.cells.planes() {
+                    tile.copy_in(
+                        plane,
+                        columns.start,
+                        row,
+                        if plane == 0 { &words } else { &dead },
+                    );
+                }
             }
         };
         on_pool(self.pool.as_deref(), || self.current.all.par_iter_mut().for_each(fill));
@@ -254,8 +278,7 @@ impl Engine for CpuEngine {
     }
 
     fn population(&self) -> Result<u64> {
-        let count =
-            |tile: &Tile| tile.words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
+        let count = |tile: &Tile| tile.cells.population();
         Ok(on_pool(self.pool.as_deref(), || self.current.all.par_iter().map(count).sum()))
     }
 
@@ -263,7 +286,7 @@ impl Engine for CpuEngine {
         let grid = self.current.grid;
         let hash = |tile: &Tile| {
             let (column, row) = (tile.area.columns.start, tile.area.rows.start);
-            Hash::of_rows(tile.words.chunks(tile.row_words()))
+            Hash::of(&tile.cells)
                 .moved(grid.left() + i64::from(column), grid.top() + i64::from(row))
         };
         Ok(on_pool(self.pool.as_deref(), || self.current.all.par_iter().map(hash).sum()))

@@ -1,18 +1,21 @@
 //! Steps a rectangle of the grid by many generations while it stays in the cache.
 //!
-//! The rectangle is copied with a halo: a word on the left and right, and a row for each generation
-//! above and below. Each generation spoils the outermost cells, and the last leaves just the
-//! rectangle. A *band* of rows goes through all generations before the next band is touched, one
+//! The rectangle is copied with a halo of the rule's range for each generation, in whole words on
+//! the left and right. Each generation spoils the outermost cells, and the last leaves just the
+//! rectangle. At range 1, a *band* of rows goes through all generations before the next band is touched, one
 //! row higher each time, so the work stays in the first-level cache.
 
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::kernel::{BATCH_ROWS, Program, Rows};
+use super::gather::Window;
+use super::interpreter::CHUNK_WORDS;
+use super::kernel::{BATCH_ROWS, Rows};
+use super::program::Program;
 use super::simd::Simd;
 use super::tiles::{Tile, Tiles};
 use crate::engine::sleep::Motion;
-use crate::geometry::{Area, Grid, Topology};
+use crate::geometry::{Area, Grid, Topology, overlap};
 use crate::pattern::bitmap::{WORD_CELLS, last_word_mask};
 
 /// One band of both buffers takes about this much.
@@ -28,50 +31,87 @@ thread_local! {
 }
 
 /// What all patches of a pass have in common.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Pass {
     pub simd: Simd,
     /// For the first generation and the second, and so on in turn.
     pub programs: [Program; 2],
-    /// At most the cells of a word.
     pub generations: u32,
+    pub range: u32,
 }
 
 impl Pass {
-    /// The words to compute for an area.
+    /// The words to compute for an area, as if the rule were Life.
     pub fn cost(&self, area: &Area) -> u64 {
-        let rows = u64::from(area.height() + self.generations);
+        let rows = u64::from(area.height() + self.halo_cells());
         // Copying in and out takes as long as a few generations.
-        self.stride(area) as u64 * rows * u64::from(self.generations + 4)
+        let work = u64::from(self.generations * self.programs[0].weight() + 4);
+        self.stride(area) as u64 * rows * work
+    }
+
+    fn halo_cells(&self) -> u32 {
+        self.generations * self.range
+    }
+
+    fn used_words(&self, area: &Area) -> usize {
+        (area.width().div_ceil(WORD_CELLS) + 2 * self.halo_cells().div_ceil(WORD_CELLS)) as usize
     }
 
     fn stride(&self, area: &Area) -> usize {
-        (area.width().div_ceil(WORD_CELLS) as usize + 2).next_multiple_of(self.simd.vector_words())
+        self.used_words(area).next_multiple_of(self.simd.vector_words())
     }
 
     /// Steps an area that starts at a multiple of a word, and shows the outcome to `finish`.
     pub fn run(&self, cells: &Tiles, area: &Area, finish: impl FnOnce(&Patch)) {
-        let (stride, halo_rows) = (self.stride(area), self.generations as usize);
-        let rows = area.height() as usize + 2 * halo_rows;
-        let length = (rows + 2 * SLACK_ROWS) * stride;
+        let (stride, reach, planes) = (self.stride(area), self.halo_cells(), cells.planes);
+        let rows = (area.height() + 2 * reach) as usize;
+        let plane_words = (rows + 2 * SLACK_ROWS) * stride + 2 * CHUNK_WORDS;
+        let length = planes * plane_words;
         BUFFERS.with_borrow_mut(|buffers| {
             buffers.resize(buffers.len().max(2 * length + CACHE_LINE_BYTES), 0);
             let aligned = buffers.as_ptr().align_offset(CACHE_LINE_BYTES).min(CACHE_LINE_BYTES);
             let (newest, previous) = buffers[aligned..][..2 * length].split_at_mut(length);
-            let left = i64::from(area.columns.start) - i64::from(WORD_CELLS);
-            let top = i64::from(area.rows.start) - (halo_rows + SLACK_ROWS) as i64;
-            let mut patch = Patch { grid: cells.grid, left, top, stride, newest, previous };
-            let words = area.width().div_ceil(WORD_CELLS) as usize + 2;
-            let into = &mut patch.newest[SLACK_ROWS * stride..][..rows * stride];
-            cells.gather((left, top + SLACK_ROWS as i64), words, stride, into);
-            self.step(&mut patch, rows);
+            let left =
+                i64::from(area.columns.start) - i64::from(reach.next_multiple_of(WORD_CELLS));
+            let (top, words) =
+                (i64::from(area.rows.start) - i64::from(reach), self.used_words(area));
+            for (plane, into) in newest.chunks_mut(plane_words).enumerate() {
+                let window = Window { plane, left, top, words, stride, reach };
+                cells.gather(window, &mut into[SLACK_ROWS * stride..][..rows * stride]);
+            }
+            let (grid, top) = (cells.grid, top - SLACK_ROWS as i64);
+            let mut patch = Patch {
+                grid,
+                left,
+                top,
+                stride,
+                used_words: words,
+                planes,
+                plane_words,
+                newest,
+                previous,
+            };
+            match self.programs[0] {
+                Program::Tally(_) => self.step_whole(&mut patch, rows),
+                _ => self.step_in_bands(&mut patch, rows),
+            }
             finish(&patch);
         });
     }
 
-    fn step(&self, patch: &mut Patch, rows: usize) {
-        let (stride, generations) = (patch.stride, self.generations as usize);
-        let band_rows = (BAND_BYTES / (2 * size_of::<u64>() * stride)).next_multiple_of(BATCH_ROWS);
+    /// A running sum takes many rows to start, so it does them all in one go.
+    fn step_whole(&self, patch: &mut Patch, rows: usize) {
+        for generation in 1..=self.generations as usize {
+            let spoiled = generation * self.range as usize;
+            self.step_rows(patch, generation, SLACK_ROWS + spoiled..SLACK_ROWS + rows - spoiled);
+            patch.swap();
+        }
+    }
+
+    fn step_in_bands(&self, patch: &mut Patch, rows: usize) {
+        let generations = self.generations as usize;
+        let row_bytes = 2 * size_of::<u64>() * patch.stride * patch.planes;
+        let band_rows = (BAND_BYTES / row_bytes).max(1).next_multiple_of(BATCH_ROWS);
         let end = rows.next_multiple_of(BATCH_ROWS);
         for band in (0..end).step_by(band_rows) {
             let band_end = end.min(band + band_rows);
@@ -79,19 +119,25 @@ impl Pass {
                 let start = band.max(2 * generation / BATCH_ROWS * BATCH_ROWS);
                 if start < band_end {
                     let rows = SLACK_ROWS + start - generation..SLACK_ROWS + band_end - generation;
-                    let cells = &patch.newest[(rows.start - 1) * stride - 1..];
-                    let next = &mut patch.previous[rows.start * stride..rows.end * stride];
-                    self.simd
-                        .step(self.programs[(generation - 1) % 2], Rows { cells, next, stride });
-                    if patch.grid.topology == Topology::Bounded {
-                        patch.kill_outside(rows);
-                    }
+                    self.step_rows(patch, generation, rows);
                 }
                 patch.swap();
             }
             if generations % 2 == 1 && band_end < end {
                 patch.swap();
             }
+        }
+    }
+
+    #[inline]
+    fn step_rows(&self, patch: &mut Patch, generation: usize, rows: Range<usize>) {
+        let Patch { stride, used_words, planes, plane_words, .. } = *patch;
+        let (cells, next) = (&*patch.newest, &mut *patch.previous);
+        let (start, words) = (rows.start * stride, rows.len() * stride);
+        let work = Rows { cells, next, start, words, stride, used_words, planes, plane_words };
+        self.programs[(generation - 1) % 2].step(self.simd, work);
+        if patch.grid.topology == Topology::Bounded {
+            patch.kill_outside(rows, self.range.into());
         }
     }
 }
@@ -103,6 +149,9 @@ pub(super) struct Patch<'a> {
     left: i64,
     top: i64,
     stride: usize,
+    used_words: usize,
+    planes: usize,
+    plane_words: usize,
     newest: &'a mut [u64],
     previous: &'a mut [u64],
 }
@@ -112,40 +161,54 @@ impl Patch<'_> {
         std::mem::swap(&mut self.newest, &mut self.previous);
     }
 
-    /// Kills what was just born beyond a dead edge. That can only be right next to it.
-    fn kill_outside(&mut self, rows: Range<usize>) {
-        let stride = self.stride;
-        for edge in [-1, self.grid.height.into()] {
-            if let Some(row) =
-                usize::try_from(edge - self.top).ok().filter(|row| rows.contains(row))
+    /// Kills what was just born beyond a dead edge, as far out as the grid's cells can see.
+    fn kill_outside(&mut self, rows: Range<usize>, range: i64) {
+        const WORD: i64 = WORD_CELLS as i64;
+        let (stride, width, height) =
+            (self.stride, i64::from(self.grid.width), i64::from(self.grid.height));
+        let (ys, xs) = (
+            self.top + rows.start as i64..self.top + rows.end as i64,
+            self.left..self.left + stride as i64 * WORD,
+        );
+        for cells in self.previous.chunks_mut(self.plane_words) {
+            for ys in
+                [-range..0, height..height + range].iter().filter_map(|edge| overlap(edge, &ys))
             {
-                self.previous[row * stride..][..stride].fill(0);
+                cells[(ys.start - self.top) as usize * stride
+                    ..(ys.end - self.top) as usize * stride]
+                    .fill(0);
             }
-        }
-        let width = self.grid.width;
-        for (edge, kept) in [(-1, 0), (width.into(), !(u64::MAX << (width % WORD_CELLS)))] {
-            let word = (edge - self.left).div_euclid(WORD_CELLS.into());
-            if (0..stride as i64).contains(&word) {
-                let words =
-                    &mut self.previous[rows.start * stride + word as usize..rows.end * stride];
-                words.iter_mut().step_by(stride).for_each(|word| *word &= kept);
+            for xs in [-range..0, width..width + range].iter().filter_map(|edge| overlap(edge, &xs))
+            {
+                for word in xs.start.div_euclid(WORD)..=(xs.end - 1).div_euclid(WORD) {
+                    let kept = if word == width / WORD { !(u64::MAX << (width % WORD)) } else { 0 };
+                    let first = rows.start * stride + (word - self.left / WORD) as usize;
+                    cells[first..rows.end * stride]
+                        .iter_mut()
+                        .step_by(stride)
+                        .for_each(|word| *word &= kept);
+                }
             }
         }
     }
 
-    fn span(&self, columns: &Range<u32>, row: u32) -> Range<usize> {
+    fn span(&self, plane: usize, columns: &Range<u32>, row: u32) -> Range<usize> {
         let first_word = (i64::from(columns.start) - self.left) as usize / WORD_CELLS as usize;
-        let start = (i64::from(row) - self.top) as usize * self.stride + first_word;
-        start..start + columns.len().div_ceil(WORD_CELLS as usize)
+        let row_start =
+            plane * self.plane_words + (i64::from(row) - self.top) as usize * self.stride;
+        row_start + first_word..row_start + first_word + columns.len().div_ceil(WORD_CELLS as usize)
     }
 
-    pub fn copy_to(&self, tile: &mut Tile, area: &Area) {
-        let mask = last_word_mask(area.width());
-        for row in area.rows.clone() {
-            let (cells, words) =
-                (&self.newest[self.span(&area.columns, row)], tile.row_mut(&area.columns, row));
-            words.copy_from_slice(cells);
-            words[cells.len() - 1] = cells[cells.len() - 1] & mask;
+    pub fn copy_to(&self, tile: &mut Tile, Area { columns, rows }: &Area) {
+        for row in rows.clone() {
+            for plane in 0..self.planes {
+                tile.copy_in(
+                    plane,
+                    columns.start,
+                    row,
+                    &self.newest[self.span(plane, columns, row)],
+                );
+            }
         }
     }
 
@@ -159,12 +222,15 @@ impl Patch<'_> {
         };
         let mut motion = Motion::Still;
         for row in area.rows.clone() {
-            let (span, now) = (self.span(&area.columns, row), tile.row(&area.columns, row));
-            if differ(now, &self.newest[span.clone()]) {
-                return Motion::Changing;
-            }
-            if differ(now, &self.previous[span]) {
-                motion = Motion::Blinking;
+            for plane in 0..self.planes {
+                let (span, now) =
+                    (self.span(plane, &area.columns, row), tile.row(plane, &area.columns, row));
+                if differ(now, &self.newest[span.clone()]) {
+                    return Motion::Changing;
+                }
+                if differ(now, &self.previous[span]) {
+                    motion = Motion::Blinking;
+                }
             }
         }
         motion

@@ -127,13 +127,13 @@ impl Course {
 
     fn run(&mut self, variant: Variant) -> Result<Option<f64>> {
         let area = self.small.layout.grid.area();
-        self.small.stepper.set_variant(variant);
+        self.small.set_variant(variant);
         self.small.write(&area, &self.start)?;
         advance(&mut self.small, CHECK_GENERATIONS)?;
         if self.small.read(&area)? != self.expected {
             return Ok(None);
         }
-        self.large.stepper.set_variant(variant);
+        self.large.set_variant(variant);
         let mut best: f64 = 0.0;
         for _ in 0..LAPS {
             let (started, mut generations) = (Instant::now(), 0);

@@ -145,6 +145,14 @@ impl Gpu {
         buffer
     }
 
+    /// A buffer that a compute shader only reads, ready to be bound.
+    pub fn list<T: bytemuck::Pod>(&self, label: &str, entries: &[T]) -> wgpu::BindGroup {
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
+        let buffer = self.buffer(label, size_of_val(entries) as u64, usage);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(entries));
+        self.bind(label, &self.list_layout, &[buffer.as_entire_binding()])
+    }
+
     pub fn texture(
         &self,
         label: &str,

@@ -24,7 +24,7 @@ struct SoupUniform {
 
 /// Learns its pace anew each time, because the cost of a texel depends on the density.
 pub(super) fn fill(gpu: &Gpu, tiles: &[Tile], grid: Grid, soup: Soup) -> Result<()> {
-    let shader = Shader::for_tiles()
+    let shader = Shader::for_tiles(tiles[0].place.planes as usize)
         .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
         .number("BLOCK_ROWS", BLOCK_ROWS)
         .file(include_str!("../../../shaders/soup.wgsl"));

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::rule::gate::{A, B, C, INPUT_ORDERS, SELECT, Table, reordered};
+use crate::rule::circuit::gate::{A, B, C, INPUT_ORDERS, SELECT, Table, reordered};
 
 const INPUT_NAMES: [char; 3] = ['a', 'b', 'c'];
 

@@ -1,36 +1,166 @@
 //! Puts the kernels in `shaders/step` together for one variant and rule.
 
 use super::device::Gpu;
-use super::shader::Shader;
+use super::layout::Layout;
+use super::shader::{Shader, elements};
+use super::strips::Cut;
+use super::tile::TEXEL_CELLS;
 use super::variant::{Halo, Variant};
-use crate::rule::Rule;
-use crate::rule::circuit::Circuit;
+use crate::engine::allows_deep_passes;
+use crate::engine::sleep::Chore;
+use crate::geometry::Topology;
+use crate::rule::circuit::tally::{GROUP_TAPS, Tally};
+use crate::rule::circuit::{Circuit, Method};
+use crate::rule::table::tree::Tree;
+use crate::rule::{Family, Rule};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Job {
-    Step,
-    Survey,
+/// For the kernels with taps. So many counts of 20 digits fit in workgroup memory.
+const TAP_WORKGROUP_SIZE: u32 = 32;
+
+/// With these, no invocation comes near the 65,535 turns of loops at which lavapipe stops.
+const MAX_TALLY_ROWS: u32 = 512;
+const MAX_TREE_ROWS: u32 = 64;
+
+/// How one world is stepped.
+pub(super) struct Recipe {
+    method: Method,
+    /// The given one, made as shallow as the rule and the grid need.
+    variant: Variant,
+    planes: usize,
+    dead_edges: bool,
+    /// Whether a tap can go all round a texture.
+    small_texture: bool,
+    /// The taps or the tree, on the device.
+    pub table: Option<wgpu::BindGroup>,
 }
 
-impl Job {
-    pub(super) fn pipeline(self, gpu: &Gpu, shader: Shader) -> wgpu::ComputePipeline {
-        let (entry_point, output) = match self {
-            Self::Step => ("step_strips", &gpu.write_layout),
-            Self::Survey => ("survey_strips", &gpu.buffer_layout),
+impl Recipe {
+    pub fn new(gpu: &Gpu, layout: &Layout, rule: &Rule, variant: Variant) -> Self {
+        let method = Method::of(rule, variant.gates);
+        let is_life_like =
+            matches!(rule.family(), Family::TwoState(rule) if rule.counts().is_some());
+        let variant = match &method {
+            Method::Circuits(circuits) if allows_deep_passes(layout.grid, rule) => {
+                if is_life_like {
+                    variant
+                } else {
+                    variant.suited_to(&circuits[0])
+                }
+            }
+            _ => variant.shallow(1),
         };
-        shader.compute_pipeline(gpu, entry_point, &[&gpu.read_layout, &gpu.list_layout, output])
+        let table = match &method {
+            Method::Circuits(_) => None,
+            Method::Tally(tally) => {
+                let mut taps = tally.taps.clone();
+                taps.resize(lanes(tally) * groups_per_lane(tally) * GROUP_TAPS, [0, 0]);
+                Some(gpu.list("taps", &taps))
+            }
+            Method::Tree(tree) => Some(gpu.list("tree", &tree.entries)),
+        };
+        let is_small = |[columns, rows]: [u32; 2]| {
+            columns < rule.range() / TEXEL_CELLS + 2 || rows < 3 * rule.range() + 2
+        };
+        Self {
+            method,
+            variant,
+            planes: rule.planes(),
+            dead_edges: layout.grid.topology == Topology::Bounded,
+            small_texture: layout.places().any(|place| is_small(place.texels())),
+            table,
+        }
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.variant.depth
+    }
+
+    /// Only a circuit has variants and surveys.
+    pub fn streams(&self) -> bool {
+        matches!(self.method, Method::Circuits(_))
+    }
+
+    pub fn alternates(&self) -> bool {
+        matches!(&self.method, Method::Circuits([even, odd]) if even != odd)
+    }
+
+    fn variant_for(&self, chore: Chore) -> Variant {
+        match chore {
+            Chore::Step(2..) => self.variant,
+            shallow => self.variant.shallow(shallow.generations()),
+        }
+    }
+
+    pub fn cut(&self, chore: Chore) -> Cut {
+        let variant = self.variant_for(chore);
+        let streaming = Cut {
+            texels: variant.texels,
+            team: variant.team(),
+            copies: 1,
+            workgroup_size: variant.workgroup_size,
+            lead_rows: 2 * variant.depth,
+            // A strip loads more rows than it stores, so a very short one is mostly waste.
+            rows: 4 * variant.depth..=variant.max_strip_rows,
+            wanted: variant.wanted_strips,
+            weight: self.planes as u32,
+        };
+        let workgroups = variant.wanted_strips / variant.workgroup_size;
+        let tapping = Cut { workgroup_size: TAP_WORKGROUP_SIZE, ..streaming.clone() };
+        match &self.method {
+            Method::Circuits(_) => streaming,
+            Method::Tally(tally) => Cut {
+                copies: lanes(tally) as u32,
+                lead_rows: tally.lead_rows(),
+                rows: tally.lead_rows().clamp(2, MAX_TALLY_ROWS)..=MAX_TALLY_ROWS,
+                wanted: 2 * workgroups * TAP_WORKGROUP_SIZE / lanes(tally) as u32,
+                weight: (groups_per_lane(tally) * GROUP_TAPS * self.planes) as u32,
+                ..tapping
+            },
+            Method::Tree(_) => Cut {
+                lead_rows: 0,
+                rows: 1..=MAX_TREE_ROWS,
+                wanted: 2 * workgroups * TAP_WORKGROUP_SIZE,
+                weight: TEXEL_CELLS,
+                ..tapping
+            },
+        }
+    }
+
+    /// The kernel for a chore that starts in this phase of the rule.
+    pub fn pipeline(&self, gpu: &Gpu, chore: Chore, phase: usize) -> wgpu::ComputePipeline {
+        let tapping = || {
+            Shader::for_tiles(self.planes)
+                .number("WORKGROUP_SIZE", TAP_WORKGROUP_SIZE)
+                .flag("DEAD_EDGES", self.dead_edges)
+                .flag("SMALL_TEXTURE", self.small_texture)
+                .file(include_str!("../../../shaders/step/taps.wgsl"))
+        };
+        let shader = match &self.method {
+            Method::Circuits(circuits) => {
+                let circuits = [&circuits[phase], &circuits[1 - phase]];
+                streaming(chore, &self.variant_for(chore), circuits, self.dead_edges)
+            }
+            Method::Tally(tally) => counting(tapping(), tally, self.planes),
+            Method::Tree(tree) => descending(tapping(), tree),
+        };
+        let (entry_point, output) = match chore {
+            Chore::Step(_) => ("step_strips", &gpu.write_layout),
+            Chore::Survey => ("survey_strips", &gpu.buffer_layout),
+        };
+        let mut groups = vec![&gpu.read_layout, &gpu.list_layout, output];
+        groups.extend(self.table.as_ref().map(|_| &gpu.list_layout));
+        shader.compute_pipeline(gpu, entry_point, &groups)
     }
 }
 
-/// Adds `stages.wgsl`, whose first stage takes this phase of the rule.
-pub(crate) fn stages(shader: Shader, variant: &Variant, rule: &Rule, phase: usize) -> Shader {
-    let circuits = Circuit::for_phases(rule, variant.gates);
+/// Adds `stages.wgsl`, whose stages take the two circuits in turn.
+pub(crate) fn stages(shader: Shader, variant: &Variant, circuits: [&Circuit; 2]) -> Shader {
     shader
         .number("DEPTH", variant.depth)
         .number("TEXELS", variant.texels)
         .number("BATCH", variant.batch)
         .number("WORKGROUP_SIZE", variant.workgroup_size)
-        .circuits(&circuits[phase], &circuits[1 - phase])
+        .circuits(circuits)
         .each("advance_row", variant.depth * variant.batch)
         .file(if variant.woven {
             include_str!("../../../shaders/step/words_woven.wgsl")
@@ -40,14 +170,13 @@ pub(crate) fn stages(shader: Shader, variant: &Variant, rule: &Rule, phase: usiz
         .file(include_str!("../../../shaders/step/stages.wgsl"))
 }
 
-pub(crate) fn shader(
-    job: Job,
+pub(crate) fn streaming(
+    chore: Chore,
     variant: &Variant,
-    rule: &Rule,
-    phase: usize,
+    circuits: [&Circuit; 2],
     dead_edges: bool,
 ) -> Shader {
-    let shader = stages(Shader::for_tiles(), variant, rule, phase)
+    let shader = stages(Shader::for_tiles(circuits[0].combine.outputs.len()), variant, circuits)
         .flag("DEAD_EDGES", dead_edges)
         .file(include_str!("../../../shaders/step/stream.wgsl"))
         .file(match variant.halo {
@@ -55,16 +184,81 @@ pub(crate) fn shader(
             Halo::Shuffle { .. } => include_str!("../../../shaders/step/halo_shuffle.wgsl"),
             Halo::Workgroup => include_str!("../../../shaders/step/halo_workgroup.wgsl"),
         });
-    let shader = match job {
-        Job::Step => shader
+    let shader = match chore {
+        Chore::Step(_) => shader
             .each("load_row", variant.batch)
             .each("store_row", variant.batch)
             .file(include_str!("../../../shaders/step/step.wgsl")),
-        Job::Survey => shader.file(include_str!("../../../shaders/step/survey.wgsl")),
+        Chore::Survey => shader.file(include_str!("../../../shaders/step/survey.wgsl")),
     };
     // SAFETY: the one loop counts up to a strip's height. A list has an entry for each invocation,
     // `edges` one for each and two more, `findings` one for each block, and other indices are
     // constants in range. Texel coordinates are taken modulo the texture's size, and the divisors
     // are sides of a texture.
     unsafe { shader.trusted() }
+}
+
+/// How many invocations share the taps of a strip.
+fn lanes(tally: &Tally) -> usize {
+    (tally.taps.len() / GROUP_TAPS / 8).next_power_of_two().min(TAP_WORKGROUP_SIZE as usize)
+}
+
+fn groups_per_lane(tally: &Tally) -> usize {
+    (tally.taps.len() / GROUP_TAPS).div_ceil(lanes(tally))
+}
+
+fn counting(shader: Shader, tally: &Tally, planes: usize) -> Shader {
+    let (digits, groups) = (tally.digits, groups_per_lane(tally));
+    let digit =
+        |digit: usize| format!("vec4({}u)", (tally.start(groups) >> digit & 1).wrapping_neg());
+    let start: Vec<String> = (0..digits).map(digit).collect();
+    let [count, other, own, taps] =
+        [("count", digits), ("other", digits), ("own", planes), ("group", GROUP_TAPS)]
+            .map(|(name, length)| elements(name, length));
+    let shader = shader
+        .number("RANGE", tally.range)
+        .number("ROW_STEP", tally.row_step.unwrap_or(1))
+        .number("LEAD_ROWS", tally.lead_rows())
+        .number("LANES", lanes(tally) as u32)
+        .number("GROUPS", groups as u32)
+        .file(&format!("alias Count = array<vec4<u32>, {digits}>;\n"))
+        .file(&format!("const START = Count({});\n", start.join(", ")))
+        .function("wanted(own: Planes)", "Planes", &tally.wanted, &own)
+        .function(
+            "add_group(count: Count, group: array<vec4<u32>, 8>)",
+            "Count",
+            &tally.group_netlist(),
+            &[&count[..], &taps].concat(),
+        )
+        .function(
+            "sum(count: Count, other: Count)",
+            "Count",
+            &tally.sum_netlist(),
+            &[&count[..], &other].concat(),
+        )
+        .function(
+            "decide(count: Count, own: Planes)",
+            "Planes",
+            &tally.decide,
+            &[count, own].concat(),
+        )
+        .file(include_str!("../../../shaders/step/tally.wgsl"));
+    // SAFETY: all loops count to constants or to a strip's height. A list has an entry for each
+    // invocation, `taps` whole groups for each lane, and `counts` an entry for each invocation,
+    // which lanes pair up within. `wrapped` keeps texels in the texture, whose sides are the divisors.
+    unsafe { shader.trusted() }
+}
+
+fn descending(shader: Shader, tree: &Tree) -> Shader {
+    let levels = tree.offsets.len() as u32;
+    let offsets: Vec<String> =
+        tree.offsets.iter().map(|[x, y]| format!("vec2({x}i, {y}i)")).collect();
+    shader
+        .number("STATES", tree.states)
+        .number("LEVELS", levels)
+        .number("ROOT", tree.root)
+        .file(&format!("const OFFSETS = array({});\n", offsets.join(", ")))
+        .each("load_level", levels)
+        .each("descend", levels)
+        .file(include_str!("../../../shaders/step/tree.wgsl"))
 }

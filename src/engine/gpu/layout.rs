@@ -9,17 +9,20 @@
 //! ```
 //!
 //! As the texture wraps, the tile has its true neighbours on both sides. The false joint at `turn`
-//! spoils one more cell each way a generation, so margins are refreshed before it does harm.
+//! spoils as many more cells each way a generation as the rule's range, so margins are refreshed before it does harm.
 //! Dead edges need no margin of their own: the kernel masks what lies outside the grid.
 
-use super::tile::TEXEL_CELLS;
-use crate::geometry::{Area, Grid, Topology};
+use super::tile::{TEXEL_CELLS, extent};
+use crate::geometry::{Area, Grid};
+use crate::rule::Rule;
 
 /// The most generations that a kernel can take in one dispatch, and so the thinnest margin.
 pub(crate) const MAX_DEPTH: u32 = 16;
 
 /// Wider margins are refreshed less often, but cost memory and work in every generation.
-const FULL_MARGIN: u32 = 64;
+fn full_margin(rule: &Rule) -> u32 {
+    rule.range().next_multiple_of(64)
+}
 
 /// The size at which a grid is cut. The last tile of an axis may be larger by less than a margin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,14 +41,17 @@ impl TileSize {
     const MAX_TEXELS: u32 = 1 << 24;
 
     /// The largest tiles that leave room for margins in textures of `max_side`.
-    pub fn largest(grid: Grid, max_side: u32) -> Self {
-        let max_side = max_side.min(1 << 15);
-        let rows = if grid.height <= max_side {
+    pub fn largest(grid: Grid, rule: &Rule, max_side: u32) -> Self {
+        let (max_side, planes) = (max_side.min(1 << 15), rule.planes() as u32);
+        // Two margins, and a sliver of less than one.
+        let room = 3 * full_margin(rule);
+        let rows = if grid.height <= max_side && !grid.is_twisted() {
             max_side
         } else {
-            grid.height.div_ceil(grid.height.div_ceil(max_side - 3 * FULL_MARGIN))
+            grid.height.div_ceil(grid.height.div_ceil(max_side - room))
         };
-        let texels = (Self::MAX_TEXELS / rows.min(grid.height)).min(max_side - 2);
+        let texels = (Self::MAX_TEXELS / planes / rows.min(grid.height))
+            .min(max_side / planes - room.div_ceil(TEXEL_CELLS));
         Self { columns: texels * TEXEL_CELLS, rows }
     }
 }
@@ -71,6 +77,7 @@ pub(crate) struct Axis {
     pub tile_count: u32,
     /// The least margin on each side of a tile; 0 if the axis has none.
     least_margin: u32,
+    full_margin: u32,
 }
 
 impl Axis {
@@ -78,17 +85,29 @@ impl Axis {
         grid_cells: u32,
         tile_cells: u32,
         [texel_cells, word_cells]: [u32; 2],
-        wraps: bool,
+        grid: Grid,
+        rule: &Rule,
     ) -> Self {
         // A margin is filled from the next tile alone, so a sliver joins the tile before it.
-        let margin = FULL_MARGIN.min(tile_cells);
+        let tile_cells = tile_cells.max(rule.range().next_multiple_of(texel_cells));
+        let full_margin = full_margin(rule);
+        let margin = full_margin.min(tile_cells);
         let tile_count = grid_cells.saturating_sub(margin) / tile_cells + 1;
         let least_margin = match tile_count {
-            1 if !wraps || grid_cells.is_multiple_of(texel_cells) => 0,
-            1 => MAX_DEPTH,
+            1 if grid.is_twisted() => full_margin,
+            1 if !grid.wraps() || grid_cells.is_multiple_of(texel_cells) => 0,
+            1 => MAX_DEPTH.max(rule.range()),
             _ => margin,
         };
-        Self { grid_cells, tile_cells, texel_cells, word_cells, tile_count, least_margin }
+        Self {
+            grid_cells,
+            tile_cells,
+            texel_cells,
+            word_cells,
+            tile_count,
+            least_margin,
+            full_margin,
+        }
     }
 
     pub fn extent(&self, index: u32) -> Extent {
@@ -98,11 +117,11 @@ impl Axis {
         let least_before = self.least_margin.next_multiple_of(self.word_cells);
         let stored = (cells + self.least_margin + least_before).next_multiple_of(self.texel_cells);
         let half_spare = (stored - cells) / 2 / self.word_cells * self.word_cells;
-        let before = half_spare.clamp(least_before, FULL_MARGIN);
+        let before = half_spare.clamp(least_before, self.full_margin);
         Extent { start, cells, stored, turn: (self.least_margin > 0).then(|| stored - before) }
     }
 
-    /// For how many generations fresh margins hold.
+    /// The thinnest margin, in cells.
     fn reach(&self) -> Option<u32> {
         let of_tile = |index: u32| {
             let Extent { cells, stored, turn, .. } = self.extent(index);
@@ -126,17 +145,18 @@ impl Axis {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout {
     pub grid: Grid,
+    pub planes: usize,
     pub across: Axis,
     pub down: Axis,
 }
 
 impl Layout {
-    pub fn new(grid: Grid, size: TileSize) -> Self {
-        let wraps = grid.topology == Topology::Torus;
+    pub fn new(grid: Grid, rule: &Rule, size: TileSize) -> Self {
         Self {
             grid,
-            across: Axis::new(grid.width, size.columns, [TEXEL_CELLS, u32::BITS], wraps),
-            down: Axis::new(grid.height, size.rows, [1, 1], wraps),
+            planes: rule.planes(),
+            across: Axis::new(grid.width, size.columns, [TEXEL_CELLS, u32::BITS], grid, rule),
+            down: Axis::new(grid.height, size.rows, [1, 1], grid, rule),
         }
     }
 
@@ -149,19 +169,22 @@ impl Layout {
                 let [west, east] = self.across.neighbours(column).map(|other| index(other, row));
                 let [north, south] = self.down.neighbours(row).map(|other| index(column, other));
                 let (across, down) = (self.across.extent(column), self.down.extent(row));
-                Place { across, down, west, east, north, south }
+                Place { across, down, planes: self.planes as u32, west, east, north, south }
             })
         })
     }
 
-    /// For how many generations fresh margins hold. Without margins, there is no end.
+    /// The thinnest margin in cells, if there is any.
     pub fn reach(&self) -> Option<u32> {
         self.across.reach().into_iter().chain(self.down.reach()).min()
     }
 
     /// The size of all textures, both sides of the ping-pong.
     pub fn bytes(&self) -> u64 {
-        texture_pair_bytes(self.across.stored_cells(), self.down.stored_cells())
+        texture_pair_bytes(
+            self.planes as u64 * self.across.stored_cells(),
+            self.down.stored_cells(),
+        )
     }
 }
 
@@ -170,6 +193,7 @@ impl Layout {
 pub(crate) struct Place {
     pub across: Extent,
     pub down: Extent,
+    pub planes: u32,
     pub west: usize,
     pub east: usize,
     pub north: usize,
@@ -182,9 +206,14 @@ impl Place {
         Area { columns: range(self.across), rows: range(self.down) }
     }
 
-    /// The size of the tile's textures.
+    /// The size of one plane of the tile's textures.
     pub fn texels(&self) -> [u32; 2] {
         [self.across.stored / TEXEL_CELLS, self.down.stored]
+    }
+
+    /// The size of a copy of all planes of so many texels.
+    pub fn extent(&self, [columns, rows]: [u32; 2]) -> wgpu::Extent3d {
+        extent([columns * self.planes, rows])
     }
 
     /// The texels that hold these cells of the tile.
@@ -198,44 +227,59 @@ impl Place {
     }
 
     pub fn bytes(&self) -> u64 {
-        texture_pair_bytes(self.across.stored.into(), self.down.stored.into())
+        texture_pair_bytes(
+            u64::from(self.planes) * u64::from(self.across.stored),
+            self.down.stored.into(),
+        )
     }
 }
 
 fn texture_pair_bytes(columns: u64, rows: u64) -> u64 {
     // Drivers pad a narrow texture's rows, lavapipe to this much.
     const LEAST_ROW_BYTES: u64 = 64;
-    2 * (columns / 8).max(LEAST_ROW_BYTES) * rows
+    (columns / 8).max(LEAST_ROW_BYTES).saturating_mul(2 * rows)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::geometry::Topology;
 
-    fn layouts() -> impl Iterator<Item = (Layout, u32)> {
+    fn layouts(rule: &Rule, topology: Topology) -> impl Iterator<Item = (Layout, u32)> {
         let sides = [1, 17, 2048, 2049, 4099, 16_384, 16_385, 65_536, 131_072, 262_100, 3_000_001];
         let shapes = sides.into_iter().flat_map(move |width| sides.map(|height| (width, height)));
-        shapes.flat_map(|(width, height)| {
+        shapes.flat_map(move |(width, height)| {
             [2048, 8192, 16_384].map(|max_side| {
-                let grid = Grid { width, height, topology: Topology::Torus };
-                (Layout::new(grid, TileSize::largest(grid, max_side)), max_side)
+                let grid = Grid::new(width, height, topology).unwrap();
+                (Layout::new(grid, rule, TileSize::largest(grid, rule, max_side)), max_side)
             })
         })
     }
 
     #[test]
     fn tiles_cover_the_grid_and_fit_their_textures() {
-        for (layout, max_side) in layouts() {
-            let cells = |place: Place| u64::from(place.across.cells) * u64::from(place.down.cells);
-            assert_eq!(layout.places().map(cells).sum::<u64>(), layout.grid.cell_count());
-            assert!(layout.places().flat_map(|place| place.texels()).all(|side| side <= max_side));
-            assert!(layout.reach().is_none_or(|reach| reach >= MAX_DEPTH), "{layout:?}");
+        let worlds = [
+            ("Life", Topology::Torus),
+            ("Rainbow", Topology::Klein),
+            ("R500,C9,S1,B1", Topology::Torus),
+        ];
+        for (rule, topology) in worlds {
+            let rule: Rule = rule.parse().unwrap();
+            for (layout, max_side) in layouts(&rule, topology) {
+                let cells =
+                    |place: Place| u64::from(place.across.cells) * u64::from(place.down.cells);
+                assert_eq!(layout.places().map(cells).sum::<u64>(), layout.grid.cell_count());
+                let mut sizes = layout.places().map(|place| place.extent(place.texels()));
+                assert!(sizes.all(|size| size.width.max(size.height) <= max_side), "{layout:?}");
+                let least = MAX_DEPTH.max(rule.range());
+                assert!(layout.reach().is_none_or(|reach| reach >= least), "{layout:?}");
+            }
         }
     }
 
     #[test]
     fn a_cell_of_a_large_grid_takes_two_bits_and_at_most_a_tenth_more() {
-        for (layout, max_side) in layouts() {
+        for (layout, max_side) in layouts(&Rule::default(), Topology::Torus) {
             if layout.grid.width >= 2048 && max_side >= 8192 {
                 let bits = layout.bytes() as f64 * 8.0 / layout.grid.cell_count() as f64;
                 assert!((2.0..=2.2).contains(&bits), "{bits} bits in {layout:?}");

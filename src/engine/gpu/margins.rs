@@ -5,7 +5,11 @@ use std::sync::OnceLock;
 use super::device::Gpu;
 use super::layout::Layout;
 use super::shader::Shader;
-use super::tile::{TEXEL_CELLS, Tile, extent};
+use super::tile::{TEXEL_CELLS, Tile};
+use super::twist::Twist;
+use crate::engine::allows_deep_passes;
+use crate::error::Result;
+use crate::rule::Rule;
 
 const WORKGROUP_SIZE: u32 = 64;
 
@@ -14,11 +18,22 @@ pub(super) struct Margins {
     reach: Option<u32>,
     generations_left: u32,
     pipeline: OnceLock<wgpu::ComputePipeline>,
+    /// Whether the margins along x and along y take cells from a tile as on a torus.
+    from_neighbours: [bool; 2],
+    twist: Option<Twist>,
 }
 
 impl Margins {
-    pub fn new(layout: &Layout) -> Self {
-        Self { reach: layout.reach(), generations_left: 0, pipeline: OnceLock::new() }
+    pub fn new(gpu: &Gpu, layout: &Layout, rule: &Rule) -> Result<Self> {
+        let is_twisted = layout.grid.is_twisted();
+        let is_deep = allows_deep_passes(layout.grid, rule);
+        let reach = layout.reach().map(|cells| if is_deep { cells / rule.range() } else { 1 });
+        let twist =
+            reach.filter(|_| is_twisted).map(|reach| Twist::new(gpu, layout, reach * rule.range()));
+        let from_neighbours = [layout.across, layout.down]
+            .map(|axis| axis.extent(0).turn.is_some() && (axis.tile_count > 1 || !is_twisted));
+        let (pipeline, twist) = (OnceLock::new(), twist.transpose()?);
+        Ok(Self { reach, generations_left: 0, pipeline, from_neighbours, twist })
     }
 
     pub fn hold_for(&self, generations: u32) -> bool {
@@ -35,11 +50,14 @@ impl Margins {
 
     /// Columns go first, so that the rows carry the corners with them. Overwrites spare textures.
     pub fn refresh(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, tiles: &[Tile]) {
-        if tiles[0].place.across.turn.is_some() {
+        if self.from_neighbours[0] {
             self.refresh_columns(gpu, encoder, tiles);
         }
-        for tile in tiles {
-            refresh_rows(encoder, tile, tiles);
+        if self.from_neighbours[1] {
+            tiles.iter().for_each(|tile| refresh_rows(encoder, tile, tiles));
+        }
+        if let Some(twist) = &self.twist {
+            twist.refresh(encoder, tiles);
         }
         self.generations_left = self.reach.unwrap_or(0);
     }
@@ -50,20 +68,18 @@ impl Margins {
         let size =
             |tile: &Tile| [tile.place.texels()[0] - first_texel(tile), tile.place.down.cells];
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(self.pipeline.get_or_init(|| pipeline(gpu)));
+        pass.set_pipeline(self.pipeline.get_or_init(|| pipeline(gpu, tiles[0].place.planes)));
         for tile in tiles {
             pass.set_bind_group(0, &tile.current.read, &[]);
             pass.set_bind_group(1, &tile.spare.write, &[]);
             pass.set_bind_group(2, &tiles[tile.place.west].current.read, &[]);
             pass.set_bind_group(3, &tiles[tile.place.east].current.read, &[]);
             let [columns, rows] = size(tile);
-            pass.dispatch_workgroups(rows.div_ceil(WORKGROUP_SIZE), columns, 1);
+            pass.dispatch_workgroups(rows.div_ceil(WORKGROUP_SIZE), columns, tile.place.planes);
         }
         drop(pass);
         for tile in tiles {
-            let corner = [first_texel(tile), 0];
-            let (from, to) = (tile.spare.at(corner), tile.current.at(corner));
-            encoder.copy_texture_to_texture(from, to, extent(size(tile)));
+            tile.copy_from_spare(encoder, [first_texel(tile), 0], size(tile));
         }
     }
 }
@@ -77,14 +93,14 @@ fn refresh_rows(encoder: &mut wgpu::CommandEncoder, tile: &Tile, tiles: &[Tile])
     let own_rows = tile.place.down.cells;
     let mut copy = |from: &Tile, from_row: u32, to_row: u32, count: u32| {
         let (from, to) = (from.current.at([0, from_row]), tile.current.at([0, to_row]));
-        encoder.copy_texture_to_texture(from, to, extent([columns, count]));
+        encoder.copy_texture_to_texture(from, to, tile.place.extent([columns, count]));
     };
     copy(south, 0, own_rows, turn - own_rows);
     copy(north, north.place.down.cells - (rows - turn), turn, rows - turn);
 }
 
-fn pipeline(gpu: &Gpu) -> wgpu::ComputePipeline {
-    let shader = Shader::for_tiles()
+fn pipeline(gpu: &Gpu, planes: u32) -> wgpu::ComputePipeline {
+    let shader = Shader::for_tiles(planes as usize)
         .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
         .file(include_str!("../../../shaders/margin.wgsl"));
     let groups = [&gpu.read_layout, &gpu.write_layout, &gpu.read_layout, &gpu.read_layout];

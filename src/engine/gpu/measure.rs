@@ -6,7 +6,7 @@ use super::sweep::Kernel;
 use super::tile::{TEXEL_CELLS, Tile};
 use crate::error::Result;
 use crate::geometry::Grid;
-use crate::pattern::hash::{Hash, MULTIPLIER};
+use crate::pattern::hash::{Hash, MULTIPLIER, PLANE_BASE};
 
 const WORKGROUP_SIZE: u32 = 32;
 const BLOCK_TEXELS: u32 = 4;
@@ -36,7 +36,9 @@ impl Meters {
     }
 
     fn total(&mut self, gpu: &Gpu, tiles: &[Tile], quantity: Quantity) -> Result<u128> {
-        let kernel = self.kernels[quantity as usize].get_or_insert_with(|| compile(gpu, quantity));
+        let planes = tiles[0].place.planes as usize;
+        let kernel =
+            self.kernels[quantity as usize].get_or_insert_with(|| compile(gpu, quantity, planes));
         let size = size_of::<u128>() as u64;
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
         let total = gpu.buffer("total", size, usage);
@@ -49,20 +51,21 @@ impl Meters {
     }
 }
 
-fn compile(gpu: &Gpu, quantity: Quantity) -> Kernel {
+fn compile(gpu: &Gpu, quantity: Quantity, planes: usize) -> Kernel {
     let name = match quantity {
         Quantity::Population => "population",
         Quantity::Hash => "hash",
     };
     // The shader's multiplication also divides by 2^64.
     let factor = |x: u32, y: i64| Hash(1).moved(i64::from(x) + 64, y).0;
-    let shader = Shader::for_tiles()
+    let shader = Shader::for_tiles(planes)
         .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
         .number("BLOCK_TEXELS", BLOCK_TEXELS)
         .number("BLOCK_ROWS", BLOCK_ROWS)
         .number("MULTIPLIER", MULTIPLIER)
         .wide_number("TEXEL_FACTOR", factor(TEXEL_CELLS, 0))
         .wide_number("ROW_FACTOR", factor(0, 1))
+        .wide_number("PLANE_FACTOR", Hash(PLANE_BASE).moved(64, 0).0)
         .file(include_str!("../../../shaders/wide.wgsl"))
         .file(include_str!("../../../shaders/measure.wgsl"));
     let groups = [&gpu.read_layout, &gpu.buffer_layout];

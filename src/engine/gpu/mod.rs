@@ -15,6 +15,7 @@ mod strips;
 mod sweep;
 pub(crate) mod tile;
 pub(crate) mod transfer;
+mod twist;
 pub(crate) mod variant;
 pub(crate) mod winners;
 
@@ -51,7 +52,7 @@ pub(crate) struct GpuEngine {
     layout: Layout,
     tiles: Vec<Tile>,
     stepper: Stepper,
-    /// Whether the variant was given, or won a calibration.
+    /// Whether the variant was given, won a calibration, or makes no difference.
     is_tuned: bool,
     /// Locked, because a sweep writes to the tiles' uniforms.
     meters: Mutex<Meters>,
@@ -75,7 +76,8 @@ impl GpuEngine {
         let layout_of = |grid: Grid| {
             Layout::new(
                 grid,
-                options.tile_size.unwrap_or_else(|| TileSize::largest(grid, max_side)),
+                rule,
+                options.tile_size.unwrap_or_else(|| TileSize::largest(grid, rule, max_side)),
             )
         };
         let bytes_for = |grid: Grid| layout_of(grid).bytes();
@@ -96,13 +98,13 @@ impl GpuEngine {
         }
         let tuned = options.variant.or_else(|| winners::recall(&gpu));
         let variant = tuned.unwrap_or_else(|| Variant::likely_best(&gpu));
-        let stepper = Stepper::new(&gpu, &layout, rule, variant, sleep);
+        let stepper = Stepper::new(&gpu, &layout, rule, variant, sleep)?;
         Ok(Self {
+            is_tuned: tuned.is_some() || !stepper.has_variants(),
             gpu,
             layout,
             tiles,
             stepper,
-            is_tuned: tuned.is_some(),
             meters: Mutex::default(),
         })
     }
@@ -124,6 +126,10 @@ impl GpuEngine {
         self.layout.bytes()
     }
 
+    fn set_variant(&mut self, variant: Variant) {
+        self.stepper.set_variant(&self.gpu, &self.layout, variant);
+    }
+
     fn meters(&self) -> MutexGuard<'_, Meters> {
         self.meters.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -139,7 +145,7 @@ impl Engine for GpuEngine {
         self.is_tuned = true;
         let candidates = Variant::candidates(&self.gpu);
         match calibration::calibrate(&self.gpu, &candidates, calibration::TIME_LIMIT) {
-            Ok(calibration) => self.stepper.set_variant(calibration.winner),
+            Ok(calibration) => self.set_variant(calibration.winner),
             // This world has left no room for the calibration's.
             Err(Error::TooLarge { .. }) => {}
             Err(error) => return Err(error),

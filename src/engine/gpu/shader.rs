@@ -6,23 +6,37 @@ use std::sync::PoisonError;
 use super::device::Gpu;
 use super::formula::formula;
 use crate::rule::circuit::Circuit;
-use crate::rule::netlist::Netlist;
+use crate::rule::circuit::netlist::Netlist;
 
 /// WGSL text in the making.
 #[derive(Default)]
 pub(crate) struct Shader {
     text: String,
+    planes: usize,
     trusted: bool,
 }
 
 impl Shader {
-    /// Starts with the declarations of `shaders/tile.wgsl`.
-    pub fn for_tiles() -> Self {
-        Self::default().file(include_str!("../../../shaders/tile.wgsl"))
+    /// For cells with this many binary digits.
+    pub fn for_planes(planes: usize) -> Self {
+        Self { planes, ..Self::default() }
+            .number("PLANES", planes as u32)
+            .file("alias Planes = array<vec4<u32>, PLANES>;\n")
     }
 
+    /// Starts with the declarations of `shaders/tile.wgsl`.
+    pub fn for_tiles(planes: usize) -> Self {
+        Self::for_planes(planes).file(include_str!("../../../shaders/tile.wgsl"))
+    }
+
+    /// Writes out a line with `EACH_PLANE` for each plane, because arrays stay in registers only
+    /// if every index is a constant.
     pub fn file(mut self, text: &str) -> Self {
-        self.text += text;
+        for line in text.split_inclusive('\n') {
+            let copies = if line.contains("EACH_PLANE") { self.planes } else { 1 };
+            self.text
+                .extend((0..copies).map(|plane| line.replace("EACH_PLANE", &plane.to_string())));
+        }
         self
     }
 
@@ -44,32 +58,49 @@ impl Shader {
         self.file(&format!("fn each_{name}() {{\n{calls}}}\n"))
     }
 
+    /// Declares a function that runs a netlist on these expressions, and returns an array.
+    pub fn function(
+        self,
+        signature: &str,
+        result: &str,
+        netlist: &Netlist,
+        inputs: &[String],
+    ) -> Self {
+        let mut names = inputs.to_vec();
+        let mut text = format!("fn {signature} -> {result} {{\n");
+        for gate in &netlist.gates {
+            let expression = formula(gate.table, gate.inputs.map(|wire| names[wire].as_str()));
+            let name = format!("wire{}", names.len());
+            let _ = writeln!(text, "    let {name} = {expression};");
+            names.push(name);
+        }
+        let outputs: Vec<&str> = netlist.outputs.iter().map(|&wire| names[wire].as_str()).collect();
+        self.file(&format!("{text}    return {result}({});\n}}\n", outputs.join(", ")))
+    }
+
     /// Declares `Summary`, `summarise`, and `next`, which takes the circuits in turn by stage.
-    pub fn circuits(self, even: &Circuit, odd: &Circuit) -> Self {
+    pub fn circuits(self, [even, odd]: [&Circuit; 2]) -> Self {
+        const ROWS: &str = "(stage: u32, above: Summary, middle: Summary, below: Summary)";
         let slots = even.row.outputs.len();
-        let sides = ["west", "centre", "east"].map(String::from);
-        let summaries: Vec<String> = ["above", "middle", "below"]
-            .iter()
-            .flat_map(|row| (0..slots).map(move |slot| format!("{row}[{slot}]")))
-            .collect();
-        let function = |name: &str, body: &str| {
-            let rows = "above: Summary, middle: Summary, below: Summary";
-            format!("fn {name}(stage: u32, {rows}) -> vec4<u32> {body}")
-        };
-        let next = |name: &str, circuit: &Circuit| {
-            function(name, &function_body(&circuit.combine, &summaries, "vec4<u32>"))
-        };
+        let planes: Vec<String> = (0..self.planes).map(|plane| format!("plane{plane}")).collect();
+        let sides_of =
+            |plane: &String| ["west", "centre", "east"].map(|side| format!("{plane}.{side}"));
+        let sides: Vec<String> = planes.iter().flat_map(sides_of).collect();
+        let summarise = format!("summarise({}: Sides)", planes.join(": Sides, "));
+        let summaries = ["above", "middle", "below"].map(|row| elements(row, slots)).concat();
         let shader = self
             .file(&format!("alias Summary = array<vec4<u32>, {slots}>;\n"))
-            .file("fn summarise(west: vec4<u32>, centre: vec4<u32>, east: vec4<u32>) -> Summary ")
-            .file(&function_body(&even.row, &sides, "Summary"));
+            .function(&summarise, "Summary", &even.row, &sides);
         if even == odd {
-            return shader.file(&next("next", even));
+            return shader.function(&format!("next{ROWS}"), "Planes", &even.combine, &summaries);
         }
-        let rows = "(stage, above, middle, below)";
-        let choice =
-            format!("{{\n    return select(even{rows}, odd{rows}, stage % 2u == 1u);\n}}\n");
-        shader.file(&next("even", even)).file(&next("odd", odd)).file(&function("next", &choice))
+        // Only rules of two states alternate.
+        let rows = "(stage, above, middle, below)[0]";
+        let choice = format!("Planes(select(even{rows}, odd{rows}, stage % 2u == 1u))");
+        shader
+            .function(&format!("even{ROWS}"), "Planes", &even.combine, &summaries)
+            .function(&format!("odd{ROWS}"), "Planes", &odd.combine, &summaries)
+            .file(&format!("fn next{ROWS} -> Planes {{\n    return {choice};\n}}\n"))
     }
 
     /// Leaves out the checks that wgpu adds to every loop, index and division.
@@ -117,17 +148,9 @@ impl Shader {
     }
 }
 
-fn function_body(netlist: &Netlist, inputs: &[String], result_type: &str) -> String {
-    let mut names = inputs.to_vec();
-    let mut body = String::from("{\n");
-    for gate in &netlist.gates {
-        let expression = formula(gate.table, gate.inputs.map(|wire| names[wire].as_str()));
-        let name = format!("wire{}", names.len());
-        let _ = writeln!(body, "    let {name} = {expression};");
-        names.push(name);
-    }
-    let outputs: Vec<&str> = netlist.outputs.iter().map(|&wire| names[wire].as_str()).collect();
-    format!("{body}    return {result_type}({});\n}}\n", outputs.join(", "))
+/// The expressions for the elements of an array.
+pub(super) fn elements(array: &str, length: usize) -> Vec<String> {
+    (0..length).map(|index| format!("{array}[{index}]")).collect()
 }
 
 pub(crate) fn pipeline_layout(

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use super::device::Gpu;
-use super::kernels::{self, Job};
+use super::kernels::Recipe;
 use super::layout::Layout;
 use super::margins::Margins;
 use super::strips::Plan;
@@ -13,7 +13,7 @@ use super::tile::Tile;
 use super::variant::Variant;
 use crate::engine::sleep::{Activity, Chore, Sleep};
 use crate::error::Result;
-use crate::geometry::{Area, Topology};
+use crate::geometry::Area;
 use crate::rule::Rule;
 
 /// A slice is submitted in pieces of about this many dispatches, so that the device starts while
@@ -35,10 +35,8 @@ struct Task {
 }
 
 pub(super) struct Stepper {
-    variant: Variant,
     rule: Rule,
-    alternates: bool,
-    dead_edges: bool,
+    recipe: Recipe,
     /// Kernels compile on first use: a slow window never needs the deep one.
     kernels: HashMap<Task, Kernel>,
     margins: Margins,
@@ -51,30 +49,40 @@ pub(super) struct Stepper {
 }
 
 impl Stepper {
-    pub fn new(gpu: &Gpu, layout: &Layout, rule: &Rule, variant: Variant, sleep: Sleep) -> Self {
+    pub fn new(
+        gpu: &Gpu,
+        layout: &Layout,
+        rule: &Rule,
+        variant: Variant,
+        sleep: Sleep,
+    ) -> Result<Self> {
         let overhead =
             if gpu.is_software() { SOFTWARE_SURVEY_OVERHEAD } else { HARDWARE_SURVEY_OVERHEAD };
-        let [even, odd] = rule.stored_phases();
-        Self {
-            variant,
+        let recipe = Recipe::new(gpu, layout, rule, variant);
+        let sleep = if recipe.streams() { sleep } else { Sleep::Never };
+        Ok(Self {
             rule: rule.clone(),
-            alternates: even != odd,
-            dead_edges: layout.grid.topology == Topology::Bounded,
+            recipe,
             kernels: HashMap::new(),
-            margins: Margins::new(layout),
-            activity: Activity::new(layout.grid, sleep, overhead),
+            margins: Margins::new(gpu, layout, rule)?,
+            activity: Activity::new(layout.grid, rule, sleep, overhead),
             plan: Plan::default(),
             plan_for: None,
             unfinished: None,
-        }
+        })
     }
 
     pub fn activity(&self) -> &Activity {
         &self.activity
     }
 
-    pub fn set_variant(&mut self, variant: Variant) {
-        (self.variant, self.plan_for, self.unfinished) = (variant, None, None);
+    pub fn has_variants(&self) -> bool {
+        self.recipe.streams()
+    }
+
+    pub fn set_variant(&mut self, gpu: &Gpu, layout: &Layout, variant: Variant) {
+        self.recipe = Recipe::new(gpu, layout, &self.rule, variant);
+        (self.plan_for, self.unfinished) = (None, None);
         self.kernels.clear();
     }
 
@@ -94,30 +102,28 @@ impl Stepper {
     }
 
     fn phase(&self, generation: u64) -> usize {
-        usize::from(self.alternates && generation % 2 == 1)
+        usize::from(self.recipe.alternates() && generation % 2 == 1)
     }
 
     /// The deep kernel starts in the even phase, and single generations make up the rest.
     fn next_step(&self, generation: u64, most: u64) -> Task {
-        let (phase, depth) = (self.phase(generation), self.variant.depth);
+        let (phase, depth) = (self.phase(generation), self.recipe.depth());
         let generations = if phase == 0 && most >= depth.into() { depth } else { 1 };
         Task { chore: Chore::Step(generations), phase }
     }
 
-    fn variant_for(&self, chore: Chore) -> Variant {
-        match chore {
-            Chore::Step(2..) => self.variant,
-            shallow => self.variant.shallow(shallow.generations()),
-        }
+    fn compile(&mut self, gpu: &Gpu, task: Task) {
+        self.kernels.entry(task).or_insert_with(|| {
+            let pipeline = self.recipe.pipeline(gpu, task.chore, task.phase);
+            Kernel::new(pipeline, self.recipe.cut(task.chore).workgroup_size)
+        });
     }
 
-    fn compile(&mut self, gpu: &Gpu, task: Task) {
-        let variant = self.variant_for(task.chore);
-        self.kernels.entry(task).or_insert_with(|| {
-            let job = if task.chore == Chore::Survey { Job::Survey } else { Job::Step };
-            let shader = kernels::shader(job, &variant, &self.rule, task.phase, self.dead_edges);
-            Kernel::new(job.pipeline(gpu, shader), variant.workgroup_size)
-        });
+    fn bind(&self, pass: &mut wgpu::ComputePass, plan: &Plan, share: usize, tiles: &[Tile]) {
+        plan.bind(pass, share, tiles);
+        if let Some(table) = &self.recipe.table {
+            pass.set_bind_group(3, table, &[]);
+        }
     }
 
     /// Compiles the kernels that this run needs.
@@ -130,9 +136,12 @@ impl Stepper {
     ) -> Result<()> {
         let (mut tasks, mut done) = (Vec::new(), 0);
         while done < generations {
-            let (left, depth) = (generations - done, u64::from(self.variant.depth));
+            let (left, depth) = (generations - done, u64::from(self.recipe.depth()));
             let task = self.next_step(generation + done, left);
-            done += if task.chore == Chore::Step(1) { 1 } else { left - left % depth };
+            done += match task.chore {
+                Chore::Step(1) if depth > 1 || done == 0 => 1,
+                _ => left - left % depth,
+            };
             tasks.push(task);
         }
         if self.activity.surveys_within(generations) {
@@ -149,7 +158,12 @@ impl Stepper {
             // Software adapters compile at the first dispatch.
             self.compile(gpu, task);
             pass.set_pipeline(&self.kernels[&task].pipeline);
-            Plan::idle(gpu, task.chore, &self.variant).bind(&mut pass, 0, tiles);
+            self.bind(
+                &mut pass,
+                &Plan::idle(gpu, task.chore, &self.recipe.cut(task.chore)),
+                0,
+                tiles,
+            );
             pass.dispatch_workgroups(1, 1, 1);
         }
         tiles[0].set_first_invocation(gpu, 0);
@@ -181,7 +195,7 @@ impl Stepper {
         self.make_plan(gpu, tiles, task.chore);
         let wanted = match task.chore {
             Chore::Survey => 0,
-            Chore::Step(1) if self.alternates => 1,
+            Chore::Step(1) if self.recipe.alternates() => 1,
             Chore::Step(_) => allowed.min(most / u64::from(depth)),
         };
         let sweep_cost = self.plan.shares.iter().map(|share| share.cost).sum::<u64>().max(1);
@@ -206,12 +220,12 @@ impl Stepper {
     }
 
     fn make_plan(&mut self, gpu: &Gpu, tiles: &[Tile], chore: Chore) {
-        let (key, variant) = (Some((chore, self.activity.revision())), self.variant_for(chore));
+        let (key, cut) = (Some((chore, self.activity.revision())), self.recipe.cut(chore));
         let is_stale = std::mem::replace(&mut self.plan_for, key) != key;
         match chore {
             // A survey needs fresh findings.
-            Chore::Survey => self.plan = Plan::for_survey(gpu, tiles, &self.activity, &variant),
-            _ if is_stale => self.plan = Plan::for_step(gpu, tiles, &self.activity, &variant),
+            Chore::Survey => self.plan = Plan::for_survey(gpu, tiles, &self.activity, &cut),
+            _ if is_stale => self.plan = Plan::for_step(gpu, tiles, &self.activity, &cut),
             _ => {}
         }
     }
@@ -223,7 +237,8 @@ impl Stepper {
         task: Task,
         mut cursor: Cursor,
     ) -> Result<u64> {
-        let bind = |pass: &mut wgpu::ComputePass, share: usize| self.plan.bind(pass, share, tiles);
+        let bind =
+            |pass: &mut wgpu::ComputePass, share: usize| self.bind(pass, &self.plan, share, tiles);
         if !self.kernels[&task].sweep_some(gpu, tiles, &self.plan.shares, &mut cursor, bind)? {
             self.unfinished = Some((task, cursor));
             return Ok(0);
@@ -254,7 +269,7 @@ impl Stepper {
                 pass.set_pipeline(&self.kernels[&task].pipeline);
                 while done < end && self.margins.hold_for(depth) {
                     for (index, share) in self.plan.shares.iter().enumerate() {
-                        self.plan.bind(&mut pass, index, tiles);
+                        self.bind(&mut pass, &self.plan, index, tiles);
                         pass.dispatch_workgroups(share.workgroups, 1, 1);
                     }
                     tiles.iter_mut().for_each(Tile::swap_sides);

@@ -1,13 +1,12 @@
 //! The lists of strips that the step and survey kernels work through: one for each tile that has
 //! cells awake, with an entry for each invocation.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::device::Gpu;
 use super::layout::Place;
 use super::sweep::Share;
 use super::tile::{TEXEL_CELLS, Tile};
-use super::variant::Variant;
 use crate::engine::sleep::{Activity, Chore, Motion};
 use crate::error::Result;
 use crate::geometry::Area;
@@ -36,6 +35,25 @@ impl Strip {
     }
 }
 
+/// The strips that a kernel wants.
+#[derive(Clone)]
+pub(super) struct Cut {
+    /// Their width.
+    pub texels: u32,
+    /// How many in a row can give each other their edges.
+    pub team: Option<u32>,
+    /// How many invocations in a row share each.
+    pub copies: u32,
+    pub workgroup_size: u32,
+    /// The rows that it works through besides those that it stores.
+    pub lead_rows: u32,
+    /// They get shorter until a tile has `wanted` of them, to keep the device busy.
+    pub rows: RangeInclusive<u32>,
+    pub wanted: u32,
+    /// The work on a texel, relative to Life's.
+    pub weight: u32,
+}
+
 /// The lists for one chore, on the device.
 #[derive(Default)]
 pub(super) struct Plan {
@@ -48,10 +66,10 @@ pub(super) struct Plan {
 
 impl Plan {
     /// A list on which a kernel stores nothing.
-    pub fn idle(gpu: &Gpu, chore: Chore, variant: &Variant) -> Self {
+    pub fn idle(gpu: &Gpu, chore: Chore, cut: &Cut) -> Self {
         let mut plan =
             if chore == Chore::Survey { Self::with_findings(gpu, 1) } else { Self::default() };
-        plan.add(gpu, 0, vec![Strip::default()], variant);
+        plan.add(gpu, 0, vec![Strip::default()], cut);
         plan
     }
 
@@ -62,38 +80,38 @@ impl Plan {
         Self { findings: Some((buffer, group)), ..Self::default() }
     }
 
-    pub fn for_step(gpu: &Gpu, tiles: &[Tile], activity: &Activity, variant: &Variant) -> Self {
+    pub fn for_step(gpu: &Gpu, tiles: &[Tile], activity: &Activity, cut: &Cut) -> Self {
         let mut plan = Self::default();
         for (index, tile) in tiles.iter().enumerate() {
-            plan.add(gpu, index, cut(&due_texels(&tile.place, activity), variant), variant);
+            plan.add(gpu, index, strips_of(&due_texels(&tile.place, activity), cut), cut);
         }
         plan
     }
 
     /// No strip of a survey crosses the edge of a block.
-    pub fn for_survey(gpu: &Gpu, tiles: &[Tile], activity: &Activity, variant: &Variant) -> Self {
+    pub fn for_survey(gpu: &Gpu, tiles: &[Tile], activity: &Activity, cut: &Cut) -> Self {
         let mut plan = Self::with_findings(gpu, activity.block_count());
         for (index, Tile { place, .. }) in tiles.iter().enumerate() {
             let mut strips = Vec::new();
             let areas = activity.due_areas(&place.area());
             for (block, cells) in areas.iter().flat_map(|area| activity.blocks_in(area)) {
                 let Area { columns, rows } = place.texels_over(&cells);
-                for rows in even_parts(rows, variant.max_strip_rows) {
+                for rows in even_parts(rows, *cut.rows.end()) {
                     let strip =
                         |x: u32| Strip { detail: block as u16, ..Strip::new(x as i32, &rows) };
                     strips.extend(columns.clone().map(strip));
                 }
             }
-            plan.add(gpu, index, strips, variant);
+            plan.add(gpu, index, strips, cut);
         }
         plan
     }
 
-    fn add(&mut self, gpu: &Gpu, tile: usize, mut strips: Vec<Strip>, variant: &Variant) {
+    fn add(&mut self, gpu: &Gpu, tile: usize, mut strips: Vec<Strip>, cut: &Cut) {
         if strips.is_empty() {
             return;
         }
-        let workgroup_size = variant.workgroup_size as usize;
+        let workgroup_size = cut.workgroup_size as usize;
         strips.resize(strips.len().next_multiple_of(workgroup_size), Strip::default());
         let mut streamed_texels = 0;
         for workgroup in strips.chunks_mut(workgroup_size) {
@@ -101,14 +119,10 @@ impl Plan {
             if self.findings.is_none() {
                 workgroup[0].detail = rows;
             }
-            streamed_texels += u64::from(u32::from(rows) + 2 * variant.depth)
-                * u64::from(variant.workgroup_size * variant.texels);
+            streamed_texels += u64::from(u32::from(rows) + cut.lead_rows)
+                * u64::from(cut.workgroup_size * cut.texels * cut.weight);
         }
-        let bytes: &[u8] = bytemuck::cast_slice(&strips);
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
-        let buffer = gpu.buffer("strips", bytes.len() as u64, usage);
-        gpu.queue.write_buffer(&buffer, 0, bytes);
-        self.lists.push(gpu.bind("strips", &gpu.list_layout, &[buffer.as_entire_binding()]));
+        self.lists.push(gpu.list("strips", &strips));
         self.shares.push(Share::new(tile, (strips.len() / workgroup_size) as u32, streamed_texels));
     }
 
@@ -149,20 +163,21 @@ fn due_texels(place: &Place, activity: &Activity) -> Vec<Area> {
     own.chain(margins.into_iter().filter(|margin| margin.width() * margin.height() > 0)).collect()
 }
 
-fn cut(rectangles: &[Area], variant: &Variant) -> Vec<Strip> {
-    let across = |area: &Area| area.width().div_ceil(variant.texels);
+fn strips_of(rectangles: &[Area], cut: &Cut) -> Vec<Strip> {
+    let across = |area: &Area| area.width().div_ceil(cut.texels);
     let total_rows: u32 = rectangles.iter().map(|area| across(area) * area.height()).sum();
-    // A strip loads 2 * depth rows more than it stores, so a very short one is mostly waste.
-    let height =
-        total_rows.div_ceil(variant.wanted_strips).clamp(4 * variant.depth, variant.max_strip_rows);
+    let height = total_rows.div_ceil(cut.wanted).clamp(*cut.rows.start(), *cut.rows.end());
     let mut strips = Vec::new();
     for area in rectangles {
         for rows in even_parts(area.rows.clone(), height) {
             let strip = |index: i32| {
-                Strip::new(area.columns.start as i32 + index * variant.texels as i32, &rows)
+                Strip::new(area.columns.start as i32 + index * cut.texels as i32, &rows)
             };
-            match variant.team() {
-                None => strips.extend((0..across(area) as i32).map(strip)),
+            match cut.team {
+                None => strips.extend(
+                    (0..(across(area) * cut.copies) as i32)
+                        .map(|index| strip(index / cut.copies as i32)),
+                ),
                 Some(team) => add_to_teams(&mut strips, team as usize, across(area) as i32, strip),
             }
         }

@@ -97,7 +97,11 @@ impl Kernel {
         let share = |(index, tile): (usize, &Tile)| {
             let [columns, rows] = tile.place.texels();
             let blocks = columns.div_ceil(block_columns) * rows.div_ceil(block_rows);
-            Share::new(index, blocks.div_ceil(self.workgroup_size), (columns * rows).into())
+            Share::new(
+                index,
+                blocks.div_ceil(self.workgroup_size),
+                (columns * rows * tile.place.planes).into(),
+            )
         };
         let shares: Vec<Share> = tiles.iter().enumerate().map(share).collect();
         let bind = |pass: &mut wgpu::ComputePass, share: usize| bind(pass, &tiles[share]);

@@ -30,13 +30,14 @@ struct TileUniform {
 /// One of the two textures that a tile's cells go back and forth between.
 pub(crate) struct Side {
     texture: wgpu::Texture,
+    planes: u32,
     pub read: wgpu::BindGroup,
     pub write: wgpu::BindGroup,
 }
 
 impl Side {
     pub fn at(&self, [x, y]: [u32; 2]) -> wgpu::TexelCopyTextureInfo<'_> {
-        let origin = wgpu::Origin3d { x, y, z: 0 };
+        let origin = wgpu::Origin3d { x: x * self.planes, y, z: 0 };
         wgpu::TexelCopyTextureInfo { origin, ..self.texture.as_image_copy() }
     }
 }
@@ -55,7 +56,8 @@ impl Tile {
     pub fn new(gpu: &Gpu, grid: Grid, place: Place) -> Option<Self> {
         let usage =
             TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-        let texture = || gpu.allocate(|| gpu.texture("cells", place.texels(), FORMAT, usage));
+        let wgpu::Extent3d { width, height, .. } = place.extent(place.texels());
+        let texture = || gpu.allocate(|| gpu.texture("cells", [width, height], FORMAT, usage));
         let textures = [texture()?, texture()?];
 
         let axes = [place.across, place.down];
@@ -77,6 +79,7 @@ impl Tile {
                 read: gpu.bind("read tile", &gpu.read_layout, &readable),
                 write: gpu.bind("write tile", &gpu.write_layout, &[view]),
                 texture,
+                planes: place.planes,
             }
         });
         Some(Self { place, current, spare, uniform, first_invocation: AtomicU32::new(0) })
@@ -85,10 +88,19 @@ impl Tile {
     /// Makes wgpu zero both textures now, as it does before any partial copy.
     pub fn zero(&self, gpu: &Gpu) -> Result<()> {
         let mut encoder = gpu.encoder("zero tile");
-        let (from, to) = (self.spare.at([0, 0]), self.current.at([0, 0]));
-        encoder.copy_texture_to_texture(from, to, extent([1, 1]));
+        self.copy_from_spare(&mut encoder, [0, 0], [1, 1]);
         gpu.submit(encoder);
         gpu.wait()
+    }
+
+    pub fn copy_from_spare(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        corner: [u32; 2],
+        texels: [u32; 2],
+    ) {
+        let (from, to) = (self.spare.at(corner), self.current.at(corner));
+        encoder.copy_texture_to_texture(from, to, self.place.extent(texels));
     }
 
     /// Takes effect for the whole of the next submission.

@@ -1,12 +1,14 @@
-//! Copies cells between bitmaps and tiles. Both pack cells alike, so rows are copied as bytes.
+//! Copies cells between bitmaps and tiles. Both pack cells alike, so whole texels are copied.
 
 use super::device::Gpu;
-use super::tile::{TEXEL_BYTES, TEXEL_CELLS, Tile, extent};
+use super::tile::{TEXEL_BYTES, TEXEL_CELLS, Tile};
 use crate::error::Result;
 use crate::geometry::Area;
 use crate::pattern::bitmap::{Bitmap, WORD_CELLS};
 
-const TEXEL_WORDS: u32 = TEXEL_CELLS / WORD_CELLS;
+const TEXEL_WORDS: usize = (TEXEL_CELLS / WORD_CELLS) as usize;
+
+type Texel = [u64; TEXEL_WORDS];
 
 /// The part of an area that one copy moves.
 struct Piece<'a> {
@@ -24,7 +26,7 @@ fn pieces<'a>(tiles: &'a [Tile], area: &'a Area) -> impl Iterator<Item = Piece<'
     let shares =
         tiles.iter().filter_map(|tile| Some((tile, tile.place.area().intersection(area)?)));
     shares.flat_map(move |(tile, share)| {
-        share.bands().map(move |band| Piece {
+        share.bands(tile.place.planes as usize).map(move |band| Piece {
             tile,
             corner: [
                 (band.columns.start - tile.place.across.start) / TEXEL_CELLS,
@@ -42,18 +44,23 @@ pub(crate) fn rows_of(bytes_per_row: u32) -> wgpu::TexelCopyBufferLayout {
 }
 
 pub(super) fn read(gpu: &Gpu, tiles: &[Tile], area: &Area) -> Result<Bitmap> {
-    let mut cells = Bitmap::new(area.width(), area.height());
+    let planes = tiles[0].place.planes as usize;
+    let mut cells = Bitmap::new(area.width(), area.height(), planes);
     for piece in pieces(tiles, area) {
-        let [columns, rows] = piece.texels;
-        let pitch = (columns * TEXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let words: Vec<u64> = gpu.download(u64::from(pitch * rows), |encoder, buffer| {
-            let to = wgpu::TexelCopyBufferInfo { buffer, layout: rows_of(pitch) };
-            let from = piece.tile.current.at(piece.corner);
-            encoder.copy_texture_to_buffer(from, to, extent(piece.texels));
-        })?;
-        for (padded, row) in words.chunks(pitch as usize / size_of::<u64>()).zip(piece.first_row..)
-        {
-            cells.copy_in(row, piece.first_word, &padded[..(columns * TEXEL_WORDS) as usize]);
+        let size = piece.tile.place.extent(piece.texels);
+        let pitch = (size.width * TEXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let texels: Vec<Texel> =
+            gpu.download(u64::from(pitch * size.height), |encoder, buffer| {
+                let to = wgpu::TexelCopyBufferInfo { buffer, layout: rows_of(pitch) };
+                encoder.copy_texture_to_buffer(piece.tile.current.at(piece.corner), to, size);
+            })?;
+        let mut of_plane: Vec<Texel> = Vec::new();
+        for (padded, row) in texels.chunks((pitch / TEXEL_BYTES) as usize).zip(piece.first_row..) {
+            for plane in 0..planes {
+                of_plane.clear();
+                of_plane.extend(padded[plane..size.width as usize].iter().step_by(planes));
+                cells.copy_in(plane, row, piece.first_word, of_plane.as_flattened());
+            }
         }
     }
     Ok(cells)
@@ -61,16 +68,18 @@ pub(super) fn read(gpu: &Gpu, tiles: &[Tile], area: &Area) -> Result<Bitmap> {
 
 pub(super) fn write(gpu: &Gpu, tiles: &[Tile], area: &Area, cells: &Bitmap) -> Result<()> {
     for piece in pieces(tiles, area) {
-        let [columns, rows] = piece.texels;
-        let row_words = (columns * TEXEL_WORDS) as usize;
-        let mut words = vec![0_u64; row_words * rows as usize];
-        for (padded, row) in words.chunks_mut(row_words).zip(piece.first_row..) {
-            let from = &cells.row(row)[piece.first_word..];
-            let count = from.len().min(row_words);
-            padded[..count].copy_from_slice(&from[..count]);
+        let (size, planes) = (piece.tile.place.extent(piece.texels), cells.planes());
+        let mut texels = vec![Texel::default(); (size.width * size.height) as usize];
+        for (texels, row) in texels.chunks_mut(size.width as usize).zip(piece.first_row..) {
+            for plane in 0..planes {
+                let words = texels[plane..].iter_mut().step_by(planes).flatten();
+                words
+                    .zip(&cells.row(plane, row)[piece.first_word..])
+                    .for_each(|(to, from)| *to = *from);
+            }
         }
-        let (to, bytes) = (piece.tile.current.at(piece.corner), bytemuck::cast_slice(&words));
-        gpu.queue.write_texture(to, bytes, rows_of(columns * TEXEL_BYTES), extent(piece.texels));
+        let (to, bytes) = (piece.tile.current.at(piece.corner), bytemuck::cast_slice(&texels));
+        gpu.queue.write_texture(to, bytes, rows_of(size.width * TEXEL_BYTES), size);
         gpu.queue.submit([]);
         gpu.wait()?;
     }

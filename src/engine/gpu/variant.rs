@@ -4,7 +4,8 @@ use std::fmt;
 
 use super::device::Gpu;
 use super::tile::TEXEL_CELLS;
-use crate::rule::gate::GateSet;
+use crate::rule::circuit::Circuit;
+use crate::rule::circuit::gate::GateSet;
 
 const NVIDIA: u32 = 0x10DE;
 const AMD: u32 = 0x1002;
@@ -128,6 +129,16 @@ impl Variant {
     /// For single generations and surveys, where memory sets the pace and not the halo.
     pub fn shallow(self, depth: u32) -> Self {
         Self { halo: Halo::Overlap, depth, texels: 1, woven: false, batch: 1, ..self }
+    }
+
+    /// With fewer stages for a circuit that is larger than Life's, or keeps more in each, so that
+    /// it needs about as many registers and as long to compile.
+    pub fn suited_to(self, circuit: &Circuit) -> Self {
+        let weight = (circuit.gate_count() / 12).max(circuit.row.outputs.len() / 3).max(1) as u32;
+        if weight > 16 {
+            return self.shallow(1);
+        }
+        Self { depth: (self.depth / weight).max(2) & !1, texels: 1, batch: 2, ..self }
     }
 
     /// How many invocations in a row can give each other their edges.

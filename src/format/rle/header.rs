@@ -1,50 +1,57 @@
 //! What comes before the runs of an RLE file.
 
 use crate::error::Result;
-use crate::format::scanner::Scanner;
-use crate::geometry::MAX_COORDINATE;
+use crate::format::comments::{self, tagged};
+use crate::format::preamble::starts_with;
+use crate::format::scanner::{Line, Scanner, coordinate, generation};
 use crate::pattern::Header;
 
-/// Leaves the scanner at the first line of runs.
-pub(super) fn read(scanner: &mut Scanner) -> Result<Header> {
-    let mut header = Header::default();
-    // Golly honours #CXRLE only before every other line.
+/// Takes the lines above the header, and leaves the scanner at the first line of runs.
+pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Header> {
+    let mut header = Header { format: "RLE", ..Header::default() };
+    // Golly honours #CXRLE only before every other `#` line.
     let mut only_extensions = true;
-    loop {
-        scanner.skip_blank_lines()?;
-        let place = scanner.next_place();
-        let line = scanner.upcoming_line()?;
-        let parsed = if line.starts_with(b"#") {
-            let line = scanner.take_line()?;
-            only_extensions &= line.starts_with("#CXRLE");
-            if let Some(rule) = line.strip_prefix("#r ") {
-                header.rule = Some(rule.trim().to_owned());
+    for Line { place, text } in lines {
+        let is_extension = starts_with(text.as_bytes(), "#CXRLE");
+        only_extensions &= is_extension || !text.starts_with('#');
+        match tagged(&text) {
+            _ if is_extension && only_extensions => {
+                read_extension(&text, &mut header)
+                    .map_err(|reason| scanner.fault_at(place, reason))?;
             }
-            if only_extensions { read_extension(&line, &mut header) } else { Ok(()) }
-        } else if is_size_line(line) && header.declared_size.is_none() {
-            read_size_line(&scanner.take_line()?, &mut header)
-        } else if header.declared_size.is_some() || is_bare_runs(line) {
-            return Ok(header);
-        } else if line.is_empty() {
-            Err("there is no pattern after the comments".to_owned())
-        } else {
-            Err("expected an RLE header such as `x = 3, y = 3`, or rows of `.` and `O`".to_owned())
-        };
-        parsed.map_err(|reason| scanner.fault_at(place, reason))?;
+            _ if is_extension => {
+                header.warnings.push("has #CXRLE below a comment, where Golly and we ignore it")
+            }
+            Some(('r', rule)) => header.rule = Some(rule.trim().to_owned()),
+            Some(('P' | 'R', _)) => {}
+            _ => comments::keep(&mut header.about, &text),
+        }
     }
+    if is_size_line(scanner.upcoming_line()?) {
+        let Line { place, text } = scanner.take_line()?;
+        read_size_line(&text, &mut header).map_err(|reason| scanner.fault_at(place, reason))?;
+    }
+    header.warnings.dedup();
+    Ok(header)
 }
 
-fn is_size_line(line: &[u8]) -> bool {
+pub(in crate::format) fn is_size_line(line: &[u8]) -> bool {
     matches!(line, [b'x' | b'X', rest @ ..] if rest.trim_ascii_start().starts_with(b"="))
 }
 
 /// Whether a line is RLE with no header, and not prose or a picture.
-fn is_bare_runs(line: &[u8]) -> bool {
+pub(in crate::format) fn is_bare_runs(line: &[u8]) -> bool {
     let end = line.iter().position(|&byte| byte == b'!');
     let runs = &line[..end.unwrap_or(line.len())];
-    runs.iter().all(|byte| b"bo$0123456789".contains(byte))
+    let has_two_states = runs.iter().all(|byte| b"bo$0123456789".contains(byte))
         && runs.iter().any(|byte| b"bo$".contains(byte))
-        && (end.is_some() || runs.iter().any(|byte| !b"bo".contains(byte)))
+        && (end.is_some() || runs.iter().any(|byte| !b"bo".contains(byte)));
+    let of_states =
+        |byte: &u8| matches!(byte, b'.' | b'$' | b'0'..=b'9' | b'A'..=b'X' | b'p'..=b'y');
+    has_two_states
+        || runs.iter().all(of_states)
+            && runs.contains(&b'$')
+            && runs.iter().any(u8::is_ascii_uppercase)
 }
 
 /// `#CXRLE Pos=-5,7 Gen=10`
@@ -52,16 +59,12 @@ fn read_extension(line: &str, header: &mut Header) -> Result<(), String> {
     for field in line.split_whitespace().skip(1) {
         let (key, value) = field.split_once('=').unwrap_or((field, ""));
         if key.eq_ignore_ascii_case("Pos") {
-            let coordinate = |text: &str| {
-                text.parse::<i64>().ok().filter(|n| (-MAX_COORDINATE..=MAX_COORDINATE).contains(n))
-            };
             let position =
                 value.split_once(',').and_then(|(x, y)| coordinate(x).zip(coordinate(y)));
             let expected = || format!("`{field}` should be Pos=X,Y, each within 10^18 of 0");
             header.position = Some(position.ok_or_else(expected)?);
         } else if key.eq_ignore_ascii_case("Gen") {
-            let expected = |_| format!("`{field}` should be a generation from 0 to 2^64 - 1");
-            header.generation = Some(value.replace(',', "").parse().map_err(expected)?);
+            header.generation = Some(generation(value)?);
         }
     }
     Ok(())

@@ -6,14 +6,18 @@ mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use super::kernel::{Program, Rows};
+use super::interpreter::{Code, Run, SLOTS, Source};
+use super::kernel::{Kernel, Rows};
+use super::tally::Count;
 
 /// Instructions that this processor has. Only `available` makes one.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Simd {
     name: &'static str,
     vector_words: usize,
-    step: unsafe fn(Program, Rows),
+    step: unsafe fn(Kernel, Rows),
+    interpret: unsafe fn(Run),
+    count: unsafe fn(Count),
 }
 
 impl Simd {
@@ -24,7 +28,7 @@ impl Simd {
         found.extend(x86::available());
         #[cfg(target_arch = "aarch64")]
         found.extend(neon::available());
-        found.extend([portable::SIMD]);
+        found.extend([portable::simd()]);
         found
     }
 
@@ -40,11 +44,56 @@ impl Simd {
         self.vector_words
     }
 
-    pub(super) fn step(self, program: Program, rows: Rows) {
+    pub(super) fn step(self, kernel: Kernel, rows: Rows) {
         // SAFETY: the function needs nothing but its instructions, which `available` found.
-        unsafe { (self.step)(program, rows) }
+        unsafe { (self.step)(kernel, rows) }
+    }
+
+    /// Computes `words` words of each output. These lie `output_words` apart.
+    pub(super) fn interpret(
+        self,
+        code: &Code,
+        sources: &[Source],
+        words: usize,
+        outputs: &mut [u64],
+        output_words: usize,
+    ) {
+        SLOTS.with_borrow_mut(|slots| {
+            // SAFETY: as in `step`.
+            unsafe { (self.interpret)(Run { code, sources, words, outputs, output_words, slots }) }
+        });
+    }
+
+    pub(super) fn count(self, count: Count) {
+        // SAFETY: as in `step`.
+        unsafe { (self.count)(count) }
     }
 }
+
+/// The [`Simd`] of a vector, with the instructions that its functions may use.
+macro_rules! simd {
+    ($name:literal, $vector:ty $(, $features:literal)?) => {{
+        use crate::engine::cpu::{interpreter, kernel, tally};
+
+        $(#[target_feature(enable = $features)])?
+        fn step(kernel: kernel::Kernel, rows: kernel::Rows) {
+            kernel::step::<$vector>(kernel, rows);
+        }
+
+        $(#[target_feature(enable = $features)])?
+        fn interpret(run: interpreter::Run) {
+            interpreter::run::<$vector>(run);
+        }
+
+        $(#[target_feature(enable = $features)])?
+        fn count(count: tally::Count) {
+            tally::count::<$vector>(count);
+        }
+
+        Simd { name: $name, vector_words: <$vector>::WORDS, step, interpret, count }
+    }};
+}
+use simd;
 
 /// Gives a wrapper its bitwise operators. The wrapper must be private to a module that uses it only
 /// where the processor has these instructions.
@@ -84,7 +133,7 @@ use operators;
 mod tests {
     use super::*;
     use crate::engine::cpu::kernel::BATCH_ROWS;
-    use crate::rule::{Neighbourhood, Rule};
+    use crate::rule::two_state::{Counts, Neighbourhood};
 
     /// The 512 neighbourhoods lie side by side, 5 columns apart so that some span two words.
     #[test]
@@ -106,18 +155,25 @@ mod tests {
             for (simd, (kind, neighbours)) in
                 Simd::available().into_iter().flat_map(|simd| kinds.map(|kind| (simd, kind)))
             {
-                let rule = Rule::from_counts(birth, survival, kind);
-                let mut next = vec![0; BATCH_ROWS * STRIDE];
-                simd.step(
-                    Program::of(&rule),
-                    Rows { cells: &cells, next: &mut next, stride: STRIDE },
-                );
+                let rule = Counts { birth, survival, neighbourhood: kind };
+                let mut next = vec![0; cells.len()];
+                let rows = Rows {
+                    cells: &cells,
+                    next: &mut next,
+                    start: STRIDE + 1,
+                    words: BATCH_ROWS * STRIDE,
+                    stride: STRIDE,
+                    used_words: STRIDE,
+                    planes: 1,
+                    plane_words: cells.len(),
+                };
+                simd.step(Kernel::of(rule), rows);
                 for case in 0..512_usize {
                     let expected =
                         rule.next_state(case >> 4 & 1 == 1, (case & neighbours).count_ones());
                     let column = 5 * case + 1;
-                    let actual = next[column / 64] >> (column % 64) & 1 == 1;
-                    assert_eq!(actual, expected, "{}, {rule}, cells {case:09b}", simd.name);
+                    let actual = next[STRIDE + 1 + column / 64] >> (column % 64) & 1 == 1;
+                    assert_eq!(actual, expected, "{}, {rule:?}, cells {case:09b}", simd.name);
                 }
             }
         }

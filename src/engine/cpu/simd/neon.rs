@@ -1,19 +1,13 @@
-//! Arm's NEON. The wrapper is used only in the function that enables its instructions.
+//! Arm's NEON. The wrapper is used only in the functions that enable its instructions.
 
 use std::arch::aarch64::*;
 use std::arch::is_aarch64_feature_detected;
 
 use super::Simd;
-use crate::engine::cpu::kernel::{self, Program, Rows, Vector};
+use crate::engine::cpu::kernel::Vector;
 
 pub(super) fn available() -> Option<Simd> {
-    let simd = Simd { name: "neon", vector_words: Neon::WORDS, step };
-    is_aarch64_feature_detected!("neon").then_some(simd)
-}
-
-#[target_feature(enable = "neon")]
-fn step(program: Program, rows: Rows) {
-    kernel::step::<Neon>(program, rows);
+    is_aarch64_feature_detected!("neon").then_some(super::simd!("neon", Neon, "neon"))
 }
 
 #[derive(Clone, Copy)]
@@ -46,5 +40,14 @@ impl Vector for Neon {
     fn east(self, right: Self) -> Self {
         // SAFETY: the processor has the wrapper's instructions.
         unsafe { Self(vsriq_n_u64::<1>(vshlq_n_u64::<63>(right.0), self.0)) }
+    }
+
+    #[inline(always)]
+    fn funnel(self, right: Self, cells: u32) -> Self {
+        // SAFETY: the processor has the wrapper's instructions. A shift by 64 gives 0.
+        unsafe {
+            let (down, up) = (vdupq_n_s64(-i64::from(cells)), vdupq_n_s64((64 - cells).into()));
+            Self(vshlq_u64(self.0, down)) | Self(vshlq_u64(right.0, up))
+        }
     }
 }

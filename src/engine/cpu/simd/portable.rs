@@ -1,10 +1,11 @@
 //! Plain 64-bit words, for any processor.
 
 use super::Simd;
-use crate::engine::cpu::kernel::{self, Vector};
+use crate::engine::cpu::kernel::Vector;
 
-pub(super) const SIMD: Simd =
-    Simd { name: "portable", vector_words: u64::WORDS, step: kernel::step::<u64> };
+pub(super) fn simd() -> Simd {
+    super::simd!("portable", u64)
+}
 
 impl Vector for u64 {
     const WORDS: usize = 1;
@@ -27,5 +28,10 @@ impl Vector for u64 {
     #[inline(always)]
     fn east(self, right: Self) -> Self {
         self >> 1 | right << 63
+    }
+
+    #[inline(always)]
+    fn funnel(self, right: Self, cells: u32) -> Self {
+        self >> cells | right << 1 << (63 - cells)
     }
 }

@@ -3,34 +3,25 @@
 use std::arch::x86_64::*;
 
 use super::Simd;
-use crate::engine::cpu::kernel::{self, Program, Rows, Vector};
+use crate::engine::cpu::kernel::{self, Kernel, Rows, Vector};
 
 pub(super) fn available() -> Vec<Simd> {
     let has_avx512 = is_x86_feature_detected!("avx512f");
     let has_vbmi2 = has_avx512 && is_x86_feature_detected!("avx512vbmi2");
     let has_avx2 = is_x86_feature_detected!("avx2");
+    // With VBMI2 the compiler makes `west` and `east` one funnel shift each.
+    let plain = super::simd!("avx512", Avx512, "avx512f");
     let all = [
-        (has_vbmi2, Simd { name: "avx512-vbmi2", vector_words: Avx512::WORDS, step: step_vbmi2 }),
-        (has_avx512, Simd { name: "avx512", vector_words: Avx512::WORDS, step: step_avx512 }),
-        (has_avx2, Simd { name: "avx2", vector_words: Avx2::WORDS, step: step_avx2 }),
+        (has_vbmi2, Simd { name: "avx512-vbmi2", step: step_vbmi2, ..plain }),
+        (has_avx512, plain),
+        (has_avx2, super::simd!("avx2", Avx2, "avx2")),
     ];
     all.into_iter().filter_map(|(present, simd)| present.then_some(simd)).collect()
 }
 
-/// With VBMI2 the compiler makes `west` and `east` one funnel shift each.
 #[target_feature(enable = "avx512f,avx512vbmi2")]
-fn step_vbmi2(program: Program, rows: Rows) {
-    kernel::step::<Avx512>(program, rows);
-}
-
-#[target_feature(enable = "avx512f")]
-fn step_avx512(program: Program, rows: Rows) {
-    kernel::step::<Avx512>(program, rows);
-}
-
-#[target_feature(enable = "avx2")]
-fn step_avx2(program: Program, rows: Rows) {
-    kernel::step::<Avx2>(program, rows);
+fn step_vbmi2(kernel: Kernel, rows: Rows) {
+    kernel::step::<Avx512>(kernel, rows);
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +55,16 @@ impl Vector for Avx512 {
     fn east(self, right: Self) -> Self {
         // SAFETY: the processor has the wrapper's instructions.
         unsafe { Self(_mm512_srli_epi64::<1>(self.0)) | Self(_mm512_slli_epi64::<63>(right.0)) }
+    }
+
+    #[inline(always)]
+    fn funnel(self, right: Self, cells: u32) -> Self {
+        // SAFETY: the processor has the wrapper's instructions. A shift by 64 gives 0.
+        unsafe {
+            let (down, up) =
+                (_mm512_set1_epi64(cells.into()), _mm512_set1_epi64((64 - cells).into()));
+            Self(_mm512_srlv_epi64(self.0, down)) | Self(_mm512_sllv_epi64(right.0, up))
+        }
     }
 
     #[inline(always)]
@@ -103,5 +104,15 @@ impl Vector for Avx2 {
     fn east(self, right: Self) -> Self {
         // SAFETY: the processor has the wrapper's instructions.
         unsafe { Self(_mm256_srli_epi64::<1>(self.0)) | Self(_mm256_slli_epi64::<63>(right.0)) }
+    }
+
+    #[inline(always)]
+    fn funnel(self, right: Self, cells: u32) -> Self {
+        // SAFETY: the processor has the wrapper's instructions. A shift by 64 gives 0.
+        unsafe {
+            let (down, up) =
+                (_mm256_set1_epi64x(cells.into()), _mm256_set1_epi64x((64 - cells).into()));
+            Self(_mm256_srlv_epi64(self.0, down)) | Self(_mm256_sllv_epi64(right.0, up))
+        }
     }
 }

@@ -56,7 +56,33 @@ fn apply_pair<T: Bits>(table: Table, a: T, b: T) -> T {
     if inverted { !plain } else { plain }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a circuit that is written as a function runs on: vectors, or the draft of a netlist.
+pub(crate) trait Logic {
+    type Bit: Copy;
+    /// Whether any gate of three inputs is one instruction.
+    const HAS_TRIPLES: bool;
+
+    fn gate<const TABLE: i32>(&mut self, a: Self::Bit, b: Self::Bit, c: Self::Bit) -> Self::Bit;
+}
+
+/// One gate of a [`Logic`], whose table is a formula of `A`, `B` and `C`.
+macro_rules! gate {
+    ($logic:ident, $table:expr, $a:expr, $b:expr) => {
+        gate!($logic, $table, $a, $b, $b)
+    };
+    ($logic:ident, $table:expr, $a:expr, $b:expr, $c:expr) => {
+        $logic.gate::<{ ($table) as i32 }>($a, $b, $c)
+    };
+}
+pub(crate) use gate;
+
+/// The sum and the carry.
+#[inline(always)]
+pub(crate) fn add_three<L: Logic>(logic: &mut L, [a, b, c]: [L::Bit; 3]) -> [L::Bit; 2] {
+    [gate!(logic, PARITY, a, b, c), gate!(logic, MAJORITY, a, b, c)]
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Gate {
     pub table: Table,
     pub inputs: [Wire; 3],

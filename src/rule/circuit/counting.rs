@@ -1,16 +1,10 @@
-//! A rule as a Boolean circuit, which steps as many cells at once as a word has bits.
-//!
-//! The circuit has two parts. `row` turns a cell and its west and east neighbours into a summary of
-//! three signals. `combine` turns the summaries of three rows into the next state. A kernel that
-//! walks down the grid so summarises each row once, and uses that three times.
-
-use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex, PoisonError};
+//! The circuits of Life-like rules: adders and a decision, shrunk by the minimiser.
 
 use super::gate::{AND, AND_OR, Gate, GateSet, MAJORITY, OR, PARITY, SELECT, Wire, XOR};
 use super::minimise::{Cases, minimise};
 use super::netlist::Netlist;
-use super::{Neighbourhood, Rule, life};
+use super::{Circuit, life};
+use crate::rule::two_state::{Counts, Neighbourhood};
 
 const SUMMARY_SIGNALS: usize = 3;
 
@@ -30,40 +24,19 @@ const VON_NEUMANN_NEIGHBOURS: [Wire; 4] = [1, 3, 5, 7];
 const HEXAGONAL_NEIGHBOURS: [Wire; 6] = [0, 1, 3, 5, 7, 8];
 const PLAIN_CELL: Wire = 4;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Circuit {
-    /// From west, centre and east to a summary. It depends only on the neighbourhood.
-    pub row: Netlist,
-    /// From the summaries above, in the middle and below to the next state.
-    pub combine: Netlist,
-}
-
-impl Circuit {
-    /// The circuits that step the stored cells at even and at odd generations.
-    pub fn for_phases(rule: &Rule, set: GateSet) -> [Self; 2] {
-        // Experiments make many worlds under one rule.
-        static KNOWN: LazyLock<Mutex<HashMap<(Rule, GateSet), Circuit>>> =
-            LazyLock::new(Mutex::default);
-        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        rule.stored_phases().map(|phase| {
-            known.entry((phase, set)).or_insert_with_key(|(phase, _)| Self::new(phase, set)).clone()
-        })
+/// The rule must not have B0, which gates without a plain NOT cannot express.
+pub(super) fn circuit(rule: Counts, set: GateSet) -> Circuit {
+    let row = row_netlist(rule.neighbourhood, set);
+    let mut combine = Netlist::new(3 * SUMMARY_SIGNALS);
+    if rule == Counts::LIFE {
+        combine.gates = life::gates(set).to_vec();
+        combine.outputs = vec![combine.input_count + combine.gates.len() - 1];
+        return Circuit { row, combine };
     }
-
-    /// The rule must not have B0, which gates without a plain NOT cannot express.
-    fn new(rule: &Rule, set: GateSet) -> Self {
-        let row = row_netlist(rule.neighbourhood(), set);
-        let mut combine = Netlist::new(3 * SUMMARY_SIGNALS);
-        if *rule == Rule::default() {
-            combine.gates = life::gates(set).to_vec();
-            combine.outputs = vec![combine.input_count + combine.gates.len() - 1];
-            return Self { row, combine };
-        }
-        let used = count_and_decide(&mut combine, rule);
-        let steps = if set == GateSet::Pairs { PAIR_STEPS } else { TRIPLE_STEPS };
-        let combine = minimise(&combine, &possible_inputs(&row, &used), set, steps);
-        Self { row, combine }
-    }
+    let used = count_and_decide(&mut combine, rule);
+    let steps = if set == GateSet::Pairs { PAIR_STEPS } else { TRIPLE_STEPS };
+    let combine = minimise(&combine, &possible_inputs(&row, &used), set, steps);
+    Circuit { row, combine }
 }
 
 fn row_netlist(neighbourhood: Neighbourhood, set: GateSet) -> Netlist {
@@ -123,9 +96,9 @@ fn binary_sum(netlist: &mut Netlist, mut column: Vec<Wire>, mut carries: Vec<Wir
 }
 
 /// Builds the rule in the plain way, and returns the inputs that it may use.
-fn count_and_decide(netlist: &mut Netlist, rule: &Rule) -> Vec<Wire> {
+fn count_and_decide(netlist: &mut Netlist, rule: Counts) -> Vec<Wire> {
     let sums = [ABOVE_SUM, MIDDLE_SUM, BELOW_SUM];
-    let (ones, twos, cell): (Vec<Wire>, Vec<Wire>, Wire) = match rule.neighbourhood() {
+    let (ones, twos, cell): (Vec<Wire>, Vec<Wire>, Wire) = match rule.neighbourhood {
         Neighbourhood::Moore => {
             (sums.map(|sum| sum[0]).into(), sums.map(|sum| sum[1]).into(), MOORE_CELL)
         }
@@ -133,14 +106,14 @@ fn count_and_decide(netlist: &mut Netlist, rule: &Rule) -> Vec<Wire> {
         Neighbourhood::Hexagonal => (HEXAGONAL_NEIGHBOURS.into(), Vec::new(), PLAIN_CELL),
     };
     let used = [&ones[..], &twos, &[cell]].concat();
-    let counts_itself = rule.neighbourhood() == Neighbourhood::Moore;
+    let counts_itself = rule.neighbourhood == Neighbourhood::Moore;
     let mut variables = binary_sum(netlist, ones, twos);
     variables.insert(0, cell);
     let table: Vec<Option<bool>> = (0..1_u32 << variables.len())
         .map(|case| {
             let alive = case & 1 == 1;
             let neighbours = (case >> 1).checked_sub(u32::from(alive && counts_itself))?;
-            (neighbours <= rule.neighbourhood().size()).then(|| rule.next_state(alive, neighbours))
+            (neighbours <= rule.neighbourhood.size()).then(|| rule.next_state(alive, neighbours))
         })
         .collect();
     let zero = netlist.add_pair(XOR, [cell, cell]);
@@ -197,65 +170,4 @@ fn possible_inputs(row: &Netlist, used: &[Wire]) -> Vec<Cases> {
 fn summaries(row: &Netlist, cells: u32) -> Vec<bool> {
     let summary = |first: u32| row.evaluate(&[0, 1, 2].map(|bit| cells >> (first + bit) & 1 == 1));
     [0, 3, 6].into_iter().flat_map(summary).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    const SETS: [GateSet; 4] =
-        [GateSet::Pairs, GateSet::Triples, GateSet::Selects, GateSet::Radeon];
-
-    fn assert_right_on_all_512_inputs(rule: &Rule, set: GateSet) {
-        let neighbours: u32 = match rule.neighbourhood() {
-            Neighbourhood::Moore => 0b111_101_111,
-            Neighbourhood::VonNeumann => 0b010_101_010,
-            Neighbourhood::Hexagonal => 0b110_101_011,
-        };
-        for (circuit, phase) in Circuit::for_phases(rule, set).iter().zip(rule.stored_phases()) {
-            let mut gates = circuit.row.gates.iter().chain(&circuit.combine.gates);
-            assert!(gates.all(|gate| set.tables().contains(&gate.table)), "{rule}, {set:?}");
-            for cells in 0..512_u32 {
-                let expected =
-                    phase.next_state(cells >> 4 & 1 == 1, (cells & neighbours).count_ones());
-                let actual = circuit.combine.evaluate(&summaries(&circuit.row, cells));
-                assert_eq!(actual, [expected], "{rule}, {set:?}, cells {cells:09b}");
-            }
-        }
-    }
-
-    #[test]
-    fn life_takes_19_two_input_gates_or_8_three_input_ones() {
-        for (set, count) in SETS.into_iter().zip([19, 8, 12, 13]) {
-            assert_right_on_all_512_inputs(&Rule::default(), set);
-            let life = Circuit::new(&Rule::default(), set);
-            assert_eq!(life.row.gates.len() + life.combine.gates.len(), count);
-        }
-    }
-
-    #[test]
-    fn rules_that_ignore_their_neighbours_have_circuits_too() {
-        for text in ["B/S", "B/S012345678", "B012345678/S", "B012345678/S012345678", "B/S01234V"] {
-            for set in SETS {
-                assert_right_on_all_512_inputs(&text.parse().unwrap(), set);
-            }
-        }
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 100,
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn any_circuit_computes_its_rule(birth: u16, survival: u16, kind in 0..3_usize, set in 0..SETS.len()) {
-            let rule = Rule::from_counts(birth, survival, Neighbourhood::ALL[kind]);
-            assert_right_on_all_512_inputs(&rule, SETS[set]);
-        }
-    }
 }

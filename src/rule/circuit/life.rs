@@ -1,12 +1,12 @@
 //! The smallest circuits that long runs of the minimiser's walk found for B3/S23.
 //!
-//! These are the `combine` parts, with the inputs that `circuit.rs` describes. The last gate is the
+//! These are the `combine` parts, with the inputs that `counting.rs` describes. The last gate is the
 //! output.
 
-use super::gate::{A, AND, AND_NOT, AND_OR, B, C, Gate, GateSet, OR, PARITY, SELECT, XOR};
+use super::gate::{A, AND, AND_NOT, AND_OR, B, C, Gate, GateSet, Logic, OR, PARITY, SELECT, XOR};
 
 /// 19 gates with the row's 5.
-pub(crate) const PAIRS: [Gate; 14] = [
+const PAIRS: [Gate; 14] = [
     Gate::pair(XOR, [1, 7]),
     Gate::pair(OR, [1, 9]),
     Gate::pair(XOR, [0, 6]),
@@ -24,7 +24,7 @@ pub(crate) const PAIRS: [Gate; 14] = [
 ];
 
 /// 8 gates with the row's 2.
-pub(crate) const TRIPLES: [Gate; 6] = [
+const TRIPLES: [Gate; 6] = [
     Gate::triple(0x69, [0, 3, 6]),
     Gate::triple(0x42, [0, 3, 9]),
     Gate::triple(0x68, [1, 3, 7]),
@@ -58,6 +58,29 @@ const RADEON: [Gate; 9] = [
     Gate::triple(A | B | C, [5, 9, 15]),
     Gate::pair(XOR, [15, 16]),
 ];
+
+/// The next state from three summaries, as straight code.
+#[inline(always)]
+pub(crate) fn next<L: Logic>(logic: &mut L, rows: [[L::Bit; 3]; 3]) -> L::Bit {
+    const INPUTS: usize = 9;
+    let mut wires = [rows[0][0]; INPUTS + PAIRS.len()];
+    wires[..INPUTS].copy_from_slice(rows.as_flattened());
+    macro_rules! run {
+        ($gates:path: $($index:literal)*) => {{
+            $(
+                let [a, b, c] = $gates[$index].inputs;
+                wires[INPUTS + $index] =
+                    logic.gate::<{ $gates[$index].table as i32 }>(wires[a], wires[b], wires[c]);
+            )*
+            wires[INPUTS + $gates.len() - 1]
+        }};
+    }
+    if L::HAS_TRIPLES {
+        run!(TRIPLES: 0 1 2 3 4 5)
+    } else {
+        run!(PAIRS: 0 1 2 3 4 5 6 7 8 9 10 11 12 13)
+    }
+}
 
 pub(super) fn gates(set: GateSet) -> &'static [Gate] {
     match set {

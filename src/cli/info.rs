@@ -1,0 +1,61 @@
+//! `toruslife info`: says what a pattern file holds, without making a world of it.
+
+use std::ffi::OsString;
+
+use clap::Args;
+use serde_json::json;
+
+use super::{Outcome, console, world_args};
+use crate::pattern::About;
+use crate::rule::suffix;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// A file, - for standard input, an apgcode, or a name from `toruslife patterns`
+    #[arg(value_name = "PATTERN")]
+    pattern: OsString,
+
+    /// Print the facts as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let source = world_args::source(&arguments.pattern)?;
+    let (pattern, header) = (&source.pattern, &source.pattern.header);
+    header
+        .warnings
+        .iter()
+        .for_each(|warning| console::note(&format!("{} {warning}", source.label)));
+    let written = header.rule.as_deref().unwrap_or("B3/S23");
+    // What cannot be run is still worth describing.
+    let rule = match source.rule(&[]) {
+        Ok(rule) => rule.unwrap_or_default().to_string(),
+        Err(error) => {
+            console::note(&error.to_string());
+            suffix::strip(written).to_owned()
+        }
+    };
+    let About { name, author, comments, .. } = &header.about;
+    let (x, y) = header.position.unzip();
+    let mut report = json!({
+        "format": header.format,
+        "name": name,
+        "author": author,
+        "rule": rule,
+        "grid": written.split_once(':').map(|(_, grid)| grid),
+        "width": pattern.width(),
+        "height": pattern.height(),
+        "x": x,
+        "y": y,
+        "population": pattern.body.population(),
+        "highest_state": pattern.body.highest_state(),
+        "generation": header.generation.unwrap_or(0),
+    });
+    if arguments.json {
+        report["comments"] = json!(comments);
+        return console::print(&report.to_string());
+    }
+    let comments = comments.join("\n").replace('\t', "    ");
+    console::print(format!("{}\n\n{comments}", console::facts(&report)).trim_end())
+}

@@ -1,0 +1,62 @@
+//! `toruslife rules`: lists the rules that can be given by name.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::{Outcome, console, values};
+use crate::error::Result;
+use crate::rule::names::{ENTRIES, Entry};
+use crate::rule::{Rule, find};
+
+#[derive(Args)]
+#[command(after_help = "\
+Any rule can also be spelled out:
+  B36/S23  B2/S34H  B1/S1V  B2-a/S12  W30  MAP...   two states
+  345/2/4  B2/S345/C4  B36/S23History               Generations, History
+  R5,C0,M1,S34..58,B34..45,NM  R2,C2,S4-6,B5,N+     Larger than Life, HROT
+  R1/T3/C3/NM  R2/T4/C5/NM/GH                       cyclic, Greenberg-Hastings")]
+pub(super) struct Arguments {
+    /// Also list the .rule files in this folder
+    #[arg(long, value_name = "DIR", value_parser = values::folder)]
+    rules: Vec<PathBuf>,
+
+    /// Print the list as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let describe = |entry: &Entry| {
+        let rule: Rule = entry.rule.parse()?;
+        Ok(json!({
+            "name": entry.name,
+            "rule": rule.to_string(),
+            "family": rule.family_name(),
+            "states": rule.states(),
+            "description": entry.description,
+        }))
+    };
+    let rules: Vec<Value> = ENTRIES.iter().map(describe).collect::<Result<_>>()?;
+    let folders = arguments.rules.iter().cloned().chain(find::golly_folders());
+    let files = folders.map(|folder| (find::files_in(&folder), folder.display().to_string()));
+    let files = files.filter(|(files, _)| !files.is_empty());
+    if arguments.json {
+        let file = |(name, path): (String, PathBuf)| json!({ "name": name, "path": path.to_string_lossy() });
+        let files: Vec<Value> = files.flat_map(|(files, _)| files).map(file).collect();
+        return console::print(&json!({ "rules": rules, "files": files }).to_string());
+    }
+    let keys = ["name", "rule", "family", "description"];
+    let row =
+        |rule: &Value| keys.map(|key| rule[key].as_str().unwrap_or_default().to_owned()).to_vec();
+    let rows: Vec<Vec<String>> =
+        [keys.map(String::from).to_vec()].into_iter().chain(rules.iter().map(row)).collect();
+    console::print(&console::table(&rows))?;
+    for (files, folder) in files {
+        let names: Vec<String> = files.into_iter().map(|(name, _)| name).collect();
+        let rows: Vec<Vec<String>> = names.chunks(3).map(<[String]>::to_vec).collect();
+        console::print(&format!("\nFiles in {folder}:\n{}", console::table(&rows)))?;
+    }
+    Ok(())
+}

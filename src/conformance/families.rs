@@ -1,0 +1,114 @@
+//! The cases for rules that are not Life-like, and for grids with twisted edges.
+
+use super::cases::{Case, Depth, Share, Step, case, soup_case, turned};
+use crate::error::{Error, Result};
+use crate::geometry::Grid;
+use crate::pattern::Pattern;
+use crate::rule::table::TableRule;
+use crate::rule::{Family, Rule, suffix};
+use crate::world::placement::Placement;
+
+/// Lopsided, so that a mirrored or turned neighbour shows.
+const TABLE: &str = "@RULE Lopsided\n@TABLE\nn_states:5\nneighborhood:Moore\nsymmetries:none
+    var a={0,1,2,3,4}\nvar b={a}\nvar c={a}\nvar d={a}\nvar e={a}\nvar f={a}\nvar g={a}\nvar h={a}
+    var x={1,2,3,4}
+    0,a,x,b,c,d,e,f,g,x\n x,x,a,b,c,d,e,f,g,0\n a,b,c,d,x,0,e,f,g,x\n a,b,c,1,d,e,f,x,g,x
+    4,a,b,c,d,e,f,g,h,0\n 3,a,b,c,d,e,2,f,0,4";
+
+const MAP: &str =
+    "MAPV7t0kQ2hZc9XlS1yGm4OaR8uKdP5wNf3BjE6vTqLi0YxHo7CzUs2Mg9FbWn1ArJe8DkVp4StQy6IlXh3Zu5OcGw";
+
+/// Rule, grid, density, and whether the quick check has it. Each soup stays lively.
+const WORLDS: [(&str, &str, f64, bool); 34] = [
+    ("B2-a3k/S12", "T203,41", 0.3, true),
+    (MAP, "P131,37", 0.5, false),
+    ("B02ae4-k/S1c3", "T128,33", 0.4, false),
+    ("W110", "P150,40", 0.02, false),
+    ("345/2/4", "T203,41", 0.4, true),
+    ("12/2-c3a/37", "P139,35", 0.5, false),
+    ("LifeHistory", "T141,38", 0.4, true),
+    ("B24/S35HHistory", "P133,20", 0.4, false),
+    ("WireWorld", "T259,36", 0.8, true),
+    ("Immigration", "P203,41", 0.4, false),
+    ("QuadLife", "T203,41", 0.4, true),
+    ("Rainbow", "T139,70", 0.4, true),
+    ("Lopsided", "T203,41", 0.5, true),
+    ("Lopsided", "P7,5", 0.5, false),
+    ("Bugs", "T203,41", 0.5, true),
+    ("R3,C5,M0,S3..9,B4..7,NN", "P270,37", 0.3, false),
+    ("R2,C0,M1,S3..9,B0..4,NC", "P61,23", 0.4, false),
+    ("R4,C2,S1,3,5,7,9,11,B1,3,5,7,9,NB", "T256,35", 0.3, false),
+    ("R70,C2,S90-143,B100-140,N+", "T333,150", 0.45, false),
+    ("R20,C2,S0-400,B350-500,NH", "T31,9", 0.4, false),
+    ("cyclic-spirals", "T150,40", 0.87, true),
+    ("R1/T1/C3/NN", "P140,33", 0.66, false),
+    ("gh-macaroni", "T130,34", 0.8, false),
+    ("B1357/S02468", "T203+70,41", 0.5, true),
+    ("B1357/S02468", "T128,50-7", 0.5, false),
+    ("B1357/S02468", "K270*+1,37", 0.5, true),
+    ("B1357/S02468", "K5,6*+1", 0.5, false),
+    ("B1357/S02468", "C203,41", 0.5, true),
+    ("B1357/S02468", "S139", 0.5, true),
+    ("B1357/S02468", "S3", 0.5, false),
+    ("B135/S0246H", "K150,35*", 0.5, false),
+    ("QuadLife", "C130,33", 0.4, false),
+    ("Lopsided", "S37", 0.5, false),
+    ("R3,C3,S4-9,B4-6,N#", "K140*,35", 0.4, false),
+];
+
+fn grid(suffix: &str) -> Result<Grid> {
+    suffix::grid(&format!(":{suffix}"))?
+        .ok_or_else(|| Error::Invalid(format!("{suffix} is no grid")))
+}
+
+fn rule(text: &str) -> Result<Rule> {
+    match text {
+        "Lopsided" => Ok(Family::Table(TableRule::parse(TABLE, text, 1)?).into()),
+        _ => text.parse(),
+    }
+}
+
+pub(super) fn cases(depth: Depth) -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for (text, suffix, density, _) in
+        WORLDS.into_iter().filter(|world| world.3 || depth == Depth::Full)
+    {
+        let mut case = soup_case(grid(suffix)?, rule(text)?, density, cases.len() as u64)?;
+        if case.start.rule.range() > 5 {
+            case.steps.truncate(3);
+        }
+        if let Family::History(_) = case.start.rule.family() {
+            let marks: Pattern = "CDEFCDE$3F2C2D2E$A2BF3C$7E!".parse()?;
+            let corners = (-3..3).map(|at| Placement::new(marks.body.clone(), 17 * at, 2 * at));
+            case.start.placements.extend(corners);
+        }
+        cases.push(case);
+    }
+    if depth == Depth::Full {
+        for (text, suffix) in
+            [("Life", "K400*,170"), ("Life", "S390"), ("LifeHistory", "T400+150,170")]
+        {
+            cases.push(ships_into_sleepers(grid(suffix)?, rule(text)?)?);
+        }
+        let mut wave =
+            case("a wave".to_owned(), grid("T130,300")?, rule("R2,C3,S1-24,B1-24")?, &[]);
+        wave.steps = vec![Step::Set(vec![(0, -1)], true), Step::Advance(37), Step::Advance(30)];
+        cases.push(wave);
+    }
+    cases.iter_mut().zip(0..).for_each(|(case, index)| case.share = Share::Family(index));
+    Ok(cases)
+}
+
+/// They leave by the top and left edges, and come back where all is asleep.
+fn ships_into_sleepers(grid: Grid, rule: Rule) -> Result<Case> {
+    let mut case = case("ships across twisted edges".to_owned(), grid, rule, &[45, 1, 90]);
+    for (dx, dy, x, y) in [(0, 1, 20, 30), (1, 1, 30, 10)] {
+        let body = turned(&Pattern::named("lws")?, dx, dy);
+        case.start.placements.push(Placement::new(
+            body,
+            grid.left() + x + 30 * (1 - dx),
+            grid.top() + y,
+        ));
+    }
+    Ok(case)
+}

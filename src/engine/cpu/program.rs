@@ -1,0 +1,79 @@
+//! A rule in the form in which the CPU engine runs it.
+//!
+//! Machine code cannot take a circuit at run time without going through memory at every gate. So
+//! the circuits of the best-known rules are compiled in, all Life-like rules share one, and only
+//! the others are interpreted.
+
+use std::sync::Arc;
+
+use super::interpreter::{Code, Source};
+use super::kernel::{Kernel, Rows};
+use super::simd::Simd;
+use super::tally::Counter;
+use super::tree;
+use crate::rule::circuit::Method;
+use crate::rule::circuit::gate::GateSet;
+use crate::rule::table::tree::Tree;
+use crate::rule::{Family, Rule};
+
+#[derive(Clone)]
+pub(super) enum Program {
+    Compiled(Kernel),
+    Interpreted(Arc<Code>),
+    Tally(Arc<Counter>),
+    Tree(Arc<Tree>),
+}
+
+impl Program {
+    /// For even and odd generations.
+    pub fn for_phases(rule: &Rule) -> [Self; 2] {
+        let both = |program: Self| [program.clone(), program];
+        match rule.family() {
+            Family::TwoState(rule) => {
+                if let [Some(even), Some(odd)] = rule.stored_phases().map(|phase| phase.counts()) {
+                    return [even, odd].map(|counts| Self::Compiled(Kernel::of(counts)));
+                }
+            }
+            Family::WireWorld => return both(Self::Compiled(Kernel::WireWorld)),
+            Family::Immigration => return both(Self::Compiled(Kernel::Immigration)),
+            Family::QuadLife => return both(Self::Compiled(Kernel::QuadLife)),
+            _ => {}
+        }
+        match Method::of(rule, GateSet::Triples) {
+            Method::Circuits(phases) => {
+                phases.map(|circuit| Self::Interpreted(Code::of(&circuit.flattened()).into()))
+            }
+            Method::Tally(tally) => both(Self::Tally(Counter::new(tally).into())),
+            Method::Tree(tree) => both(Self::Tree(tree)),
+        }
+    }
+
+    /// Roughly how many times as long as Life it takes.
+    pub fn weight(&self) -> u32 {
+        match self {
+            Self::Compiled(_) => 1,
+            Self::Interpreted(code) => code.len() as u32 / 4 + 1,
+            Self::Tally(counter) => counter.tally.taps.len() as u32,
+            Self::Tree(_) => 256,
+        }
+    }
+
+    pub fn step(&self, simd: Simd, rows: Rows) {
+        match self {
+            Self::Compiled(kernel) => simd.step(*kernel, rows),
+            Self::Interpreted(code) => {
+                let source = |(dy, plane, dx): (i32, usize, i32)| -> Source {
+                    Source::new(rows.cells, rows.index_of(plane, 0, dy), dx)
+                };
+                let of_row = |dy: i32| {
+                    (0..rows.planes).flat_map(move |plane| (-1..=1).map(move |dx| (dy, plane, dx)))
+                };
+                let sources: Vec<Source> = (-1..=1).flat_map(of_row).map(source).collect();
+                let (words, next) = (rows.words, &mut rows.next[rows.start..]);
+                simd.interpret(code, &sources, words, next, rows.plane_words);
+            }
+            Self::Tally(counter) => counter.step(simd, rows),
+            Self::Tree(tree) => tree::step(tree, rows),
+        }
+    }
+}

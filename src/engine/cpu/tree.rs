@@ -1,0 +1,52 @@
+//! One generation of a rule from a file: each cell walks down the rule's tree.
+
+use super::kernel::Rows;
+use crate::pattern::bitmap::{WORD_CELLS, pack_digit};
+use crate::rule::table::tree::Tree;
+
+const WORD: usize = WORD_CELLS as usize;
+
+pub(super) fn step(tree: &Tree, rows: Rows) {
+    let Rows { cells, planes, plane_words, stride, .. } = rows;
+    let first = rows.index_of(0, -1, -1);
+    let around = first..rows.index_of(0, 1, 1) + rows.words;
+    let word_of = |plane: usize, at: usize| cells[plane * plane_words + at];
+    let live: Vec<bool> =
+        around.clone().map(|at| (0..planes).any(|plane| word_of(plane, at) != 0)).collect();
+    let mut states = vec![[0_u8; WORD]; around.len()];
+    for ((states, at), _) in states.iter_mut().zip(around).zip(&live).filter(|(_, live)| **live) {
+        for (eight, byte) in states.as_chunks_mut::<8>().0.iter_mut().zip(0..) {
+            let digit = |plane: usize| spread(word_of(plane, at).to_le_bytes()[byte]) << plane;
+            *eight = (0..planes).map(digit).sum::<u64>().to_le_bytes();
+        }
+        // What lies around the halo may be anything.
+        states.iter_mut().for_each(|state| *state = (*state).min((tree.states - 1) as u8));
+    }
+
+    let (states, keeps_empty) = (states.as_flattened(), tree.next(|_| 0) == 0);
+    for index in (0..rows.words).filter(|index| index % stride < rows.used_words) {
+        let mut next = [0_u8; WORD];
+        if !keeps_empty || (0..3).any(|row| live[index + row * stride..][..3].contains(&true)) {
+            // Level by level, so that the 64 walks overlap.
+            let mut nodes = [tree.root; WORD];
+            for &[dx, dy] in tree.offsets {
+                let start = (index + (dy + 1) as usize * stride + 1) * WORD;
+                let states = &states[start.wrapping_add_signed(dx as isize)..][..WORD];
+                for (node, &state) in nodes.iter_mut().zip(states) {
+                    *node = tree.entries[*node as usize + usize::from(state)];
+                }
+            }
+            next = nodes.map(|state| state as u8);
+        }
+        for plane in 0..planes {
+            let bytes = std::array::from_fn(|at| pack_digit(next.as_chunks().0[at], plane));
+            rows.next[plane * plane_words + rows.start + index] = u64::from_le_bytes(bytes);
+        }
+    }
+}
+
+/// Each bit in a byte of its own.
+fn spread(bits: u8) -> u64 {
+    let own = (u64::from(bits) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
+    (own + 0x7F7F_7F7F_7F7F_7F7F) >> 7 & 0x0101_0101_0101_0101
+}

@@ -1,0 +1,192 @@
+//! The judge of the other engines: a number per cell and plain loops, written to be obviously right.
+//!
+//! It shares no packing, wrapping, circuit, B0 handling or hash arithmetic with them.
+
+mod edges;
+mod rules;
+
+use super::{Engine, EngineKind, memory};
+use crate::error::Result;
+use crate::geometry::{Area, Grid};
+use crate::pattern::bitmap::Bitmap;
+use crate::pattern::hash::{Hash, PLANE_BASE, PRIME, ROW_BASE};
+use crate::pattern::soup::Soup;
+use crate::rule::{Family, Rule};
+
+/// About one time slice of work, in looks at a cell.
+const LOOKS_PER_CALL: usize = 1 << 23;
+
+/// The state of each cell in reading order, in as few bytes as the rule allows.
+struct States {
+    bytes: Vec<u8>,
+    cell_bytes: usize,
+}
+
+impl States {
+    fn get(&self, index: usize) -> u32 {
+        let bytes = &self.bytes[index * self.cell_bytes..][..self.cell_bytes];
+        bytes.iter().rev().fold(0, |state, &byte| state << 8 | u32::from(byte))
+    }
+
+    fn set(&mut self, index: usize, state: u32) {
+        let bytes = &mut self.bytes[index * self.cell_bytes..][..self.cell_bytes];
+        bytes.iter_mut().zip(state.to_le_bytes()).for_each(|(byte, part)| *byte = part);
+    }
+
+    fn len(&self) -> usize {
+        self.bytes.len() / self.cell_bytes
+    }
+}
+
+pub(crate) struct ReferenceEngine {
+    grid: Grid,
+    rule: Rule,
+    cells: States,
+    next: States,
+    /// How much of `next` is computed.
+    next_done: usize,
+}
+
+impl ReferenceEngine {
+    pub fn new(grid: Grid, rule: &Rule, available_bytes: u64) -> Result<Self> {
+        let cell_bytes = rule.planes().div_ceil(8);
+        let bytes_for = |grid: Grid| grid.cell_count().saturating_mul(2 * cell_bytes as u64);
+        memory::check(EngineKind::Reference, grid, available_bytes, bytes_for)?;
+        let dead = || -> Result<States> {
+            Ok(States {
+                bytes: memory::zeroed(grid.cell_count() as usize * cell_bytes)?,
+                cell_bytes,
+            })
+        };
+        let (cells, next) = (dead()?, dead()?);
+        Ok(Self { grid, rule: rule.clone(), cells, next, next_done: 0 })
+    }
+
+    fn index(&self, column: u32, row: u32) -> usize {
+        row as usize * self.grid.width as usize + column as usize
+    }
+
+    fn column_and_row(&self, index: usize) -> (i64, i64) {
+        let width = i64::from(self.grid.width);
+        (index as i64 % width, index as i64 / width)
+    }
+
+    fn stored(&self, column: i64, row: i64) -> u32 {
+        let cell = edges::follow(self.grid, column, row);
+        cell.map_or(0, |(column, row)| self.cells.get(self.index(column as u32, row as u32)))
+    }
+
+    /// Under a B0 rule, Golly stores the complement of the generations with a live background.
+    fn is_stored_complemented(&self, generation: u64) -> bool {
+        let stays_alive = || rules::next_state(self.rule.family(), |_| 1) == 1;
+        matches!(self.rule.family(), Family::TwoState(_))
+            && rules::next_state(self.rule.family(), |_| 0) == 1
+            && (generation % 2 == 1 || stays_alive())
+    }
+
+    fn soup_cell(soup: Soup, x: i64, y: i64) -> bool {
+        // The cell's number is below the threshold if it has the 0 where they first differ.
+        for plane in 0..32 {
+            let number_bit = soup.random_bits(x.div_euclid(64), y, plane) >> x.rem_euclid(64) & 1;
+            let threshold_bit = soup.threshold >> (31 - plane) & 1;
+            if number_bit != threshold_bit {
+                return number_bit < threshold_bit || soup.is_full();
+            }
+        }
+        soup.is_full()
+    }
+}
+
+impl Engine for ReferenceEngine {
+    fn advance_some(&mut self, generation: u64, _most: u64) -> Result<u64> {
+        let complemented_now = u32::from(self.is_stored_complemented(generation));
+        let complemented_next = u32::from(self.is_stored_complemented(generation + 1));
+        let looks = match self.rule.family() {
+            Family::Table(rule) => {
+                rule.transitions.as_ref().map_or(9, |table| 9 + table.list.len())
+            }
+            _ => (2 * self.rule.range() as usize + 1).pow(2),
+        };
+        let end = self.cells.len().min(self.next_done + LOOKS_PER_CALL.div_ceil(looks));
+        for index in self.next_done..end {
+            let (column, row) = self.column_and_row(index);
+            let state = rules::next_state(self.rule.family(), |[dx, dy]| {
+                self.stored(column + i64::from(dx), row + i64::from(dy)) ^ complemented_now
+            });
+            self.next.set(index, state ^ complemented_next);
+        }
+        self.next_done = end % self.cells.len();
+        if self.next_done != 0 {
+            return Ok(0);
+        }
+        std::mem::swap(&mut self.cells, &mut self.next);
+        Ok(1)
+    }
+
+    fn read(&self, area: &Area) -> Result<Bitmap> {
+        Ok(Bitmap::from_fn(area.width(), area.height(), self.rule.planes(), |column, row| {
+            self.cells.get(self.index(area.columns.start + column, area.rows.start + row))
+        }))
+    }
+
+    fn write(&mut self, area: &Area, cells: &Bitmap) -> Result<()> {
+        self.next_done = 0;
+        for row in 0..area.height() {
+            for column in 0..area.width() {
+                let index = self.index(area.columns.start + column, area.rows.start + row);
+                self.cells.set(index, cells.get(column, row));
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, soup: Soup) -> Result<()> {
+        self.next_done = 0;
+        for index in 0..self.cells.len() {
+            let (column, row) = self.column_and_row(index);
+            let alive = Self::soup_cell(soup, self.grid.left() + column, self.grid.top() + row);
+            self.cells.set(index, alive.into());
+        }
+        Ok(())
+    }
+
+    fn population(&self) -> Result<u64> {
+        Ok((0..self.cells.len()).filter(|&index| self.cells.get(index) != 0).count() as u64)
+    }
+
+    fn hash(&self) -> Result<Hash> {
+        let (mut sum, mut row_weight) = (0, 1);
+        for row in 0..self.grid.height {
+            let mut weight = row_weight;
+            for column in 0..self.grid.width {
+                let (mut digits, mut digit_weight) =
+                    (self.cells.get(self.index(column, row)), weight);
+                while digits != 0 {
+                    sum = (sum + u64::from(digits % 2) * digit_weight) % PRIME;
+                    (digits, digit_weight) = (digits / 2, multiply(digit_weight, PLANE_BASE));
+                }
+                weight = weight * 2 % PRIME;
+            }
+            row_weight = multiply(row_weight, ROW_BASE);
+        }
+        // So far the top-left cell counted as (0, 0).
+        let columns_back = inverse_power(2, self.grid.left().unsigned_abs());
+        let rows_back = inverse_power(ROW_BASE, self.grid.top().unsigned_abs());
+        Ok(Hash(multiply(sum, multiply(columns_back, rows_back))))
+    }
+}
+
+fn multiply(a: u64, b: u64) -> u64 {
+    (u128::from(a) * u128::from(b) % u128::from(PRIME)) as u64
+}
+
+fn inverse_power(base: u64, exponent: u64) -> u64 {
+    fn power(base: u64, exponent: u64) -> u64 {
+        match exponent {
+            0 => 1,
+            odd if odd % 2 == 1 => multiply(base, power(base, odd - 1)),
+            even => power(multiply(base, base), even / 2),
+        }
+    }
+    power(power(base, PRIME - 2), exponent)
+}

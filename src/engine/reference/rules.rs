@@ -1,0 +1,100 @@
+//! Each family of rules, as its definition reads.
+
+use crate::rule::ranged::Footprint;
+use crate::rule::table::TableRule;
+use crate::rule::two_state::{Neighbourhood, TwoState};
+use crate::rule::{Family, RAINBOW_ALIVE};
+
+const AROUND: [[i32; 2]; 8] =
+    [[-1, -1], [0, -1], [1, -1], [-1, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
+
+/// The next state of a cell, given the state at each offset from it.
+pub(super) fn next_state(family: &Family, at: impl Fn([i32; 2]) -> u32) -> u32 {
+    let own = at([0, 0]);
+    let count = |footprint: Footprint, state: u32| {
+        footprint.offsets().filter(|&offset| offset != [0, 0] && at(offset) == state).count() as u32
+    };
+    let decayed = |next_alive: bool, states: u32| match own {
+        0 => u32::from(next_alive),
+        1 if next_alive => 1,
+        _ => (own + 1) % states,
+    };
+    match family {
+        Family::TwoState(rule) => lives(rule, |offset| at(offset) == 1).into(),
+        Family::Generations(rule, states) => {
+            decayed(lives(rule, |offset| at(offset) == 1), *states)
+        }
+        Family::Ranged(rule) => {
+            decayed(rule.next_alive(own == 1, count(rule.footprint, 1)), rule.states)
+        }
+        Family::Cyclic(rule) => {
+            let successor = (own + 1) % rule.states;
+            let advances =
+                rule.excitable && own > 0 || count(rule.footprint, successor) >= rule.threshold;
+            if advances { successor } else { own }
+        }
+        Family::History(rule) => with_history(rule, at),
+        Family::WireWorld => {
+            match (own, AROUND.into_iter().filter(|&offset| at(offset) == 1).count()) {
+                (0, _) => 0,
+                (1, _) => 2,
+                (3, 1 | 2) => 1,
+                _ => 3,
+            }
+        }
+        Family::Immigration | Family::QuadLife => life_in_colour(at, |[a, b, c]| match () {
+            () if a == b || a == c => a,
+            () if b == c => b,
+            () => 1 + 2 + 3 + 4 - a - b - c,
+        }),
+        Family::Rainbow => life_in_colour(at, |parents| {
+            let mean = |shift: u32| {
+                let sum: u32 = parents.iter().map(|parent| parent >> shift & 0xFF).sum();
+                ((f64::from(sum) / 3.0).round() as u32) << shift
+            };
+            RAINBOW_ALIVE | mean(16) | mean(8) | mean(0)
+        }),
+        Family::Table(rule) => by_table(rule, at),
+    }
+}
+
+fn lives(rule: &TwoState, alive: impl Fn([i32; 2]) -> bool) -> bool {
+    rule.next((0..9).map(|cell| usize::from(alive([cell % 3 - 1, cell / 3 - 1])) << cell).sum())
+}
+
+fn with_history(rule: &TwoState, at: impl Fn([i32; 2]) -> u32) -> u32 {
+    let is_neighbour = |[dx, dy]: [i32; 2]| match rule.neighbourhood {
+        Neighbourhood::Moore => true,
+        Neighbourhood::VonNeumann => dx == 0 || dy == 0,
+        Neighbourhood::Hexagonal => dx != -dy,
+    };
+    let by_a_wall = AROUND.into_iter().any(|offset| is_neighbour(offset) && at(offset) == 6);
+    match (at([0, 0]), lives(rule, |offset| at(offset) % 2 == 1)) {
+        (0 | 2, true) => 1,
+        (4, true) => 3,
+        (own @ (1 | 3 | 5), true) if !by_a_wall => own,
+        (1, _) => 2,
+        (3 | 5, _) => 4,
+        (own, _) => own,
+    }
+}
+
+fn life_in_colour(at: impl Fn([i32; 2]) -> u32, newborn: impl Fn([u32; 3]) -> u32) -> u32 {
+    let neighbours: Vec<u32> = AROUND.into_iter().map(&at).filter(|&state| state != 0).collect();
+    match (at([0, 0]), &neighbours[..]) {
+        (0, &[a, b, c]) => newborn([a, b, c]),
+        (own, [_, _] | [_, _, _]) => own,
+        _ => 0,
+    }
+}
+
+fn by_table(rule: &TableRule, at: impl Fn([i32; 2]) -> u32) -> u32 {
+    let Some(table) = &rule.transitions else {
+        return rule.tree.next(at);
+    };
+    let states: Vec<usize> = table.offsets.iter().map(|&offset| at(offset) as usize).collect();
+    let first = table.list.iter().find(|transition| {
+        transition.inputs.iter().zip(&states).all(|(&set, &state)| table.sets[set as usize][state])
+    });
+    first.map_or(states[0] as u32, |transition| transition.output.into())
+}

@@ -1,0 +1,55 @@
+//! Names, authors and comments, as the formats write them.
+
+use std::io::{self, Write};
+
+use crate::pattern::About;
+
+/// Golly reads the rest of a much longer line as cells.
+const MAX_LINE_BYTES: usize = 4000;
+
+/// The letter after a `#` and the text after that, if the letter stands alone.
+pub(super) fn tagged(line: &str) -> Option<(char, &str)> {
+    let mut characters = line.strip_prefix('#')?.chars();
+    let (tag, rest) = (characters.next()?, characters.as_str());
+    let text = if rest.is_empty() { Some(rest) } else { rest.strip_prefix([' ', '\t']) };
+    Some((tag, text.or((tag == 'C').then_some(rest))?)).filter(|_| tag.is_ascii_alphabetic())
+}
+
+/// Takes in any line that holds no cells and no setting.
+pub(super) fn keep(about: &mut About, line: &str) {
+    let bare = line.strip_prefix(['#', '!']).map(|text| text.strip_prefix(' ').unwrap_or(text));
+    let (tag, text) = tagged(line).unwrap_or(('D', bare.unwrap_or(line)));
+    let labelled = |label: &str| {
+        let (first, rest) = text.split_at_checked(label.len())?;
+        (tag == 'D' && first.eq_ignore_ascii_case(label)).then_some(rest)
+    };
+    let name = (tag.eq_ignore_ascii_case(&'N')).then_some(text).or(labelled("Name:"));
+    let author = (tag.eq_ignore_ascii_case(&'O')).then_some(text).or(labelled("Author:"));
+    match (name.map(str::trim), author.map(str::trim)) {
+        (Some(""), _) | (_, Some("")) => {}
+        (Some(name), _) if about.name.is_none() => about.name = Some(name.to_owned()),
+        (_, Some(author)) if about.author.is_none() => about.author = Some(author.to_owned()),
+        _ => about.comments.push(text.to_owned()),
+    }
+}
+
+/// `starts` has what comes before the name, the author and a comment.
+pub(super) fn write(out: &mut dyn Write, about: &About, starts: [&str; 3]) -> io::Result<()> {
+    let named = about.name.iter().map(|name| (starts[0], name));
+    let signed = about.author.iter().map(|author| (starts[1], author));
+    let comments = about.comments.iter().map(|comment| (starts[2], comment));
+    for (mut start, text) in named.chain(signed).chain(comments) {
+        let mut rest = text.as_str();
+        loop {
+            let (part, more) = rest.split_at(rest.floor_char_boundary(MAX_LINE_BYTES));
+            writeln!(out, "{}", format!("{start}{part}").trim_end())?;
+            if more.is_empty() {
+                break;
+            }
+            (start, rest) = (starts[2], more);
+        }
+    }
+    Ok(())
+}
+
+pub(super) const TAGS: [&str; 3] = ["#N ", "#O ", "#C "];

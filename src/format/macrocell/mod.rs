@@ -1,0 +1,105 @@
+//! Macrocell (`.mc`): a quadtree with a node on each line, children first.
+
+mod write;
+
+use super::comments::{self, tagged};
+use super::scanner::{Line, Scanner, generation};
+use crate::error::Result;
+use crate::pattern::body::Body;
+use crate::pattern::quadtree::{MAX_LEVEL, NodeId, Quadtree, Square};
+use crate::pattern::{Header, Pattern};
+pub(super) use write::write;
+
+/// These take 5 GiB.
+const MAX_NODES: usize = 1 << 26;
+
+pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
+    let mut header = Header { format: "macrocell", ..Header::default() };
+    lines.iter().for_each(|line| comments::keep(&mut header.about, &line.text));
+    scanner.take_line()?;
+    let (mut tree, mut root) = (Quadtree::default(), None);
+    loop {
+        scanner.skip_blank_lines()?;
+        let place = scanner.next_place();
+        let square = match scanner.upcoming_line()?.first() {
+            None => break,
+            Some(b'#') => {
+                let line = scanner.take_comment()?;
+                setting(&line.text, &mut header)
+                    .map_err(|reason| scanner.fault_at(place, reason))?;
+                continue;
+            }
+            _ if tree.len() == MAX_NODES => {
+                return Err(scanner.fault_at(place, "the file passes the limit of 2^26 nodes"));
+            }
+            Some(b'.' | b'*' | b'$') => leaf(scanner)?,
+            Some(_) => node(scanner, &tree)?,
+        };
+        tree.push(square);
+        root = Some(place);
+    }
+    if let Some(place) = root.filter(|_| !tree.is_one_tree()) {
+        let reason = "the last node is no root of the others; the file may have been cut short";
+        return Err(scanner.fault_at(place, reason));
+    }
+    header.position = tree.position();
+    Ok(Pattern::new(Body::Tree(tree), header))
+}
+
+fn setting(line: &str, header: &mut Header) -> Result<(), String> {
+    match tagged(line) {
+        Some(('R' | 'r', rule)) => header.rule = Some(rule.trim().to_owned()),
+        Some(('G' | 'g', text)) => header.generation = Some(generation(text.trim())?),
+        _ if line.starts_with("#FRAME") => {
+            return Err("Golly's timelines are not supported; save one frame".to_owned());
+        }
+        _ => comments::keep(&mut header.about, line),
+    }
+    Ok(())
+}
+
+fn leaf(scanner: &mut Scanner) -> Result<Square> {
+    let (mut bits, mut x, mut y) = (0, 0, 0);
+    while let Some(byte) = scanner.next()?.filter(|&byte| byte != b'\n') {
+        match byte {
+            b' ' | b'\t' if (x, y) == (0, 0) || scanner.upcoming_line()?.is_empty() => {}
+            b'.' | b'*' if x < 8 && y < 8 => {
+                (bits, x) = (bits | u64::from(byte == b'*') << (8 * y + x), x + 1)
+            }
+            b'$' if y < 8 => (x, y) = (0, y + 1),
+            _ => return Err(scanner.fault("a leaf is up to 8 rows of 8 `.` or `*`, ended by `$`")),
+        }
+    }
+    Ok(Square::Bits(bits))
+}
+
+fn node(scanner: &mut Scanner, tree: &Quadtree) -> Result<Square> {
+    const EXPECTED: &str = "expected a node: its level and four numbers";
+    let line = scanner.take_line()?;
+    let fault = |word: &str, reason: &str| scanner.fault_at(line.place_of(word), reason);
+    let words: Vec<&str> = line.text.split_ascii_whitespace().collect();
+    let [level, a, b, c, d] = words[..] else {
+        return Err(fault(&line.text, EXPECTED));
+    };
+    let number = |word: &str| word.parse::<u64>().map_err(|_| fault(word, EXPECTED));
+    let level = match number(level)? {
+        number if (1..=MAX_LEVEL.into()).contains(&number) => number as u8,
+        _ => return Err(fault(level, &format!("a level is 1 up to the limit of {MAX_LEVEL}"))),
+    };
+    let mut quarters = [0; 4];
+    for (quarter, word) in quarters.iter_mut().zip([a, b, c, d]) {
+        *quarter = match number(word)? {
+            256.. if level == 1 => return Err(fault(word, "a state is 0 to 255")),
+            number if level == 1 || number == 0 => number as NodeId,
+            id if id > tree.len() as u64 => {
+                return Err(fault(word, "this is a forward reference: a child must come first"));
+            }
+            id if tree.square(id as NodeId).level() == level - 1 => id as NodeId,
+            _ => return Err(fault(word, "a child must be of the level below")),
+        };
+    }
+    Ok(match level {
+        1 => Square::States(quarters.map(|state| state as u8)),
+        _ => Square::Quarters(level, quarters),
+    })
+}

@@ -1,0 +1,46 @@
+//! PNG: a pixel is a cell, and is alive if it is darker than mid grey when laid on white.
+
+use std::io::{self, Cursor};
+
+use crate::pattern::pen::Pen;
+use crate::pattern::{Header, Pattern};
+
+/// These take up to 1 GiB while they are decoded.
+const MAX_PIXELS: u64 = 1 << 28;
+
+pub(super) fn read(bytes: &[u8]) -> io::Result<Pattern> {
+    let damaged =
+        |error: png::DecodingError| io::Error::other(format!("the PNG is damaged: {error}"));
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
+    let too_large =
+        || io::Error::other(format!("{width}x{height} passes the limit of 2^28 pixels"));
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+        return Err(too_large());
+    }
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    let mut pixels = vec![0; reader.output_buffer_size().ok_or_else(too_large)?];
+    let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
+
+    let mut pen = Pen::new();
+    for row in pixels[..frame.buffer_size()].chunks(frame.line_size) {
+        let mut pixels = row.chunks(frame.color_type.samples());
+        let drawn = pixels.try_for_each(|pixel| pen.push(is_dark(pixel).into(), 1));
+        drawn.and_then(|()| pen.end_rows(1)).map_err(|_| too_large())?;
+    }
+    let declared_size = Some((width.into(), height.into()));
+    Ok(Pattern::new(pen.finish(), Header { format: "PNG", declared_size, ..Header::default() }))
+}
+
+/// Takes grey or RGB, with or without alpha. The weights are those of Rec. 601, in thousandths.
+fn is_dark(pixel: &[u8]) -> bool {
+    let alpha = if pixel.len().is_multiple_of(2) { pixel[pixel.len() - 1] } else { u8::MAX };
+    let [red, green, blue] = match *pixel {
+        [red, green, blue, ..] => [red, green, blue],
+        _ => [pixel[0]; 3],
+    }
+    .map(u32::from);
+    let darkness = 255_000 - (299 * red + 587 * green + 114 * blue);
+    2 * darkness * u32::from(alpha) > 255_000 * 255
+}

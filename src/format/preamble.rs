@@ -1,0 +1,107 @@
+//! Reads the comments and prose at the top of a file, up to the line that shows its format.
+
+use super::apgcode::is_apgcode;
+use super::rle;
+use super::scanner::{Line, Place, Scanner};
+use crate::error::Result;
+
+/// More prose than this is no title or forum post.
+const MAX_PROSE_LINES: usize = 1000;
+
+const NO_PATTERN: &str = "expected an RLE header such as `x = 3, y = 3`, rows of `.` and `O`, or \
+                          the first line of a Life 1.05, Life 1.06, macrocell or MCell file";
+
+pub(super) enum Kind {
+    Rle,
+    /// Blank lines after its comments are rows.
+    Plaintext {
+        empty_rows: u32,
+    },
+    /// Life 1.05, Life 1.06 or XLife.
+    Blocks,
+    Macrocell,
+    MCell,
+    Apgcode,
+}
+
+/// Leaves the scanner at that line, and returns those before it.
+pub(super) fn read(scanner: &mut Scanner) -> Result<(Kind, Vec<Line>)> {
+    scanner.skip_prefix(b"\xEF\xBB\xBF")?;
+    if scanner.upcoming()?.starts_with(b"PK\x03\x04") {
+        return Err(scanner.fault("this is a zip archive; unpack it, and open the pattern in it"));
+    }
+    let mut lines: Vec<Line> = Vec::new();
+    // Prose may be a damaged row of cells, unless a header comes after it.
+    let (mut doubtful, mut prose_lines): (Option<Place>, usize) = (None, 0);
+    let (mut has_blocks, mut has_bangs, mut is_empty) = (false, false, true);
+    loop {
+        let blank_lines = scanner.skip_blank_lines()?;
+        if starts_with(scanner.upcoming()?, "[code]") {
+            (0.."[code]".len()).try_for_each(|_| scanner.next().map(drop))?;
+            continue;
+        }
+        let (place, line) = (scanner.next_place(), scanner.upcoming_line()?.to_vec());
+        let plaintext = Kind::Plaintext { empty_rows: if has_bangs { blank_lines } else { 0 } };
+        let kind = match line.first() {
+            _ if starts_with(&line, "[M2]") => return Ok((Kind::Macrocell, lines)),
+            _ if starts_with(&line, "#MCell") => return Ok((Kind::MCell, lines)),
+            _ if rle::is_size_line(&line) => return Ok((Kind::Rle, lines)),
+            Some(b'#' | b'!') => None,
+            None if has_blocks => Some(Kind::Blocks),
+            None if has_bangs && prose_lines == 0 => Some(plaintext),
+            None if is_empty => {
+                return Err(scanner.fault("there is no pattern: the input is empty"));
+            }
+            None => {
+                let reason =
+                    doubtful.map_or("there is no pattern after the comments", |_| NO_PATTERN);
+                return Err(scanner.fault_at(doubtful.unwrap_or(place), reason));
+            }
+            _ if rle::is_bare_runs(&line) => Some(Kind::Rle),
+            _ if is_apgcode(&line) && !header_follows(scanner)? => Some(Kind::Apgcode),
+            Some(b'.' | b'*' | b'O' | b'-' | b'0'..=b'9') if has_blocks && !is_title(scanner)? => {
+                Some(Kind::Blocks)
+            }
+            Some(b'.' | b'*' | b'O') if !is_title(scanner)? => Some(plaintext),
+            Some(b'o') if has_bangs && !is_title(scanner)? => Some(plaintext),
+            _ => None,
+        };
+        if let Some(kind) = kind {
+            return doubtful
+                .map_or(Ok((kind, lines)), |place| Err(scanner.fault_at(place, NO_PATTERN)));
+        }
+        is_empty = false;
+        if starts_with(&line, "#Life 1.0") || starts_with(&line, "!Name:") {
+            doubtful = None;
+        }
+        has_blocks |= starts_with(&line, "#Life 1.0") || line == b"#P" || line.starts_with(b"#P ");
+        has_bangs |= line[0] == b'!';
+        if !b"#!".contains(&line[0]) {
+            let first = *doubtful.get_or_insert(place);
+            prose_lines += 1;
+            if prose_lines > MAX_PROSE_LINES || line.contains(&0) {
+                return Err(scanner.fault_at(first, NO_PATTERN));
+            }
+        }
+        lines.push(scanner.take_comment()?);
+    }
+}
+
+pub(super) fn starts_with(line: &[u8], start: &str) -> bool {
+    line.get(..start.len()).is_some_and(|first| first.eq_ignore_ascii_case(start.as_bytes()))
+}
+
+fn header_follows(scanner: &mut Scanner) -> Result<bool> {
+    let mut lines =
+        scanner.upcoming()?.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+    let firsts = ["[M2]", "[code]", "#MCell", "#Life 1.0", "!Name:"];
+    Ok(lines
+        .any(|line| rle::is_size_line(line) || firsts.iter().any(|first| starts_with(line, first))))
+}
+
+/// Whether a line that starts like a row of cells is prose, such as "Octagon" or "* by me".
+fn is_title(scanner: &mut Scanner) -> Result<bool> {
+    let line = scanner.upcoming_line()?;
+    let is_all_cells = line.iter().all(|byte| b".*Oo".contains(byte));
+    Ok(!is_all_cells && header_follows(scanner)?)
+}

@@ -1,0 +1,52 @@
+//! The states of the live cells of a soup, under a rule with more than two.
+//!
+//! Like the cells themselves, a state is a pure function of seed and position, and may not change.
+
+use super::soup::Soup;
+use crate::rule::palette::{self, HUES};
+use crate::rule::{Family, RAINBOW_ALIVE, Rule};
+
+/// Colours that differ from cell to cell would all mix to grey in a few generations.
+const PATCH_CELLS: i64 = 64;
+
+/// A cyclic soup has as much of state 0 as of any other.
+pub(crate) fn usual_density(rule: &Rule) -> f64 {
+    match rule.family() {
+        Family::Cyclic(_) => 1.0 - 1.0 / f64::from(rule.states()),
+        _ => Soup::DEFAULT_DENSITY,
+    }
+}
+
+/// Whether any live cell of a soup is in another state than 1. History's are marks made by hand.
+pub(crate) fn are_varied(rule: &Rule) -> bool {
+    rule.states() > 2 && !matches!(rule.family(), Family::History(_))
+}
+
+/// The state of the cell at a position, if it is alive.
+pub(crate) fn state_at(soup: Soup, rule: &Rule, x: i64, y: i64) -> u32 {
+    let random = |x: i64, y: i64| mix(mix(mix(soup.seed) ^ y as u64) ^ x as u64);
+    let below = |bound: u32, random: u64| (((random >> 32) * u64::from(bound)) >> 32) as u32;
+    let (states, own) = (rule.states(), random(x, y));
+    match rule.family() {
+        Family::Rainbow => {
+            rainbow_state(below(HUES, random(x.div_euclid(PATCH_CELLS), y.div_euclid(PATCH_CELLS))))
+        }
+        // Only state 1 gives birth, so with many states an even share would be too little.
+        Family::Generations(..) | Family::Ranged(_) if own % 4 > 0 => 1,
+        Family::Generations(..) | Family::Ranged(_) => 2 + below(states - 2, own),
+        _ => 1 + below(states - 1, own),
+    }
+}
+
+pub(crate) fn rainbow_state(hue: u32) -> u32 {
+    let [red, green, blue] = palette::hue(hue);
+    RAINBOW_ALIVE | u32::from_be_bytes([0, red, green, blue])
+}
+
+/// One step of SplitMix64, by Steele, Lea and Flood (2014).
+fn mix(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let value = (value ^ value >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let value = (value ^ value >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    value ^ value >> 31
+}

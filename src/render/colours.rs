@@ -1,0 +1,49 @@
+//! What a map holds under a rule, and in which colours it is shown.
+//!
+//! With two states, a sample is just the share of live cells. With more, it is their colour times
+//! that share, and the share.
+
+use crate::rule::palette::{self, Colour};
+use crate::rule::{MAX_STATES, Rule};
+
+/// Up to this spacing, every cell gives its colour to a sample. Farther out, one does so for the
+/// piece of a row that it is in.
+pub(super) const EXACT_SPACING: u32 = 4;
+
+#[derive(Clone)]
+pub(super) struct Colours {
+    pub planes: usize,
+    palette: Vec<Colour>,
+}
+
+impl Colours {
+    pub fn of(rule: &Rule) -> Self {
+        Self { planes: rule.planes(), palette: palette::of(rule) }
+    }
+
+    pub fn are_mixed(&self) -> bool {
+        self.planes > 1
+    }
+
+    pub fn map_format(&self) -> wgpu::TextureFormat {
+        if self.are_mixed() {
+            wgpu::TextureFormat::Rgba16Float
+        } else {
+            wgpu::TextureFormat::R16Float
+        }
+    }
+
+    /// A state beyond the palette is Rainbow's, and is its own colour.
+    pub fn rgba(&self, state: u32) -> [f32; 4] {
+        let [_, own @ ..] = state.to_be_bytes();
+        rgba(*self.palette.get(state as usize).unwrap_or(&own))
+    }
+
+    pub fn table(&self) -> [[f32; 4]; MAX_STATES as usize] {
+        std::array::from_fn(|state| self.rgba(state as u32))
+    }
+}
+
+pub(super) fn rgba(colour: Colour) -> [f32; 4] {
+    [colour[0], colour[1], colour[2], u8::MAX].map(|channel| f32::from(channel) / 255.0)
+}

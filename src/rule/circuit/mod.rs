@@ -1,0 +1,161 @@
+//! A rule as a Boolean circuit, which steps as many cells at once as a word has bits.
+//!
+//! Cells are kept as *planes*, one for each binary digit of their states. A circuit has two parts.
+//! `row` turns a cell and its west and east neighbours into a summary. `combine` turns the summaries
+//! of three rows into the next state. A kernel that walks down the grid so summarises each row
+//! once, and uses that three times.
+
+mod counting;
+pub(crate) mod draft;
+mod families;
+pub(crate) mod fixed;
+pub(crate) mod gate;
+pub(crate) mod life;
+mod minimise;
+pub(crate) mod netlist;
+pub(crate) mod tally;
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use super::table::tree::Tree;
+use super::two_state::TwoState;
+use super::{Family, Rule};
+use draft::Draft;
+use gate::GateSet;
+use netlist::Netlist;
+use tally::Tally;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Circuit {
+    /// From west, centre and east of each plane in turn to a summary.
+    pub row: Netlist,
+    /// From the summaries above, in the middle and below to the planes of the next state.
+    pub combine: Netlist,
+}
+
+/// How the fast engines compute a rule.
+pub(crate) enum Method {
+    /// For the stored cells at even and at odd generations. Both have the same `row`.
+    Circuits([Circuit; 2]),
+    Tally(Tally),
+    Tree(Arc<Tree>),
+}
+
+impl Method {
+    /// Only the counting of a Life-like rule keeps to the gate set; other gates have any table.
+    pub fn of(rule: &Rule, set: GateSet) -> Self {
+        let circuit = match rule.family() {
+            Family::TwoState(rule) => {
+                return Self::Circuits(rule.stored_phases().map(|phase| Circuit::of(&phase, set)));
+            }
+            Family::Ranged(ranged) => return Self::Tally(Tally::ranged(ranged, rule.planes())),
+            Family::Cyclic(cyclic) => return Self::Tally(Tally::cyclic(cyclic, rule.planes())),
+            Family::Table(table) => return Self::Tree(Arc::clone(&table.tree)),
+            Family::Generations(base, states) => {
+                families::generations(&Circuit::of(base, set), *states, rule.planes())
+            }
+            Family::History(base) => families::history(&Circuit::of(base, set), base.neighbourhood),
+            Family::Rainbow => families::rainbow(&Circuit::of(&TwoState::life(), set)),
+            Family::WireWorld => fixed::circuit::<fixed::WireWorld, _, _>(),
+            Family::Immigration => fixed::circuit::<fixed::Immigration, _, _>(),
+            Family::QuadLife => fixed::circuit::<fixed::QuadLife, _, _>(),
+        };
+        Self::Circuits([circuit.clone(), circuit])
+    }
+}
+
+impl Circuit {
+    /// The rule must not have B0.
+    fn of(rule: &TwoState, set: GateSet) -> Self {
+        // Experiments make many worlds under one rule.
+        static KNOWN: LazyLock<Mutex<HashMap<(TwoState, GateSet), Circuit>>> =
+            LazyLock::new(Mutex::default);
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let make = || match rule.counts() {
+            Some(counts) => counting::circuit(counts, set),
+            None => families::any_two_state(rule),
+        };
+        known.entry((rule.clone(), set)).or_insert_with(make).clone()
+    }
+
+    pub fn gate_count(&self) -> usize {
+        self.row.gates.len() + self.combine.gates.len()
+    }
+
+    /// Both parts as one, from the inputs of `row` for three rows, the top one first.
+    pub fn flattened(&self) -> Netlist {
+        let (mut draft, cells) = Draft::new(3 * self.row.input_count);
+        let rows = cells.chunks(self.row.input_count);
+        let summaries: Vec<_> = rows.flat_map(|row| draft.embed(&self.row, row)).collect();
+        let next = draft.embed(&self.combine, &summaries);
+        draft.finish(&next)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::rule::two_state::{BLOCKS, Counts, Neighbourhood, Notation};
+
+    const SETS: [GateSet; 4] =
+        [GateSet::Pairs, GateSet::Triples, GateSet::Selects, GateSet::Radeon];
+
+    fn assert_right_on_all_512_inputs(rule: &TwoState, set: GateSet) {
+        for phase in rule.stored_phases() {
+            let circuit = Circuit::of(&phase, set);
+            let mut gates = circuit.row.gates.iter().chain(&circuit.combine.gates);
+            let keeps_to_set = gates.all(|gate| set.tables().contains(&gate.table));
+            assert!(keeps_to_set || rule.counts().is_none(), "{}, {set:?}", rule.spelled(2));
+            let whole = circuit.flattened();
+            for block in 0..BLOCKS {
+                let cells: Vec<bool> = (0..9).map(|cell| block >> cell & 1 == 1).collect();
+                let what = format!("{}, {set:?}, cells {block:09b}", rule.neighbourhood.size());
+                assert_eq!(whole.evaluate(&cells), [phase.next(block)], "{what}");
+            }
+        }
+    }
+
+    #[test]
+    fn life_takes_19_two_input_gates_or_8_three_input_ones() {
+        for (set, count) in SETS.into_iter().zip([19, 8, 12, 13]) {
+            assert_right_on_all_512_inputs(&TwoState::life(), set);
+            assert_eq!(Circuit::of(&TwoState::life(), set).gate_count(), count);
+        }
+    }
+
+    #[test]
+    fn rules_that_ignore_their_neighbours_have_circuits_too() {
+        for (birth, survival) in [(0, 0), (0, !0), (!0, 0), (!0, !0)] {
+            for (set, neighbourhood) in SETS.into_iter().zip(Neighbourhood::ALL.into_iter().cycle())
+            {
+                let counts = Counts { birth, survival, neighbourhood };
+                assert_right_on_all_512_inputs(&counts.into(), set);
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 100,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_circuit_counts_as_its_rule_says(birth: u16, survival: u16, kind in 0..3_usize, set in 0..SETS.len()) {
+            let counts = Counts { birth, survival, neighbourhood: Neighbourhood::ALL[kind] };
+            assert_right_on_all_512_inputs(&counts.into(), SETS[set]);
+        }
+
+        #[test]
+        fn any_table_has_a_circuit(table: [u16; 32], kind in 0..3_usize) {
+            let next = |block: usize| table[block / 16] >> (block % 16) & 1 == 1;
+            let rule = TwoState::new(Neighbourhood::ALL[kind], Notation::Map, next);
+            assert_right_on_all_512_inputs(&rule, GateSet::Triples);
+        }
+    }
+}

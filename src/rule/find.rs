@@ -1,0 +1,114 @@
+//! Finds the rule that a string means: a notation, a built-in name, or a `.rule` file.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use super::table::TableRule;
+use super::{Family, Rule, names, parse};
+use crate::error::{Error, Result};
+
+pub(crate) const MAX_FILE_BYTES: u64 = 1 << 28;
+const MAX_TEXT_BYTES: usize = 1 << 16;
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        find(text, &[])
+    }
+}
+
+impl Rule {
+    /// Reads one of Golly's `.rule` files, with its `@TABLE` or `@TREE` and its `@COLORS`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        let read = |file: File| match file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? {
+            length if length as u64 > MAX_FILE_BYTES => Err(io::Error::other("it is over 256 MiB")),
+            _ => Ok(()),
+        };
+        let failed = |source: io::Error| Error::Read { path: path.to_owned(), source };
+        File::open(path).and_then(read).map_err(failed)?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        Ok(Family::Table(TableRule::parse(&text, &path.display().to_string(), 1)?).into())
+    }
+}
+
+/// The folders in which an installed Golly keeps rules, the user's own first.
+pub(crate) fn golly_folders() -> Vec<PathBuf> {
+    let home = dirs::home_dir().map(|home| home.join(".golly"));
+    let data = dirs::data_dir().map(|data| data.join("Golly"));
+    let shared = ["/usr/local/share/golly", "/usr/share/golly"].map(PathBuf::from);
+    let folders = home.into_iter().chain(data).chain(shared).map(|folder| folder.join("Rules"));
+    folders.filter_map(|folder| folder.canonicalize().ok()).collect()
+}
+
+/// The names and paths of the `.rule` files in a folder, in order.
+pub(crate) fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<(String, PathBuf)> = paths
+        .filter(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("rule")))
+        .filter(|path| path.is_file())
+        .filter_map(|path| Some((path.file_stem()?.to_str()?.to_owned(), path)))
+        .collect();
+    files.sort();
+    files
+}
+
+/// A user's file wins over a built-in name, and that over Golly's file, which would run slower.
+pub(crate) fn find(text: &str, folders: &[PathBuf]) -> Result<Rule> {
+    let refused = |reason: String| Error::Rule { text: text.chars().take(200).collect(), reason };
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(refused(format!("it is longer than the limit of {MAX_TEXT_BYTES} bytes")));
+    }
+    let name = text.trim();
+    let fault = match parse::notation(name) {
+        Ok(family) => return Ok(family.into()),
+        Err(fault) => fault,
+    };
+    let installed = golly_folders();
+    let is_own =
+        |folder: &&PathBuf| folder.canonicalize().is_ok_and(|path| !installed.contains(&path));
+    if let Some(path) = folders.iter().filter(is_own).find_map(|folder| file_called(name, folder)) {
+        return Rule::open(path);
+    }
+    let built_in = parse::built_in(name);
+    if let Some(Ok(family)) = built_in {
+        return Ok(family.into());
+    }
+    if let Some(path) = installed.iter().find_map(|folder| file_called(name, folder)) {
+        return Rule::open(path);
+    }
+    Err(refused(match built_in {
+        Some(Err(fault)) => fault.to_string(),
+        _ if fault.names_a_family() || !looks_like_a_name(name) => fault.to_string(),
+        _ => unknown_name(name),
+    }))
+}
+
+/// The name comes from a pattern file, so it is compared with a listing and never made a path.
+fn file_called(name: &str, folder: &Path) -> Option<PathBuf> {
+    let files = files_in(folder);
+    let exact = files.iter().find(|(known, _)| known == name);
+    let found = exact.or_else(|| files.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)));
+    found.map(|(_, path)| path.clone())
+}
+
+fn looks_like_a_name(text: &str) -> bool {
+    let starts_with_a_word = text.chars().take(2).all(char::is_alphabetic);
+    starts_with_a_word && !text.contains(['/', ',', ':']) && !text.starts_with("MAP")
+}
+
+fn unknown_name(name: &str) -> String {
+    let wanted = names::simplified(name);
+    let distance = |known: &str| strsim::damerau_levenshtein(&wanted, &names::simplified(known));
+    let nearest = names::ENTRIES.iter().map(|entry| (distance(entry.name), entry.name)).min();
+    match nearest {
+        Some((..=2, known)) if wanted.len() > 3 => format!("it is not a known rule; try {known}"),
+        _ => format!(
+            "it is not a known rule, and no {name}.rule is beside the pattern, in --rules DIR or in \
+             Golly's folders; `toruslife rules` lists the names"
+        ),
+    }
+}

@@ -1,0 +1,138 @@
+//! Rule strings to rules.
+
+mod ranged;
+mod two_state;
+
+use std::fmt;
+
+use super::{Family, names};
+
+/// Why a rule string was refused.
+pub(super) enum Fault {
+    /// At this byte.
+    At(usize, String),
+    /// It is well formed, but one of these.
+    Unsupported(&'static str),
+}
+
+impl Fault {
+    pub fn names_a_family(&self) -> bool {
+        matches!(self, Self::Unsupported(_))
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::At(byte, reason) => write!(f, "at character {}, {reason}", byte + 1),
+            Self::Unsupported(rules) => write!(f, "{rules} are not supported"),
+        }
+    }
+}
+
+type Parsed<T> = Result<T, Fault>;
+
+/// Any rule that is spelled out, and not named.
+pub(super) fn notation(text: &str) -> Parsed<Family> {
+    let lower = text.to_ascii_lowercase();
+    let mut cursor = Cursor { text: lower.as_bytes(), at: 0 };
+    if let Some(base) = lower.strip_suffix("history").filter(|base| !base.ends_with("history")) {
+        return with_history(notation(&text[..base.len()]), base.len());
+    }
+    let is_a_rule = |base: &str| names::lookup(base).is_some() || base.contains('/');
+    match lower.as_bytes() {
+        _ if lower.strip_suffix("super").is_some_and(is_a_rule) => {
+            Err(Fault::Unsupported("Super rules"))
+        }
+        b"jvn29" | b"nobili32" | b"hutton32" => {
+            Err(Fault::Unsupported("the self-reproducing automata of Golly's JvN algorithm"))
+        }
+        [b'm', b's', b',', b'd', ..] | [b'm', b'0'..=b'9', .., b',', _] => {
+            Err(Fault::Unsupported("Margolus rules"))
+        }
+        _ if lower.contains(':') => {
+            let at = lower.find(':').unwrap_or_default();
+            Err(Fault::At(at, "a grid suffix is no part of the rule in this place".to_owned()))
+        }
+        [b'm', b'a', b'p', ..] => two_state::map(text),
+        [b'w', b'0'..=b'9', ..] => two_state::wolfram(&mut cursor),
+        [b'r', b'0'..=b'9', ..] if lower.contains('/') => ranged::cyclic(&mut cursor),
+        [b'r', b'0'..=b'9', ..] => ranged::larger_than_life(&mut cursor),
+        [b'0'..=b'9', ..] if lower.contains(',') && !lower.contains('/') => {
+            ranged::five_numbers(&mut cursor)
+        }
+        _ => two_state::birth_survival(&mut cursor),
+    }
+}
+
+/// A rule by its name, which may have `History` after it.
+pub(super) fn built_in(name: &str) -> Option<Parsed<Family>> {
+    let simplified = names::simplified(name);
+    if let Some(base) = simplified.strip_suffix("history") {
+        return Some(with_history(notation(names::lookup(base)?.rule), 0));
+    }
+    Some(match names::lookup(name)?.rule {
+        "WireWorld" => Ok(Family::WireWorld),
+        "Immigration" => Ok(Family::Immigration),
+        "QuadLife" => Ok(Family::QuadLife),
+        "Rainbow" => Ok(Family::Rainbow),
+        rule => notation(rule),
+    })
+}
+
+fn with_history(base: Parsed<Family>, at: usize) -> Parsed<Family> {
+    match base? {
+        Family::TwoState(rule) if !rule.next(0) => Ok(Family::History(rule)),
+        _ => {
+            Err(Fault::At(at, "History needs a rule of two states and range 1, without B0".into()))
+        }
+    }
+}
+
+/// A place in a rule string that is in lower case.
+struct Cursor<'a> {
+    text: &'a [u8],
+    at: usize,
+}
+
+impl Cursor<'_> {
+    fn peek(&self) -> Option<u8> {
+        self.text.get(self.at).copied()
+    }
+
+    fn take(&mut self, wanted: &str) -> bool {
+        let found = self.text[self.at..].starts_with(wanted.as_bytes());
+        self.at += if found { wanted.len() } else { 0 };
+        found
+    }
+
+    fn fault<T>(&self, reason: impl Into<String>) -> Parsed<T> {
+        Err(Fault::At(self.at, reason.into()))
+    }
+
+    fn expect(&mut self, wanted: &str) -> Parsed<()> {
+        if self.take(wanted) {
+            return Ok(());
+        }
+        self.fault(format!("expected `{}`", wanted.to_ascii_uppercase()))
+    }
+
+    fn sees_a_digit(&self) -> bool {
+        self.peek().is_some_and(|byte| byte.is_ascii_digit())
+    }
+
+    fn number(&mut self, what: &str, least: u32, most: u32) -> Parsed<u32> {
+        let (start, mut number) = (self.at, None);
+        while let Some(digit @ b'0'..=b'9') = self.peek() {
+            let before: u32 = number.unwrap_or(0);
+            number = Some(before.saturating_mul(10).saturating_add((digit - b'0').into()));
+            self.at += 1;
+        }
+        let expected = || Fault::At(start, format!("expected {what} from {least} to {most}"));
+        number.filter(|number| (least..=most).contains(number)).ok_or_else(expected)
+    }
+
+    fn end(&self) -> Parsed<()> {
+        if self.peek().is_none() { Ok(()) } else { self.fault("expected the end of the rule") }
+    }
+}

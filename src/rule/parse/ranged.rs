@@ -1,0 +1,122 @@
+//! Larger than Life, HROT and cyclic rules.
+
+use std::ops::RangeInclusive;
+
+use super::{Cursor, Fault, Parsed};
+use crate::rule::ranged::{Cyclic, Footprint, MAX_CYCLIC_RANGE, MAX_RANGE, Outline, Ranged};
+use crate::rule::{Family, MAX_STATES};
+
+/// Counts from one number to another, and where they stand in the text.
+type Span = (usize, RangeInclusive<u32>);
+
+/// `R5,C0,M1,S34..58,B34..45,NM` or `R3,C2,S0,7-12,B8,N2`.
+pub(super) fn larger_than_life(cursor: &mut Cursor) -> Parsed<Family> {
+    cursor.expect("r")?;
+    let range = cursor.number("a range", 1, MAX_RANGE)?;
+    cursor.expect(",c")?;
+    let states = cursor.number("a number of states", 0, MAX_STATES)?.max(2);
+    let counts_centre = cursor.take(",m") && cursor.number("a number", 0, 1)? == 1;
+    cursor.expect(",s")?;
+    let survival = spans(cursor)?;
+    cursor.expect(",b")?;
+    let birth = spans(cursor)?;
+    let outline = if cursor.take(",n") { outline(cursor)? } else { Outline::Square };
+    cursor.end()?;
+    checked(Footprint { outline, range }, states, counts_centre, [birth, survival])
+}
+
+/// `5,34,45,34,58`: range, birth and survival, on a square with its centre.
+pub(super) fn five_numbers(cursor: &mut Cursor) -> Parsed<Family> {
+    let range = cursor.number("a range", 1, MAX_RANGE)?;
+    let mut span = || {
+        cursor.expect(",")?;
+        let (at, first) = (cursor.at, count(cursor, 0)?);
+        cursor.expect(",")?;
+        Ok(vec![(at, first..=count(cursor, first)?)])
+    };
+    let lists = [span()?, span()?];
+    cursor.end()?;
+    checked(Footprint { outline: Outline::Square, range }, 2, true, lists)
+}
+
+/// `R1/T3/C3/NM` or `R2/T4/C5/NM/GH`.
+pub(super) fn cyclic(cursor: &mut Cursor) -> Parsed<Family> {
+    cursor.expect("r")?;
+    let range = cursor.number("a range", 1, MAX_CYCLIC_RANGE)?;
+    cursor.expect("/t")?;
+    let (threshold_at, threshold) = (cursor.at, count(cursor, 1)?);
+    cursor.expect("/c")?;
+    let states = cursor.number("a number of states", 2, MAX_STATES)?;
+    let outline = if cursor.take("/n") { outline(cursor)? } else { Outline::Square };
+    let excitable = cursor.take("/gh");
+    cursor.end()?;
+    let footprint = Footprint { outline, range };
+    within(threshold_at, threshold, footprint.neighbour_count())?;
+    Ok(Family::Cyclic(Cyclic { footprint, threshold, states, excitable }))
+}
+
+fn count(cursor: &mut Cursor, least: u32) -> Parsed<u32> {
+    cursor.number("a count", least, (2 * MAX_RANGE + 1).pow(2))
+}
+
+fn within(at: usize, count: u32, most: u32) -> Parsed<()> {
+    if count <= most {
+        return Ok(());
+    }
+    Err(Fault::At(at, format!("the neighbourhood has {most} cells, so it cannot count {count}")))
+}
+
+fn spans(cursor: &mut Cursor) -> Parsed<Vec<Span>> {
+    let mut spans = Vec::new();
+    while cursor.sees_a_digit() {
+        let (at, first) = (cursor.at, count(cursor, 0)?);
+        let last =
+            if cursor.take("..") || cursor.take("-") { count(cursor, first)? } else { first };
+        spans.push((at, first..=last));
+        if let [b',', b'0'..=b'9', ..] = cursor.text[cursor.at..] {
+            cursor.at += 1;
+        }
+    }
+    Ok(spans)
+}
+
+fn outline(cursor: &mut Cursor) -> Parsed<Outline> {
+    let symbol = cursor.peek().map(|byte| char::from(byte).to_ascii_uppercase());
+    if let Some((outline, _)) = Outline::ALL.into_iter().find(|known| Some(known.1) == symbol) {
+        cursor.at += 1;
+        return Ok(outline);
+    }
+    if symbol.is_some_and(|symbol| "3LG@W".contains(symbol)) {
+        return Err(Fault::Unsupported(
+            "tripod, triangular, Gaussian, custom and weighted neighbourhoods",
+        ));
+    }
+    let symbols = Outline::ALL.map(|(_, symbol)| symbol.to_string());
+    cursor.fault(format!("expected a neighbourhood: {}", symbols.join(" ")))
+}
+
+fn checked(
+    footprint: Footprint,
+    states: u32,
+    counts_centre: bool,
+    lists: [Vec<Span>; 2],
+) -> Parsed<Family> {
+    let most = footprint.neighbour_count() + u32::from(counts_centre);
+    lists.iter().flatten().try_for_each(|(at, counts)| within(*at, *counts.end(), most))?;
+    let [birth, survival] = lists.map(merged);
+    Ok(Family::Ranged(Ranged { footprint, states, counts_centre, birth, survival }))
+}
+
+fn merged(mut spans: Vec<Span>) -> Vec<RangeInclusive<u32>> {
+    spans.sort_by_key(|(_, counts)| *counts.start());
+    let mut ranges: Vec<RangeInclusive<u32>> = Vec::new();
+    for (_, counts) in spans {
+        match ranges.last_mut() {
+            Some(last) if *counts.start() <= last.end() + 1 => {
+                *last = *last.start()..=*counts.end().max(last.end());
+            }
+            _ => ranges.push(counts),
+        }
+    }
+    ranges
+}

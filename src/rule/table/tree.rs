@@ -1,0 +1,176 @@
+//! A rule as a decision tree with shared nodes: read from `@TREE`, or made from a `@TABLE`.
+
+use std::collections::HashMap;
+
+use super::Line;
+use super::transitions::{Transition, Transitions};
+use crate::error::Result;
+use crate::rule::MAX_STATES;
+
+/// Every graphics adapter can bind this many entries.
+const MAX_ENTRIES: usize = 1 << 25;
+
+/// Making a tree gives up after this many entries in all, which take about ten seconds.
+const MAX_WORK: usize = 1 << 30;
+
+pub(super) const TOO_LARGE: &str =
+    "as a tree, the rule passes the limit of 2^25 entries, or of 2^30 steps to make them";
+
+const MOORE: [[i32; 2]; 9] =
+    [[-1, -1], [1, -1], [-1, 1], [1, 1], [0, -1], [-1, 0], [1, 0], [0, 1], [0, 0]];
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Tree {
+    pub states: u32,
+    /// The cell that each level asks about, from the root down.
+    pub offsets: &'static [[i32; 2]],
+    /// A node is the index of its first entry, and has one for each state. An entry is a node, or
+    /// on the last level the new state.
+    pub entries: Vec<u32>,
+    pub root: u32,
+}
+
+impl Tree {
+    pub fn next(&self, state_at: impl Fn([i32; 2]) -> u32) -> u32 {
+        let descend = |node: u32, &offset| self.entries[(node + state_at(offset)) as usize];
+        self.offsets.iter().fold(self.root, descend)
+    }
+
+    /// The first line is the section's title.
+    pub(super) fn parse(section: &[Line]) -> Result<Self> {
+        const KEYS: [&str; 3] = ["num_states", "num_neighbors", "num_nodes"];
+        let title = section[0];
+        let setting = |key: &str, least: u32, most: u32| {
+            let found = section.iter().find_map(|line| Some((line, line.setting(key)?)));
+            let (line, value) =
+                found.ok_or_else(|| title.fault(title.text, format!("`{key}=` is missing")))?;
+            line.number(value, "a number", least, most)
+        };
+        let states = setting(KEYS[0], 2, MAX_STATES)?;
+        let offsets = match setting(KEYS[1], 4, 8)? {
+            4 => &MOORE[4..],
+            8 => &MOORE[..],
+            _ => return Err(title.fault(title.text, "`num_neighbors` must be 4 or 8")),
+        };
+        let declared = setting(KEYS[2], 1, MAX_ENTRIES as u32 / states)? as usize;
+        let (mut entries, mut levels): (Vec<u32>, Vec<u32>) = (Vec::new(), Vec::new());
+        let is_node = |line: &&Line| KEYS.iter().all(|key| line.setting(key).is_none());
+        for line in section[1..].iter().filter(is_node) {
+            let words: Vec<&str> = line.text.split_whitespace().collect();
+            if words.len() != states as usize + 1 {
+                let reason = format!("a node has a level and {states} children");
+                return Err(line.fault(line.text, reason));
+            }
+            let level = line.number(words[0], "a level", 1, offsets.len() as u32)?;
+            for word in &words[1..] {
+                let is_below = |node: &u32| levels.get(*node as usize) == Some(&(level - 1));
+                let no_child = || line.fault(word, "this is no earlier node of the level below");
+                entries.push(match level {
+                    1 => line.number(word, "a state", 0, states - 1)?,
+                    _ => word.parse().ok().filter(is_below).ok_or_else(no_child)? * states,
+                });
+            }
+            levels.push(level);
+        }
+        if levels.len() != declared || levels.last() != Some(&(offsets.len() as u32)) {
+            let reason = format!("expected {declared} nodes, the last of level {}", offsets.len());
+            return Err(title.fault(title.text, reason));
+        }
+        Ok(Self { states, offsets, root: entries.len() as u32 - states, entries })
+    }
+
+    /// Starts from "no cell changes", and lays the transitions over that from the last to the first.
+    /// Returns nothing if the tree gets too large.
+    pub(super) fn of(table: &Transitions) -> Option<Self> {
+        let mut nodes = Nodes::new(table);
+        let unchanged = |state: u32| {
+            let levels = (1..table.offsets.len()).rev();
+            levels.fold(state, |below, level| nodes.add(level, vec![below; table.states as usize]))
+        };
+        let children = (0..table.states).map(unchanged).collect();
+        let (mut root, mut in_use) = (nodes.add(0, children), 1 << 16);
+        for transition in table.list.iter().rev() {
+            root = nodes.overlay(root, 0, transition, &mut HashMap::new());
+            if nodes.entries.len() > (4 * in_use).min(2 * MAX_ENTRIES) {
+                (nodes, root) = nodes.reachable_from(root);
+                in_use = in_use.max(nodes.entries.len());
+            }
+            if in_use > MAX_ENTRIES || nodes.work > MAX_WORK {
+                return None;
+            }
+        }
+        let (Nodes { entries, .. }, root) = nodes.reachable_from(root);
+        let tree = Self { states: table.states, offsets: table.offsets, entries, root };
+        (tree.entries.len() <= MAX_ENTRIES).then_some(tree)
+    }
+}
+
+/// A tree in the making, which has no node twice.
+struct Nodes<'a> {
+    table: &'a Transitions,
+    entries: Vec<u32>,
+    known: HashMap<(usize, Vec<u32>), u32>,
+    work: usize,
+}
+
+impl<'a> Nodes<'a> {
+    fn new(table: &'a Transitions) -> Self {
+        Self { table, entries: Vec::new(), known: HashMap::new(), work: 0 }
+    }
+
+    fn add(&mut self, level: usize, children: Vec<u32>) -> u32 {
+        // Looking a node up costs about as much as 16 entries do.
+        self.work += children.len() + 16;
+        *self.known.entry((level, children)).or_insert_with_key(|(_, children)| {
+            self.entries.extend(children);
+            (self.entries.len() - children.len()) as u32
+        })
+    }
+
+    fn children(&self, node: u32) -> Vec<u32> {
+        self.entries[node as usize..][..self.table.states as usize].to_vec()
+    }
+
+    fn overlay(
+        &mut self,
+        node: u32,
+        level: usize,
+        transition: &Transition,
+        done: &mut HashMap<u32, u32>,
+    ) -> u32 {
+        if level == self.table.offsets.len() {
+            return transition.output.into();
+        }
+        if let Some(&known) = done.get(&node) {
+            return known;
+        }
+        let (mut children, table) = (self.children(node), self.table);
+        let matches = children.iter_mut().zip(&table.sets[transition.inputs[level] as usize]);
+        for (child, _) in matches.filter(|(_, matches)| **matches) {
+            *child = self.overlay(*child, level + 1, transition, done);
+        }
+        let changed = self.add(level, children);
+        done.insert(node, changed);
+        changed
+    }
+
+    fn reachable_from(&self, root: u32) -> (Self, u32) {
+        let mut kept = Self { work: self.work, ..Self::new(self.table) };
+        let root = self.copy(root, 0, &mut kept, &mut HashMap::new());
+        (kept, root)
+    }
+
+    fn copy(&self, node: u32, level: usize, to: &mut Self, done: &mut HashMap<u32, u32>) -> u32 {
+        if level == self.table.offsets.len() {
+            return node;
+        }
+        if let Some(&known) = done.get(&node) {
+            return known;
+        }
+        let mut children = self.children(node);
+        children.iter_mut().for_each(|child| *child = self.copy(*child, level + 1, to, done));
+        let copy = to.add(level, children);
+        done.insert(node, copy);
+        copy
+    }
+}

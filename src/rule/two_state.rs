@@ -1,0 +1,190 @@
+//! Rules of two states that look at the eight cells around, as a table of all 512 cases.
+//!
+//! A *block* is the nine cells in reading order, the north-west one in the lowest bit.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use super::hensel;
+
+pub(crate) const BLOCKS: usize = 512;
+pub(crate) const CENTRE: usize = 1 << 4;
+
+/// Which of the eight surrounding cells count as neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Neighbourhood {
+    /// All eight.
+    Moore,
+    /// North, east, south and west.
+    VonNeumann,
+    /// All but north-east and south-west.
+    Hexagonal,
+}
+
+impl Neighbourhood {
+    pub const ALL: [Self; 3] = [Self::Moore, Self::VonNeumann, Self::Hexagonal];
+
+    /// The neighbours' bits in a block.
+    pub fn mask(self) -> usize {
+        match self {
+            Self::Moore => 0b111_101_111,
+            Self::VonNeumann => 0b010_101_010,
+            Self::Hexagonal => 0b110_101_011,
+        }
+    }
+
+    pub fn size(self) -> u32 {
+        self.mask().count_ones()
+    }
+
+    /// The cells of a block that make up an index of a MAP rule, the highest bit first. Golly reads
+    /// a hexagonal one backwards if the rule has two states.
+    pub fn map_order(self, states: u32) -> Vec<usize> {
+        let mut cells: Vec<usize> =
+            (0..9).filter(|cell| (self.mask() | CENTRE) >> cell & 1 == 1).collect();
+        if self == Self::Hexagonal && states == 2 {
+            cells = vec![7, 8, 3, 4, 5, 0, 1];
+        }
+        cells
+    }
+}
+
+/// A rule that goes by the number of live neighbours alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Counts {
+    /// Bit n is set if a dead cell with n live neighbours comes alive.
+    pub birth: u16,
+    /// Bit n is set if a live cell with n live neighbours stays alive.
+    pub survival: u16,
+    pub neighbourhood: Neighbourhood,
+}
+
+impl Counts {
+    pub const LIFE: Self =
+        Self { birth: 1 << 3, survival: 1 << 2 | 1 << 3, neighbourhood: Neighbourhood::Moore };
+
+    pub fn next_state(self, alive: bool, live_neighbours: u32) -> bool {
+        (if alive { self.survival } else { self.birth }) >> live_neighbours & 1 == 1
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Notation {
+    /// Counts, with Hensel's letters where they are needed.
+    BirthSurvival,
+    Map,
+    Wolfram(u8),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct TwoState {
+    table: [u64; BLOCKS / 64],
+    pub neighbourhood: Neighbourhood,
+    notation: Notation,
+}
+
+impl TwoState {
+    /// `next` sees only the centre and the neighbours of a block.
+    pub fn new(
+        neighbourhood: Neighbourhood,
+        notation: Notation,
+        next: impl Fn(usize) -> bool,
+    ) -> Self {
+        let mut table = [0; BLOCKS / 64];
+        for block in 0..BLOCKS {
+            let alive = next(block & (neighbourhood.mask() | CENTRE));
+            table[block / 64] |= u64::from(alive) << (block % 64);
+        }
+        Self { table, neighbourhood, notation }
+    }
+
+    pub fn life() -> Self {
+        Counts::LIFE.into()
+    }
+
+    /// As in Golly, each row grows from the one above it, and no cell dies.
+    pub fn wolfram(number: u8) -> Self {
+        Self::new(Neighbourhood::Moore, Notation::Wolfram(number), |block| {
+            let above = (block & 1) << 2 | block & 2 | block >> 2 & 1;
+            block & CENTRE != 0 || number >> above & 1 == 1
+        })
+    }
+
+    pub fn next(&self, block: usize) -> bool {
+        self.table[block / 64] >> (block % 64) & 1 == 1
+    }
+
+    pub fn counts(&self) -> Option<Counts> {
+        let neighbourhood = self.neighbourhood;
+        let mut sets = [0; 2];
+        for block in (0..BLOCKS).filter(|&block| self.next(block)) {
+            sets[usize::from(block & CENTRE != 0)] |=
+                1 << (block & neighbourhood.mask()).count_ones();
+        }
+        let counts = Counts { birth: sets[0], survival: sets[1], neighbourhood };
+        (Self::from(counts).table == self.table).then_some(counts)
+    }
+
+    pub fn is_isotropic(&self) -> bool {
+        self.neighbourhood != Neighbourhood::Hexagonal
+            && (0..BLOCKS).all(|block| self.next(block) == self.next(hensel::least_image(block)))
+    }
+
+    /// The rules to apply to the *stored* cells at even and at odd generations.
+    ///
+    /// A B0 rule brings the whole background to life. Like Golly, we store the complement of each
+    /// generation that has a live background, so neither rule returned has B0.
+    pub fn stored_phases(&self) -> [Self; 2] {
+        let phase = |reads_complement: bool, writes_complement: bool| {
+            let flip = if reads_complement { BLOCKS - 1 } else { 0 };
+            Self::new(self.neighbourhood, self.notation, |block| {
+                self.next(block ^ flip) != writes_complement
+            })
+        };
+        match (self.next(0), self.next(BLOCKS - 1)) {
+            (false, _) => [self.clone(), self.clone()],
+            (true, true) => [phase(true, true), phase(true, true)],
+            (true, false) => [phase(false, true), phase(true, false)],
+        }
+    }
+
+    /// Golly's spelling. With more than two states, it is that of the Generations rule.
+    pub fn spelled(&self, states: u32) -> String {
+        let letter = match self.neighbourhood {
+            Neighbourhood::Moore => "",
+            Neighbourhood::VonNeumann => "V",
+            Neighbourhood::Hexagonal => "H",
+        };
+        let [birth, survival] = [0, CENTRE]
+            .map(|centre| hensel::spell(self.neighbourhood, |block| self.next(block | centre)));
+        match (self.notation, states) {
+            (Notation::Wolfram(number), _) => format!("W{number}"),
+            (Notation::BirthSurvival, 2) => format!("B{birth}/S{survival}{letter}"),
+            (Notation::BirthSurvival, _) => format!("{survival}/{birth}/{states}{letter}"),
+            (Notation::Map, 2) => format!("MAP{}", self.in_base64(states)),
+            (Notation::Map, _) => format!("MAP{}/{states}", self.in_base64(states)),
+        }
+    }
+
+    fn in_base64(&self, states: u32) -> String {
+        let order = self.neighbourhood.map_order(states);
+        let mut bytes = vec![0_u8; (1 << order.len()) / 8];
+        for block in (0..BLOCKS).filter(|&block| self.next(block)) {
+            let index = map_index(block, &order);
+            bytes[index / 8] |= 0x80 >> (index % 8);
+        }
+        STANDARD_NO_PAD.encode(bytes)
+    }
+}
+
+pub(super) fn map_index(block: usize, order: &[usize]) -> usize {
+    order.iter().fold(0, |index, cell| index << 1 | block >> cell & 1)
+}
+
+impl From<Counts> for TwoState {
+    fn from(counts: Counts) -> Self {
+        Self::new(counts.neighbourhood, Notation::BirthSurvival, |block| {
+            counts.next_state(block & CENTRE != 0, (block & !CENTRE).count_ones())
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! A pattern at a position, and whether it fits a grid and a rule.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::geometry::{Area, Grid, MAX_SIDE};
+use crate::pattern::bitmap::Bitmap;
+use crate::pattern::body::Body;
+use crate::pattern::soup_states::rainbow_state;
+use crate::rule::palette::HUES;
+use crate::rule::{RAINBOW_ALIVE, Rule};
+
+/// Some cells, and the position of their column 0 and row 0.
+#[derive(Clone)]
+pub(crate) struct Placement {
+    pub body: Arc<Body>,
+    /// The part that is placed, if any cell is.
+    pub part: Option<Area>,
+    pub x: i64,
+    pub y: i64,
+}
+
+impl Placement {
+    pub fn new(body: Arc<Body>, x: i64, y: i64) -> Self {
+        Self { part: body.bounds(), body, x, y }
+    }
+
+    /// The x and y positions of the part that is placed.
+    pub fn live_positions(&self) -> Option<[Range<i64>; 2]> {
+        let Area { columns, rows } = self.part.clone()?;
+        let moved =
+            |range: Range<u32>, by: i64| by + i64::from(range.start)..by + i64::from(range.end);
+        Some([moved(columns, self.x), moved(rows, self.y)])
+    }
+
+    pub(super) fn lies_within(&self, grid: Grid) -> bool {
+        self.live_positions().is_none_or(|[xs, ys]| {
+            side_to_reach(&xs) <= grid.width.into() && side_to_reach(&ys) <= grid.height.into()
+        })
+    }
+
+    /// Rainbow's colours are dropped under another rule, and under Rainbow any state is a colour.
+    pub fn check_states(&self, rule: &Rule, label: &str) -> Result<()> {
+        match self.body.highest_state() {
+            state if state >= rule.states() && state < RAINBOW_ALIVE => {
+                Err(Error::Invalid(format!(
+                    "{label} has cells in state {state}, and {rule} has only 0 to {}; --rule sets another",
+                    rule.states() - 1
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The cells of an area in the rule's states, from column `left` of a bitmap of this width on.
+    pub fn painted(&self, rule: &Rule, area: &Area, left: u32, width: u32) -> Bitmap {
+        // About 0.38 of the way round, so that states that follow each other look different.
+        const HUE_STEP: u32 = 584;
+        let cells = self.body.painted(area, left, width);
+        match (rule.is_rainbow(), self.body.highest_state() >= RAINBOW_ALIVE) {
+            (true, false) => cells
+                .recoloured(rule.planes(), |x, y| rainbow_state(cells.get(x, y) * HUE_STEP % HUES)),
+            (false, true) => cells.recoloured(1, |_, _| 1),
+            _ => cells,
+        }
+    }
+
+    pub fn check_fit(&self, grid: Grid, label: &str) -> Result<()> {
+        let Some((part, [xs, ys])) = self.part.as_ref().zip(self.live_positions()) else {
+            return Ok(());
+        };
+        let (width, height) = (part.width(), part.height());
+        if width > grid.width || height > grid.height {
+            return Err(Error::Invalid(format!(
+                "{label} does not fit on a {grid}; it needs a size of at least {width}x{height}"
+            )));
+        }
+        if grid.wraps() || self.lies_within(grid) {
+            return Ok(());
+        }
+        let (width, height) = (side_to_reach(&xs), side_to_reach(&ys));
+        let advice = if width.max(height) <= MAX_SIDE.into() {
+            format!("there it needs a size of at least {width}x{height}")
+        } else {
+            "put it nearer".to_owned()
+        };
+        Err(Error::Invalid(format!(
+            "{label} at {},{} sticks out of a {grid}, whose middle is 0,0; {advice}",
+            self.x, self.y
+        )))
+    }
+}
+
+/// The shortest side of a grid that holds these positions without wrapping.
+pub(super) fn side_to_reach(positions: &Range<i64>) -> u64 {
+    let before = 2 * positions.start.min(0).unsigned_abs();
+    before.max((2 * positions.end.max(0).unsigned_abs()).saturating_sub(1))
+}
