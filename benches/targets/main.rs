@@ -5,16 +5,19 @@
 #[path = "../../tests/suite/desktop.rs"]
 #[allow(dead_code, reason = "the tests use more of it")]
 mod desktop;
+mod files;
 mod rates;
 #[path = "../../tests/suite/support.rs"]
 #[allow(dead_code, reason = "the tests use more of it")]
 mod support;
 mod window;
 
-const PARTS: [(&str, fn()); 7] = [
+const PARTS: [(&str, fn()); 9] = [
     ("golly", rates::beside_golly),
     ("sizes", rates::sizes),
     ("rules", rates::rules),
+    ("families", rates::families),
+    ("files", files::rle),
     ("sleep", rates::sleep),
     ("scale", rates::scale),
     ("panning", window::panning),

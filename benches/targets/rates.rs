@@ -13,7 +13,7 @@ const BASE: &str = "--size 4096 --gens 1000";
 
 /// All works of a part take turns this often. A machine's pace drifts, so a ratio is taken within
 /// each round, and the median of those is reported.
-const ROUNDS: usize = 7;
+pub const ROUNDS: usize = 7;
 
 /// G cell updates a second.
 fn rate_of(report: &Value, name: &str) -> f64 {
@@ -22,7 +22,7 @@ fn rate_of(report: &Value, name: &str) -> f64 {
     result.and_then(|result| result["updates_per_second"].as_f64()).expect(name) / 1e9
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
+pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
@@ -42,7 +42,7 @@ fn rates(reports: &[Value], name: &str) -> Vec<f64> {
 
 fn compare(what: &str, rates: Vec<f64>, others: Vec<f64>, target: Target) {
     let ratio = median(rates.iter().zip(&others).map(|(rate, other)| rate / other).collect());
-    report(what, ratio, target, &format!("{:.1} G to {:.2} G", median(rates), median(others)));
+    report(what, ratio, target, &format!("{:.2} G to {:.4} G", median(rates), median(others)));
 }
 
 pub fn beside_golly() {
@@ -101,6 +101,39 @@ pub fn rules() {
         ("--no-sleep --rule B13/S012V", 0.5),
         ("--no-sleep --rule B2458/S0357", 0.5),
     ]);
+}
+
+/// On 2048x2048, for the faster engine. `bgolly` is slow here, so the runs are shorter.
+pub fn families() {
+    let faster = |reports: &[Value]| -> Vec<f64> {
+        reports.iter().map(|report| rate_of(report, "cpu").max(rate_of(report, "gpu"))).collect()
+    };
+    let beside_golly = [
+        ("B3/S2-i34q --gens 300", Some(20.0)),
+        ("345/2/4 --gens 300", Some(2000.0)),
+        ("Bugs --gens 100", Some(10.0)),
+        ("LifeHistory --gens 300", None),
+        ("WireWorld --gens 300", None),
+        ("Langtons-Loops --gens 6", None),
+    ];
+    let all = take_turns(
+        &beside_golly
+            .map(|work| format!("bench --size 2048 --only cpu,gpu,bgolly --rule {}", work.0)),
+    );
+    for ((work, least), reports) in beside_golly.into_iter().zip(&all) {
+        let (rule, golly) = (work.split(' ').next().unwrap_or(work), || rates(reports, "bgolly"));
+        if let Some(least) = least {
+            compare(&format!("{rule}, times bgolly"), faster(reports), golly(), AtLeast(least));
+        }
+        compare(&format!("gpu {rule}, times bgolly"), rates(reports, "gpu"), golly(), AtLeast(2.0));
+    }
+    let beside_life = ["Life", "WireWorld", "Immigration", "QuadLife"];
+    let all = take_turns(
+        &beside_life.map(|rule| on_both_engines(&format!("--size 2048 --no-sleep --rule {rule}"))),
+    );
+    for (rule, reports) in beside_life.into_iter().zip(&all).skip(1) {
+        compare(&format!("{rule}, times B3/S23"), faster(reports), faster(&all[0]), AtLeast(0.25));
+    }
 }
 
 pub fn sleep() {

@@ -3,19 +3,36 @@
 // LANES invocations in a row have the same strip. Each counts GROUPS groups of the taps, and then
 // they add up their counts. That keeps the loops short even at range 500.
 //
-// Spliced in: the constants; `Count` and its value `START`; and the circuits `wanted`, `add_group`,
-// `sum` and `decide`.
+// Spliced in: the constants; `Count` and its value `START`; the circuits `wanted`, `add_group`, `sum`
+// and `decide`; and `each_count_group`, for the groups of one turn. If a turn takes all groups,
+// `tap_at` knows the taps as constants, so that those in one texel share its load.
 
 @group(3) @binding(0) var<storage, read> taps: array<vec2<i32>>;
 
 var<workgroup> counts: array<Count, WORKGROUP_SIZE>;
 
-// The cells at a tap that are in the wanted state. Rows above `top` have not entered the count.
-fn matching(tap: u32, row: i32, top: i32, state: Planes) -> vec4<u32> {
-    let offset = taps[tap] + vec2(0, row);
+var<private> count: Count;
+var<private> state: Planes;
+var<private> row: i32;
+// Rows above this have not entered the count.
+var<private> top: i32;
+// The first of this turn.
+var<private> first_tap: u32;
+
+// The cells at a tap that are in the wanted state.
+fn matching(tap: u32) -> vec4<u32> {
+    let offset = tap_at(tap) + vec2(0, row);
     var matches = vec4(select(0u, ~0u, offset.y >= top));
     matches &= ~(cells_at(offset, EACH_PLANE) ^ state[EACH_PLANE]);
     return matches;
+}
+
+fn count_group(group: u32) {
+    let tap = 8u * group;
+    count = add_group(count, array(
+        matching(tap), matching(tap + 1u), matching(tap + 2u), matching(tap + 3u),
+        matching(tap + 4u), matching(tap + 5u), matching(tap + 6u), matching(tap + 7u),
+    ));
 }
 
 fn sum_of_lanes(own: Count, index: u32) -> Count {
@@ -35,26 +52,21 @@ fn step_strips(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoc
     begin_strip(first + index);
     // All invocations go as far as the highest strip needs, so that they stay in step.
     let rows = i32(strips[first].y >> 16u);
-    let first_tap = index % LANES * GROUPS * 8u;
     for (var start = 0; start < i32(ROW_STEP); start++) {
-        let top = start - i32(RANGE);
-        var count = START;
-        for (var row = start - i32(LEAD_ROWS); row < rows; row += i32(ROW_STEP)) {
+        top = start - i32(RANGE);
+        count = START;
+        for (row = start - i32(LEAD_ROWS); row < rows; row += i32(ROW_STEP)) {
             let texel = wrapped(corner + vec2(0, row));
             let own = Planes(
                 load_plane(texel, EACH_PLANE),
             );
-            let state = wanted(own);
+            state = wanted(own);
             if LEAD_ROWS == 0u {
                 count = START;
             }
-            for (var tap = first_tap; tap < first_tap + GROUPS * 8u; tap += 8u) {
-                count = add_group(count, array(
-                    matching(tap, row, top, state), matching(tap + 1u, row, top, state),
-                    matching(tap + 2u, row, top, state), matching(tap + 3u, row, top, state),
-                    matching(tap + 4u, row, top, state), matching(tap + 5u, row, top, state),
-                    matching(tap + 6u, row, top, state), matching(tap + 7u, row, top, state),
-                ));
+            for (var group = 0u; group < GROUPS; group += TURN_GROUPS) {
+                first_tap = 8u * (index % LANES * GROUPS + group);
+                each_count_group();
             }
             if row >= 0 {
                 let next = decide(sum_of_lanes(count, index), own);

@@ -17,7 +17,7 @@ pub(super) fn tagged(line: &str) -> Option<(char, &str)> {
 
 /// Takes in any line that holds no cells and no setting.
 pub(super) fn keep(about: &mut About, line: &str) {
-    let bare = line.strip_prefix(['#', '!']).map(|text| text.strip_prefix(' ').unwrap_or(text));
+    let bare = ["# ", "#", "!"].into_iter().find_map(|start| line.strip_prefix(start));
     let (tag, text) = tagged(line).unwrap_or(('D', bare.unwrap_or(line)));
     let labelled = |label: &str| {
         let (first, rest) = text.split_at_checked(label.len())?;

@@ -4,6 +4,7 @@ use super::comments;
 use super::scanner::{Line, Scanner};
 use crate::error::Result;
 use crate::geometry::MAX_SIDE;
+use crate::pattern::body::Body;
 use crate::pattern::pen::Pen;
 use crate::pattern::{Header, Pattern};
 
@@ -30,8 +31,7 @@ struct Run {
 pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
     let mut header = Header { format: "MCell", ..Header::default() };
     lines.iter().for_each(|line| comments::keep(&mut header.about, &line.text));
-    let (mut settings, mut pen, mut run, mut width) =
-        (Settings::default(), Pen::new(), Run::default(), 0);
+    let (mut settings, mut pen, mut run) = (Settings::default(), Pen::new(), Run::default());
     loop {
         scanner.skip_blank_lines()?;
         let place = scanner.next_place();
@@ -44,7 +44,7 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
                     .as_ref()
                     .is_some_and(|game| game.text.eq_ignore_ascii_case("Life"));
                 let highest = if is_life && settings.golly_rule.is_none() { 1 } else { u8::MAX };
-                width = read_runs(scanner, &mut pen, &mut run, highest)?.max(width);
+                read_runs(scanner, &mut pen, &mut run, highest)?;
             }
             [b'#', ..] => {
                 let line = scanner.take_comment()?;
@@ -69,7 +69,8 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
         );
     }
     header.rule = settings.golly_rule.or(header.rule);
-    let size = [width, pen.row() + u32::from(pen.column() > 0)].map(i64::from);
+    let body = Body::from(pen.finish());
+    let size = body.size().map(|cells| cells as i64);
     if let Some((columns, rows)) = settings.board {
         let (rule, letter) =
             (header.rule.as_deref().unwrap_or("B3/S23"), if settings.wraps { 'T' } else { 'P' });
@@ -77,7 +78,7 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
         let start = |side: u64, cells: i64| (side as i64 + 1 - cells) / 2 - side as i64 / 2;
         header.position = Some((start(columns, size[0]), start(rows, size[1])));
     }
-    Ok(Pattern::new(pen.finish(), header))
+    Ok(Pattern::new(body, header))
 }
 
 impl Settings {
@@ -105,10 +106,9 @@ impl Settings {
     }
 }
 
-/// Reads one `#L` line, and returns the farthest column that it reaches.
-fn read_runs(scanner: &mut Scanner, pen: &mut Pen, run: &mut Run, highest: u8) -> Result<u32> {
+/// Reads one `#L` line.
+fn read_runs(scanner: &mut Scanner, pen: &mut Pen, run: &mut Run, highest: u8) -> Result<()> {
     while scanner.next()?.is_some_and(|byte| !byte.eq_ignore_ascii_case(&b'L')) {}
-    let mut width = 0;
     while let Some(byte) = scanner.next()?.filter(|&byte| byte != b'\n') {
         match (byte, run.base) {
             (b' ' | b'\t', _) => {}
@@ -120,7 +120,6 @@ fn read_runs(scanner: &mut Scanner, pen: &mut Pen, run: &mut Run, highest: u8) -
                 let state = u8::try_from(base + u32::from(byte.saturating_sub(b'A' - 1)));
                 let state = state.map_err(|_| scanner.fault("a state is 0 to 255"))?;
                 scanner.within_limit(pen.push(state.min(highest), count.unwrap_or(1)))?;
-                width = width.max(pen.column());
             }
             _ => {
                 let shown = byte.escape_ascii();
@@ -130,5 +129,5 @@ fn read_runs(scanner: &mut Scanner, pen: &mut Pen, run: &mut Run, highest: u8) -
             }
         }
     }
-    Ok(width)
+    Ok(())
 }

@@ -35,10 +35,6 @@ impl Pen {
         self.start + self.filled as u32
     }
 
-    pub fn row(&self) -> u32 {
-        self.row
-    }
-
     /// Whether short runs can fill the window without passing any limit.
     pub fn has_room(&self) -> bool {
         self.filled < WINDOW_CELLS && self.start.max(self.row) < MAX_SIDE - 2 * WINDOW_CELLS as u32

@@ -231,3 +231,36 @@ fn a_map_that_covers_the_camera_draws_what_a_new_one_would() {
         assert!((10..39).contains(&reused), "{reused}");
     }
 }
+
+#[test]
+fn states_show_in_their_own_colours_near_and_far() {
+    const SIDE: u32 = 4096;
+    for (rule, states) in [("WireWorld", [1, 3]), ("Rainbow", [0x01FF_8000, 0x0100_40C0])] {
+        let rule: Rule = rule.parse().unwrap();
+        let expected = states.map(|state: u32| {
+            let [_, own @ ..] = state.to_be_bytes();
+            palette::of(&rule).get(state as usize).copied().unwrap_or(own)
+        });
+        let mut renderer = Renderer::new(&GPU, FORMAT, &rule);
+        let mut halves = crate::pattern::shape::Shape::default();
+        for row in 0..SIDE {
+            halves.push_solid(row, 0..SIDE / 2, states[0]);
+            halves.push_solid(row, SIDE / 2..SIDE, states[1]);
+        }
+        let halves = Pattern::new(halves, Default::default());
+        for engine in [EngineKind::Gpu, EngineKind::Cpu] {
+            let builder = builder(SIDE.into(), SIDE.into(), engine);
+            let world = builder.rule(rule.clone()).pattern(&halves).build().unwrap();
+            for scale in [3.0, 0.5, 0.0625] {
+                let picture =
+                    photograph(&mut renderer, &world, &camera(&world, [2048.0; 2], scale), false);
+                for (x, colour) in [150, 170].into_iter().zip(expected) {
+                    let shown = picture.at(x, 100);
+                    let is_near =
+                        (0..3).all(|channel| shown[channel].abs_diff(colour[channel]) <= 1);
+                    assert!(is_near, "{rule} on {engine} at {scale}: {shown:?}, not {colour:?}");
+                }
+            }
+        }
+    }
+}

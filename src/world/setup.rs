@@ -100,7 +100,7 @@ impl Request {
             if self.size.is_some() && self.topology.is_none() && !source.grid().is_ok_and(wraps_too)
             {
                 notes.push(format!(
-                    "the grid of {} is no plain torus, but a size alone means one; --topology sets another",
+                    "the grid of {} is no torus, or a shifted one, but a size alone means a plain torus; --topology sets another",
                     source.label
                 ));
             }
@@ -258,7 +258,9 @@ impl Source {
     fn cut_to(&self, grid: Grid, notes: &mut Vec<String>) -> Placement {
         let mut placement = self.on_grid(grid);
         let kept = |first: i64, edge: i64, side: u32| {
-            let kept = overlap(&(edge - first..edge - first + i64::from(side)), &(0..side.into()))?;
+            // Golly reads no more of an RLE's rows and columns than the grid has.
+            let read = self.pattern.header.declared_size.map_or(MAX_SIDE, |_| side);
+            let kept = overlap(&(edge - first..edge - first + i64::from(side)), &(0..read.into()))?;
             Some(kept.start as u32..kept.end as u32)
         };
         let columns = kept(placement.x, grid.left(), grid.width).unwrap_or_default();

@@ -83,7 +83,7 @@ fn bad_input_exits_with_2_and_names_the_cause() {
     let sandbox = Sandbox::new();
     sandbox.write("high.rle", "x = 1, y = 1, rule = B36/S23\no!");
     sandbox.write("life.rle", "x = 1, y = 1, rule = B3/S23\no!");
-    sandbox.write("klein.rle", "x = 1, y = 1, rule = B3/S23:K10*,10\no!");
+    sandbox.write("klein.rle", "x = 1, y = 1, rule = B3/S23:K10*,10*\no!");
     sandbox.write("escape.rle", "x = 1, y = 1, rule = \x1b[2J\no!");
     sandbox.write("packed.zip", "PK\x03\x04");
     let refusals = [
@@ -94,7 +94,7 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         ("pulsar --size 12", "at least 13x13"),
         ("glider,20,0 --size 30 --topology bounded", "at least 45x5"),
         ("high.rle life.rle", "different rules"),
-        ("klein.rle", "Klein bottle"),
+        ("klein.rle", "one pair of edges"),
         ("klein.rle", "it comes from klein.rle; --size sets another"),
         ("packed.zip", "a zip archive"),
         ("escape.rle", "`\\u{1b}[2J`"),
@@ -102,10 +102,11 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         ("--size 2e9", "the largest square that fits is"),
         ("--size 8192 --memory 1M", "needs 16.00 MiB"),
         ("--density -0.1", "0 to 1"),
-        ("--topology klein", "torus and bounded"),
+        ("--topology moebius", "torus, bounded, klein, cross, sphere"),
+        ("--topology sphere --size 9x8", "must be square"),
         ("--rule B3/S23:T0,10", "infinite side"),
         ("--adapter no-such-card", "no usable adapter matches"),
-        ("--out end.png", ".rle or .cells"),
+        ("--out end.png", ".rle, .cells, .lif or .mc"),
         ("--out nowhere/end.rle", "cannot write nowhere/end.rle"),
     ];
     for (arguments, cause) in refusals {

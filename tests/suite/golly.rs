@@ -1,147 +1,206 @@
-//! `bgolly` judges the reference engine, our placement of its files, and the files we write.
+//! `bgolly` judges the reference engine on every family and grid that it knows.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use proptest::prelude::*;
-use toruslife::{EngineKind, Pattern, Topology, World};
+use proptest::sample::select;
+use toruslife::{EngineKind, Rule, World};
 
-use crate::support::{Cells, Sandbox, finish, live_cells, moved, seeded};
+use crate::oracle::{GOLLY, bgolly, bgolly_with, files_under, states_of};
+use crate::support::{Sandbox, seeded};
 
-const PATTERNS: &str = "/usr/share/golly/Patterns";
-
-/// The live cells of a file after some generations, by bgolly.
-fn bgolly(file: &Path, generations: u64) -> Cells {
-    const REACH: i64 = 3000;
-    let sandbox = Sandbox::new();
-    let steps = "step 1\n".repeat(generations as usize);
-    sandbox.write("script", format!("{steps}copy -{REACH} -{REACH} {REACH} {REACH}\nshowcut\n"));
-    let mut command = Command::new("bgolly");
-    command.args(["-a", "QuickLife", "--exec", "script"]).arg(file).current_dir(sandbox.0.path());
-    let cell = |line: &str| {
-        let (x, y) = line.trim().split_once(' ')?;
-        Some((x.parse::<i64>().ok()? - REACH, y.parse::<i64>().ok()? - REACH))
-    };
-    finish(&mut command, "").success().stdout.lines().filter_map(cell).collect()
+fn soup(grid: &str, rule: Rule, engine: EngineKind, density: f64) -> World {
+    let mut world = World::builder().grid(grid).unwrap().rule(rule).engine(engine).build().unwrap();
+    world.fill_soup(density, world.width() + world.height()).unwrap();
+    world
 }
 
-fn reference_of(file: &Path) -> World {
-    let pattern = Pattern::open(file).unwrap();
-    World::builder().pattern(&pattern).engine(EngineKind::Reference).build().unwrap()
-}
-
-fn judge_soup(width: u64, height: u64, topology: Topology, rule: &str, generations: u64) {
-    let builder =
-        World::builder().size(width, height).topology(topology).rule(rule.parse().unwrap());
-    let mut world = builder.engine(EngineKind::Reference).build().unwrap();
-    world.fill_soup(0.4, width + height).unwrap();
+/// Returns Golly's spelling of the rule.
+fn judge(mut world: World, generations: u64) -> String {
     // Saving at an odd generation shows that B0 rules keep their phase.
     world.advance(generations % 2).unwrap();
     let sandbox = Sandbox::new();
     let file = sandbox.0.path().join("soup.rle");
     world.save(&file).unwrap();
-    assert_eq!(bgolly(&file, 0), live_cells(&world));
     world.advance(generations).unwrap();
-    assert_eq!(bgolly(&file, generations), live_cells(&world), "{world:?}");
+    let answer = bgolly(&world, &file, generations);
+    assert_eq!(answer.states, states_of(&world), "{world:?}");
+    answer.rule.split(':').next().unwrap().to_owned()
+}
+
+fn judge_soup(grid: &str, rule: &str, generations: u64) -> String {
+    judge(soup(grid, rule.parse().unwrap(), EngineKind::Reference, 0.4), generations)
 }
 
 #[test]
 fn the_reference_runs_life_as_bgolly_does() {
-    for (width, height) in
-        [(1, 1), (1, 9), (2, 2), (9, 2), (3, 3), (10, 8), (31, 17), (64, 64), (131, 67)]
-    {
-        for topology in [Topology::Torus, Topology::Bounded] {
-            judge_soup(width, height, topology, "B3/S23", 60);
-            judge_soup(width, height, topology, "B1357/S02468", 7);
+    for size in ["1,1", "1,9", "2,2", "9,2", "3,3", "10,8", "31,17", "64,64", "131,67"] {
+        for letter in ['T', 'P'] {
+            judge_soup(&format!("{letter}{size}"), "B3/S23", 60);
+            judge_soup(&format!("{letter}{size}"), "B1357/S02468", 7);
+        }
+    }
+}
+
+#[test]
+fn the_reference_joins_edges_as_bgolly_does() {
+    let grids = [
+        "T14+3,9", "T14-17,9", "T14,9+2", "T14,9-4", "K14*,9", "K14,9*", "K14,9", "K14*+1,9",
+        "K13*+1,9", "K9,14*+1", "K9,14*-3", "C14,9", "C8", "S11", "S2",
+    ];
+    for grid in grids {
+        // The second treats no two neighbours alike.
+        for rule in ["B1357/S02468", "B135/S0246H", "1357/1357/3", "B017/S1"] {
+            judge_soup(grid, rule, 9);
         }
     }
 }
 
 #[test]
 fn the_reference_stores_b0_rules_as_bgolly_does() {
-    for rule in
-        ["B017/S1", "B0123478/S01234678", "B02/S13V", "B013/S124V", "B014/S25H", "B0135/S236H"]
-    {
-        for topology in [Topology::Torus, Topology::Bounded] {
-            judge_soup(23, 14, topology, rule, 9);
-            judge_soup(23, 14, topology, rule, 10);
+    let rules =
+        ["B017/S1", "B0123478/S01234678", "B02/S13V", "B013/S124V", "B014/S25H", "B0135/S236H"];
+    for rule in rules.into_iter().chain(["B02-a3k/S1c4", "B01e2/S2k78"]) {
+        for grid in ["T23,14", "P23,14"] {
+            judge_soup(grid, rule, 9);
+            judge_soup(grid, rule, 10);
         }
     }
 }
+
+#[test]
+fn each_of_hensels_letters_means_what_it_does_in_golly() {
+    let letters = ["ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce"];
+    for (letters, count) in letters.into_iter().zip(1..) {
+        for letter in letters.chars() {
+            let rule = format!("B{count}{letter}/S{count}-{letter}").parse().unwrap();
+            let world = soup("T60,40", rule, EngineKind::Reference, f64::from(count) / 8.0);
+            let ours = world.rule().to_string();
+            assert_eq!(judge(world, 2), ours);
+        }
+    }
+}
+
+#[test]
+fn the_built_in_tables_are_gollys() {
+    for name in ["WireWorld", "LifeHistory"] {
+        let mut world = soup("T40,30", name.parse().unwrap(), EngineKind::Reference, 0.6);
+        for (x, state) in (-20..20).zip((0..world.rule().states()).cycle()) {
+            (-9..9).step_by(4).for_each(|y| world.set_state(x, y + x % 3, state).unwrap());
+        }
+        judge(world, 6);
+    }
+}
+
+#[test]
+fn every_rule_file_of_gollys_runs_as_in_bgolly() {
+    let files = files_under(&Path::new(GOLLY).join("Rules"));
+    let files: Vec<_> =
+        files.iter().filter(|file| file.extension().is_some_and(|end| end == "rule")).collect();
+    assert!(files.len() >= 50);
+    for file in files {
+        let rule = Rule::open(file).unwrap();
+        for (engine, density) in
+            [(EngineKind::Reference, 0.3), (EngineKind::Cpu, 0.3), (EngineKind::Cpu, 0.9)]
+        {
+            judge(soup("T30,20", rule.clone(), engine, density), 4);
+        }
+    }
+}
+
+#[test]
+fn tables_have_gollys_symmetries() {
+    let kinds = [
+        (
+            "Moore",
+            8,
+            "none rotate4 rotate8 reflect_horizontal rotate4reflect rotate8reflect permute",
+        ),
+        ("vonNeumann", 4, "none rotate4 reflect_horizontal rotate4reflect permute"),
+        ("hexagonal", 6, "none rotate2 rotate3 rotate6 rotate6reflect permute"),
+        ("oneDimensional", 2, "none reflect permute"),
+    ];
+    let lines = [
+        ("0", "1,2,a,0,b,c,d,e", "1"),
+        ("x", "x,y,0,a,b,y,c,d", "0"),
+        ("f", "x,y,a,x,b,c,d,e", "y"),
+        ("0", "y,0,a,b,0,c,d,e", "2"),
+    ];
+    let sandbox = Sandbox::new();
+    for (neighbourhood, count, symmetries) in kinds {
+        for symmetry in symmetries.split(' ') {
+            let mut text = format!(
+                "@RULE Own\n@TABLE\nn_states:3\nneighborhood:{neighbourhood}\nsymmetries:{symmetry}\n"
+            );
+            text.extend("abcdef".chars().map(|name| format!("var {name}={{0,1,2}}\n")));
+            text += "var y={2,1}\nvar x={1,2}\n";
+            text.extend(
+                lines.map(|(own, around, next)| {
+                    format!("{own},{},{next}\n", &around[..2 * count - 1])
+                }),
+            );
+            sandbox.write("Own.rule", text);
+            let rule = Rule::open(sandbox.0.path().join("Own.rule")).unwrap();
+            for engine in [EngineKind::Reference, EngineKind::Cpu] {
+                let (mut world, file) =
+                    (soup("T50,30", rule.clone(), engine, 0.6), sandbox.0.path().join("soup.rle"));
+                world.save(&file).unwrap();
+                world.advance(2).unwrap();
+                let answer = bgolly_with("RuleLoader", sandbox.0.path(), &file, 0, 2);
+                assert!(answer.states == states_of(&world), "{neighbourhood} {symmetry} {engine}");
+            }
+        }
+    }
+}
+
+fn any_grid() -> impl Strategy<Value = String> {
+    "[TP][1-6][0-9],[1-3][0-9]"
+}
+
+const COUNTS: &str = "(1[ce]?)?(2-?a?c?e?i?kn?)?(3(-?a?c?e?ij?k?n?q?r?y?)?)?(4(-?a?c?ei?j?k?n?q?r?t?w?y?z?)?)?5?(6-?[aikn])?7?8?";
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(60))]
 
     #[test]
-    fn the_reference_runs_any_rule_as_bgolly_does(
-        birth: u16,
-        survival: u16,
-        (letter, neighbours) in prop::sample::select(&[("", 8), ("V", 4), ("H", 6)]),
-        topology in prop::sample::select(&[Topology::Torus, Topology::Bounded]),
-        (width, height) in (1..70_u64, 1..40_u64),
+    fn the_reference_runs_life_like_rules_as_bgolly_does(
+        rule in "B0?1?2?3?4?5?6?7?8?/S0?1?2?3?4?5?6?7?8?|B0?1?2?3?4?5?6?/S0?1?2?3?4?5?6?H|B0?1?2?3?4?/S0?1?2?3?4?V",
+        grid in any_grid(),
         generations in 1..30_u64,
     ) {
-        let digits = |set: u16| -> String {
-            (0..=neighbours).filter(|n| set >> n & 1 == 1).map(|n: u16| n.to_string()).collect()
-        };
-        let rule = format!("B{}/S{}{letter}", digits(birth), digits(survival));
-        judge_soup(width, height, topology, &rule, generations);
+        prop_assert_eq!(judge_soup(&grid, &rule, generations), rule);
     }
-}
 
-#[test]
-fn files_are_placed_on_their_grids_as_bgolly_places_them() {
-    let sandbox = Sandbox::new();
-    let file = sandbox.0.path().join("placed.rle");
-    let grids = [":T10,8", ":T11,9", ":P7,12", ":t9", ":T4,3"];
-    let headers =
-        ["x = 4, y = 3", "x = 0, y = 0", "x = 40, y = 3", "#CXRLE Pos=-2,-1 Gen=4\nx = 4, y = 3"];
-    for (grid, header) in grids.iter().flat_map(|grid| headers.map(|header| (grid, header))) {
-        sandbox.write("placed.rle", format!("{header}, rule = B3/S23{grid}\nbo$2b2o$3o!\n"));
-        assert_eq!(live_cells(&reference_of(&file)), bgolly(&file, 0), "{header} {grid}");
+    #[test]
+    fn the_reference_runs_isotropic_and_generations_rules_as_bgolly_does(
+        [birth, survival] in [COUNTS; 2],
+        states in select(&[2, 2, 3, 4, 25, 256]),
+        grid in any_grid(),
+    ) {
+        let rule = if states == 2 { format!("B{birth}/S{survival}") } else { format!("{survival}/{birth}/{states}") };
+        prop_assert_eq!(judge_soup(&grid, &rule, 5), rule.parse::<Rule>().unwrap().to_string());
     }
-    sandbox.write("placed.rle", "x = 9, y = 5, rule = B3/S23:T6,3\n9o$o$obo3bo$2o$o!\n");
-    assert_eq!(live_cells(&reference_of(&file)), bgolly(&file, 0));
-    let warning = sandbox.run("run placed.rle --gens 0 --engine cpu").success().stderr;
-    assert!(warning.contains("7 of the 16 cells"), "{warning}");
-}
 
-fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).expect("the golly package is installed");
-    let paths = entries.map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
-}
-
-#[test]
-fn gollys_own_files_give_gollys_cells_or_an_error() {
-    let mut compared = 0;
-    for file in files_under(Path::new(PATTERNS)) {
-        let builder = World::builder().engine(EngineKind::Cpu).memory(1 << 21);
-        let is_life_rle =
-            file.starts_with(format!("{PATTERNS}/Life/")) && file.extension().unwrap() == "rle";
-        match Pattern::open(&file).and_then(|pattern| builder.pattern(&pattern).build()) {
-            Ok(mut world) if world.width().max(world.height()) < 6000 => {
-                world.advance(12).unwrap();
-                assert!(live_cells(&world) == bgolly(&file, 12), "{}", file.display());
-                compared += 1;
-            }
-            Err(error @ toruslife::Error::Format { .. }) => assert!(!is_life_rle, "{error}"),
-            _ => {}
-        }
+    #[test]
+    fn the_reference_runs_map_wolfram_and_hexagonal_rules_as_bgolly_does(
+        rule in "MAP[A-Za-f]([A-Za-z0-9+/]{84}|[A-Za-z0-9+/]{20}|[A-Za-z0-9+/]{4})[AQgw](/[3-9])?\
+                 |W[1-9][02468]|1?2?3?4?/1?2?3?4?/[3-9][HV]",
+        grid in any_grid(),
+    ) {
+        prop_assert_eq!(rule.parse::<Rule>().unwrap().to_string(), rule.clone());
+        judge_soup(&grid, &rule, 4);
     }
-    assert!(compared >= 80, "only {compared} files were compared");
-}
 
-#[test]
-fn the_gpu_takes_a_golly_file_to_a_file_that_golly_reads() {
-    let sandbox = Sandbox::new();
-    let rle = format!("{PATTERNS}/Life/Guns/2c5-spaceship-gun-p690.rle");
-    let report =
-        sandbox.json(&format!("run {rle} --size 4096 --gens 500 --engine gpu --out end.rle"));
-    assert_eq!(report["engine"], "gpu");
-    let (ours, theirs) =
-        (bgolly(&sandbox.0.path().join("end.rle"), 0), bgolly(Path::new(&rle), 500));
-    let (from, to) = (theirs.first().unwrap(), ours.first().unwrap());
-    assert!(ours == moved(&theirs, to.0 - from.0, to.1 - from.1));
-    assert_eq!(report["population"], theirs.len());
+    #[test]
+    fn the_reference_runs_larger_than_life_as_bgolly_does(
+        (range, states, centre) in (1..6_u32, select(&[0, 3, 40]), 0..2),
+        (letter, share) in select(&[('M', 4), ('N', 2), ('C', 3)]),
+        [survival, birth] in [0..50_u32, 0..50],
+        grid in any_grid(),
+    ) {
+        let count = |percent: u32| share * range * (range + 1) * percent / 100;
+        let [survival, birth] = [survival, birth].map(|from| format!("{}..{}", count(from), count(from + 25)));
+        let rule = format!("R{range},C{states},M{centre},S{survival},B{birth},N{letter}");
+        prop_assert_eq!(judge_soup(&grid, &rule, 3), rule);
+    }
 }

@@ -7,7 +7,10 @@ mod conformance;
 mod desktop;
 mod formats;
 mod golly;
+mod golly_files;
 mod library;
+mod oracle;
+mod rules;
 mod support;
 mod tuning;
 #[cfg(all(feature = "viewer", target_os = "linux"))]

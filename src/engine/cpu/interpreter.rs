@@ -4,18 +4,25 @@
 use std::cell::RefCell;
 
 use super::kernel::Vector;
-use crate::rule::circuit::gate::Table;
+use crate::rule::circuit::gate::{INPUT_ORDERS, Table, reordered};
 use crate::rule::circuit::netlist::Netlist;
 
-/// A source must go on for this many words and one more past those that are asked for.
-pub(super) const CHUNK_WORDS: usize = 64;
+/// Loops do this many vectors a turn.
+const TURN_VECTORS: usize = 4;
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct Chunk([u64; CHUNK_WORDS]);
+/// A source must go on for this many words past those that are asked for.
+pub(super) const SPARE_WORDS: usize = 8 * TURN_VECTORS + 8;
+
+/// All slots together take about this much, unless that would make a chunk shorter than the least.
+const CACHE_WORDS: usize = 2560;
+const LEAST_CHUNK_WORDS: usize = 64;
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct CacheLine([u64; 8]);
 
 thread_local! {
-    pub(super) static SLOTS: RefCell<Vec<Chunk>> = const { RefCell::new(Vec::new()) };
+    pub(super) static SLOTS: RefCell<Vec<CacheLine>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The cells of an input: those of `words`, from bit `shift` on.
@@ -30,12 +37,6 @@ impl<'a> Source<'a> {
     #[inline(always)]
     pub fn new(words: &'a [u64], index: usize, dx: i32) -> Self {
         Self { words: &words[index.wrapping_add_signed(dx as isize >> 6)..], shift: dx as u32 & 63 }
-    }
-
-    #[inline(always)]
-    pub fn load<V: Vector>(self, at: usize) -> V {
-        let words = &self.words[at..at + V::WORDS + 1];
-        V::load(words).funnel(V::load(&words[1..]), self.shift)
     }
 }
 
@@ -68,7 +69,14 @@ impl Code {
                 free.extend((readers[input] == 0).then_some(slot));
             }
             let to = *slots[wire].insert(code.fresh_slot(&mut free));
-            code.operations.push(Operation::Gate { table: gate.table, inputs, to });
+            let in_order = |order: [usize; 3]| {
+                let mut moved = inputs;
+                order.into_iter().zip(inputs).for_each(|(place, slot)| moved[place] = slot);
+                (reordered(gate.table, order), moved)
+            };
+            let (table, inputs) =
+                INPUT_ORDERS.map(in_order).into_iter().fold((gate.table, inputs), Ord::min);
+            code.operations.push(Operation::Gate { table, inputs, to });
         }
         for &wire in &netlist.outputs {
             let slot = code.slot_of(wire, &mut slots, &mut free);
@@ -105,74 +113,118 @@ pub(super) struct Run<'a> {
     pub outputs: &'a mut [u64],
     /// From one output to the next.
     pub output_words: usize,
-    pub slots: &'a mut Vec<Chunk>,
+    pub slots: &'a mut Vec<CacheLine>,
 }
 
 #[inline(always)]
 pub(super) fn run<V: Vector>(Run { code, sources, words, outputs, output_words, slots }: Run) {
-    slots.resize(slots.len().max(code.slot_count), Chunk([0; CHUNK_WORDS]));
-    let slots = &mut slots[..];
-    for start in (0..words).step_by(CHUNK_WORDS) {
-        for &operation in &code.operations {
-            match operation {
+    let turn = TURN_VECTORS * V::WORDS;
+    let chunks = words.div_ceil((CACHE_WORDS / code.slot_count).max(LEAST_CHUNK_WORDS));
+    let length = words.div_ceil(chunks).next_multiple_of(turn);
+    // An odd number of cache lines, so that slots do not compete for the same sets.
+    let slot_words = length.next_multiple_of(16) + 8;
+    slots.resize(slots.len().max(code.slot_count * slot_words / 8), CacheLine([0; 8]));
+    let slots: &mut [u64] = bytemuck::cast_slice_mut(slots);
+    for start in (0..words).step_by(length) {
+        let count = length.min(words - start);
+        let length = count.next_multiple_of(turn);
+        for operation in &code.operations {
+            match *operation {
                 Operation::Load { source, to } => {
                     let Source { words, shift } = sources[usize::from(source)];
-                    let source = Source { words: &words[start..][..=CHUNK_WORDS], shift };
-                    let chunk = &mut slots[usize::from(to)].0;
-                    if shift == 0 {
-                        for index in 0..CHUNK_WORDS / V::WORDS {
-                            V::load(&source.words[index * V::WORDS..])
-                                .store(&mut chunk[index * V::WORDS..]);
-                        }
-                    } else {
-                        for index in 0..CHUNK_WORDS / V::WORDS {
-                            source
-                                .load::<V>(index * V::WORDS)
-                                .store(&mut chunk[index * V::WORDS..]);
-                        }
+                    let to = &mut slots[usize::from(to) * slot_words..][..length];
+                    load::<V>(&words[start..][..=length], shift, to);
+                }
+                Operation::Gate { table, inputs: [a, b, c], to } => {
+                    let (first, at) =
+                        (slots.as_mut_ptr(), |slot: u16| usize::from(slot) * slot_words);
+                    // SAFETY: a slot's number is below `slot_count`, and each has room for `length`
+                    // words, which are whole turns.
+                    unsafe {
+                        let wires = [
+                            first.add(at(a)),
+                            first.add(at(b)),
+                            first.add(at(c)),
+                            first.add(at(to)),
+                        ];
+                        any_gate::<V>(table, wires, length);
                     }
                 }
-                Operation::Gate { table, inputs, to } => any_gate::<V>(slots, table, inputs, to),
             }
         }
-        let count = CHUNK_WORDS.min(words - start);
         for (index, &slot) in code.outputs.iter().enumerate() {
             let output = &mut outputs[index * output_words + start..][..count];
-            output.copy_from_slice(&slots[usize::from(slot)].0[..count]);
+            output.copy_from_slice(&slots[usize::from(slot) * slot_words..][..count]);
         }
     }
 }
 
-/// A gate's table is part of its instruction, so this jumps to one of all 256.
+/// `words` has one more than `to`.
 #[inline(always)]
-fn any_gate<V: Vector>(slots: &mut [Chunk], table: Table, [a, b, c]: [u16; 3], to: u16) {
-    let wires = [usize::from(a), usize::from(b), usize::from(c), usize::from(to)];
-    assert!(wires[0].max(wires[1]).max(wires[2]).max(wires[3]) < slots.len());
-    macro_rules! low_digit {
-        ($high:literal: $($low:literal)*) => {
-            match table % 16 {
-                $($low => gate::<V, { 16 * $high + $low }>(slots, wires),)*
-                _ => gate::<V, { 16 * $high + 15 }>(slots, wires),
+fn load<V: Vector>(words: &[u64], shift: u32, to: &mut [u64]) {
+    let (left, right) = (words.chunks_exact(V::WORDS), words[1..].chunks_exact(V::WORDS));
+    let all = to.chunks_exact_mut(V::WORDS).zip(left.zip(right));
+    macro_rules! each {
+        (|$left:ident, $right:ident| $cells:expr) => {
+            for (to, ($left, $right)) in all {
+                let ($left, $right) = (V::load($left), V::load($right));
+                $cells.store(to);
             }
         };
     }
-    macro_rules! high_digit {
-        ($($high:literal)*) => {
-            match table / 16 {
-                $($high => low_digit!($high: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14),)*
-                _ => low_digit!(15: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14),
-            }
-        };
+    // Shifts by a constant are cheaper.
+    match shift {
+        0 => each!(|left, _right| left),
+        1 => each!(|left, right| left.east(right)),
+        63 => each!(|left, right| right.west(left)),
+        _ => each!(|left, right| left.funnel(right, shift)),
     }
-    high_digit!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14);
 }
 
+/// A gate's table is part of its instruction, so this jumps to one of the 80 that no other order of
+/// the inputs makes smaller.
+///
+/// # Safety
+/// As for `gate`.
 #[inline(always)]
-fn gate<V: Vector, const TABLE: i32>(slots: &mut [Chunk], [a, b, c, to]: [usize; 4]) {
+unsafe fn any_gate<V: Vector>(table: Table, wires: [*mut u64; 4], length: usize) {
+    macro_rules! choose {
+        ($($table:literal)*) => {
+            // SAFETY: the caller vouches for the wires.
+            unsafe {
+                match table {
+                    $($table => gate::<V, $table>(wires, length),)*
+                    _ => gate::<V, 255>(wires, length),
+                }
+            }
+        };
+    }
+    choose!(
+        0 1 2 3 6 7 8 9 10 11 14 15 22 23 24 25 26 27 30 31 40 41 42 43 44 45 46 47 60 61 62 63
+        104 105 106 107 110 111 126 127 128 129 130 131 134 135 136 137 138 139 142 143 150 151
+        152 153 154 155 158 159 168 169 170 171 172 173 174 175 188 189 190 191 232 233 234 235
+        238 239 254
+    );
+}
+
+/// The output may be one of the inputs, which is why these are pointers.
+///
+/// # Safety
+/// Each wire has `length` words, and these are one or more whole turns.
+#[inline(always)]
+unsafe fn gate<V: Vector, const TABLE: i32>([a, b, c, to]: [*mut u64; 4], length: usize) {
+    use std::slice::{from_raw_parts, from_raw_parts_mut};
     let mut at = 0;
-    while at < CHUNK_WORDS {
-        let (a, b) = (V::load(&slots[a].0[at..]), V::load(&slots[b].0[at..]));
-        V::gate::<TABLE>(a, b, V::load(&slots[c].0[at..])).store(&mut slots[to].0[at..]);
-        at += V::WORDS;
+    while at < length {
+        for _ in 0..TURN_VECTORS {
+            // SAFETY: the vector at `at` lies in each wire, and no slice outlives its one use.
+            unsafe {
+                let a = V::load(from_raw_parts(a.add(at), V::WORDS));
+                let b = V::load(from_raw_parts(b.add(at), V::WORDS));
+                let c = V::load(from_raw_parts(c.add(at), V::WORDS));
+                V::gate::<TABLE>(a, b, c).store(from_raw_parts_mut(to.add(at), V::WORDS));
+            }
+            at += V::WORDS;
+        }
     }
 }

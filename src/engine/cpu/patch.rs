@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::gather::Window;
-use super::interpreter::CHUNK_WORDS;
+use super::interpreter::SPARE_WORDS;
 use super::kernel::{BATCH_ROWS, Rows};
 use super::program::Program;
 use super::simd::Simd;
@@ -65,7 +65,7 @@ impl Pass {
     pub fn run(&self, cells: &Tiles, area: &Area, finish: impl FnOnce(&Patch)) {
         let (stride, reach, planes) = (self.stride(area), self.halo_cells(), cells.planes);
         let rows = (area.height() + 2 * reach) as usize;
-        let plane_words = (rows + 2 * SLACK_ROWS) * stride + 2 * CHUNK_WORDS;
+        let plane_words = (rows + 2 * SLACK_ROWS) * stride + SPARE_WORDS;
         let length = planes * plane_words;
         BUFFERS.with_borrow_mut(|buffers| {
             buffers.resize(buffers.len().max(2 * length + CACHE_LINE_BYTES), 0);

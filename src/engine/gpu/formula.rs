@@ -6,7 +6,8 @@ use crate::rule::circuit::gate::{A, B, C, INPUT_ORDERS, SELECT, Table, reordered
 
 const INPUT_NAMES: [char; 3] = ['a', 'b', 'c'];
 
-/// For each table, a formula of `a`, `b` and `c` with the fewest operators.
+/// For each table, a formula of `a`, `b` and `c` with the fewest operators. One side of each is an
+/// input, or else both are single operators: NVIDIA's compiler makes two instructions of others.
 static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
     let mut formulas = vec![String::new(); 1 << Table::BITS];
     let mut by_operators: Vec<Vec<Table>> = Vec::new();
@@ -22,7 +23,9 @@ static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
         }
         by_operators.push(fresh);
         let text = |table: Table| &formulas[usize::from(table)];
-        for (lefts, rights) in by_operators.iter().zip(by_operators.iter().rev()) {
+        let sizes = (0..by_operators.len()).zip((0..by_operators.len()).rev());
+        for (left, right) in sizes.filter(|&(left, right)| left == 0 || left.max(right) == 1) {
+            let (lefts, rights) = (&by_operators[left], &by_operators[right]);
             for (&x, &y) in lefts.iter().flat_map(|x| rights.iter().map(move |y| (x, y))) {
                 let new = [(x ^ y, '^'), (x & y, '&'), (x | y, '|')]
                     .into_iter()

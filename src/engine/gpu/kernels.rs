@@ -21,6 +21,9 @@ const TAP_WORKGROUP_SIZE: u32 = 32;
 const MAX_TALLY_ROWS: u32 = 512;
 const MAX_TREE_ROWS: u32 = 64;
 
+/// Up to this many groups of taps, times the planes, are written out. More compile too slowly.
+const MAX_WRITTEN_OUT: usize = 20;
+
 /// How one world is stepped.
 pub(super) struct Recipe {
     method: Method,
@@ -198,8 +201,20 @@ pub(crate) fn streaming(
     unsafe { shader.trusted() }
 }
 
+fn is_written_out(tally: &Tally) -> bool {
+    tally.taps.len() / GROUP_TAPS * tally.wanted.input_count <= MAX_WRITTEN_OUT
+}
+
+fn offsets(name: &str, offsets: &[[i32; 2]]) -> String {
+    let pairs: Vec<String> = offsets.iter().map(|[x, y]| format!("vec2({x}i, {y}i)")).collect();
+    format!("const {name} = array({});\n", pairs.join(", "))
+}
+
 /// How many invocations share the taps of a strip.
 fn lanes(tally: &Tally) -> usize {
+    if is_written_out(tally) {
+        return 1;
+    }
     (tally.taps.len() / GROUP_TAPS / 8).next_power_of_two().min(TAP_WORKGROUP_SIZE as usize)
 }
 
@@ -215,7 +230,14 @@ fn counting(shader: Shader, tally: &Tally, planes: usize) -> Shader {
     let [count, other, own, taps] =
         [("count", digits), ("other", digits), ("own", planes), ("group", GROUP_TAPS)]
             .map(|(name, length)| elements(name, length));
+    let (turn_groups, constants, tap) = match is_written_out(tally) {
+        true => (groups as u32, offsets("TAPS", &tally.taps), "TAPS[tap]"),
+        false => (1, String::new(), "taps[first_tap + tap]"),
+    };
     let shader = shader
+        .file(&format!("{constants}fn tap_at(tap: u32) -> vec2<i32> {{\n    return {tap};\n}}\n"))
+        .number("TURN_GROUPS", turn_groups)
+        .each("count_group", turn_groups)
         .number("RANGE", tally.range)
         .number("ROW_STEP", tally.row_step.unwrap_or(1))
         .number("LEAD_ROWS", tally.lead_rows())
@@ -251,13 +273,11 @@ fn counting(shader: Shader, tally: &Tally, planes: usize) -> Shader {
 
 fn descending(shader: Shader, tree: &Tree) -> Shader {
     let levels = tree.offsets.len() as u32;
-    let offsets: Vec<String> =
-        tree.offsets.iter().map(|[x, y]| format!("vec2({x}i, {y}i)")).collect();
     shader
         .number("STATES", tree.states)
         .number("LEVELS", levels)
         .number("ROOT", tree.root)
-        .file(&format!("const OFFSETS = array({});\n", offsets.join(", ")))
+        .file(&offsets("OFFSETS", tree.offsets))
         .each("load_level", levels)
         .each("descend", levels)
         .file(include_str!("../../../shaders/step/tree.wgsl"))

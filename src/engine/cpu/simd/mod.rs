@@ -133,7 +133,23 @@ use operators;
 mod tests {
     use super::*;
     use crate::engine::cpu::kernel::BATCH_ROWS;
+    use crate::rule::circuit::gate::{A, B, C, Gate};
+    use crate::rule::circuit::netlist::Netlist;
     use crate::rule::two_state::{Counts, Neighbourhood};
+
+    #[test]
+    fn the_interpreter_has_every_gate() {
+        let mut netlist = Netlist::new(3);
+        netlist.outputs =
+            (0..=u8::MAX).map(|table| netlist.add(Gate::triple(table, [0, 1, 2]))).collect();
+        let inputs = [A, B, C].map(|table| [u64::from(table); 64]);
+        let sources = inputs.each_ref().map(|words| Source::new(words, 0, 0));
+        for simd in Simd::available() {
+            let mut outputs = [0; 256];
+            simd.interpret(&Code::of(&netlist), &sources, 1, &mut outputs, 1);
+            assert!(outputs.into_iter().map(|word| word as u8).eq(0..=u8::MAX), "{}", simd.name);
+        }
+    }
 
     /// The 512 neighbourhoods lie side by side, 5 columns apart so that some span two words.
     #[test]

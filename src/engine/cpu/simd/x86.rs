@@ -111,8 +111,8 @@ impl Vector for Avx2 {
         // SAFETY: the processor has the wrapper's instructions. A shift by 64 gives 0.
         unsafe {
             let (down, up) =
-                (_mm256_set1_epi64x(cells.into()), _mm256_set1_epi64x((64 - cells).into()));
-            Self(_mm256_srlv_epi64(self.0, down)) | Self(_mm256_sllv_epi64(right.0, up))
+                (_mm_cvtsi32_si128(cells as i32), _mm_cvtsi32_si128(64 - cells as i32));
+            Self(_mm256_srl_epi64(self.0, down)) | Self(_mm256_sll_epi64(right.0, up))
         }
     }
 }
