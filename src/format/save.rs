@@ -27,13 +27,9 @@ pub(crate) struct Band {
 
 impl Band {
     /// Visits a row up to its last live cell, as the columns in the box and the state of each run.
-    #[inline]
-    pub(super) fn for_each_run(&self, row: u32, mut visit: impl FnMut(Range<u32>, u32)) {
-        self.cells.for_each_run(row, |columns, state| {
-            if columns.end > self.left {
-                visit(columns.start.saturating_sub(self.left)..columns.end - self.left, state);
-            }
-        });
+    #[inline(always)]
+    pub(super) fn for_each_run(&self, row: u32, visit: impl FnMut(Range<u32>, u32)) {
+        self.cells.for_each_run(self.left, row, visit);
     }
 }
 

@@ -43,7 +43,7 @@ impl<'a> Scanner<'a> {
     /// Of one line.
     const MAX_TEXT_BYTES: usize = 16 << 20;
     /// How far `upcoming` looks.
-    const LOOKAHEAD_BYTES: usize = 1 << 12;
+    const LOOKAHEAD_BYTES: usize = 1 << 14;
 
     pub fn new(input: &'a mut dyn Read, origin: &'a Path) -> Self {
         let buffer = vec![0; Self::BUFFER_BYTES].into_boxed_slice();

@@ -166,15 +166,14 @@ impl Bitmap {
 
     /// Takes the live cells of a bitmap of the same size. Planes that it lacks count as zero.
     pub fn overlay(&mut self, top: &Self) {
-        for (row, index) in
-            (0..top.height).flat_map(|row| (0..top.row_words()).map(move |i| (row, i)))
-        {
-            let live = top.live_word(index, row);
-            for plane in 0..self.planes {
-                let digits = if plane < top.planes { top.row(plane, row)[index] } else { 0 };
-                let at = self.row_start(plane, row) + index;
-                self.words[at] = self.words[at] & !live | digits;
+        let (row_words, pitch) = (self.row_words(), self.pitch());
+        for (words, above) in self.words.chunks_mut(pitch).zip(top.words.chunks(top.pitch())) {
+            for plane in words.chunks_mut(row_words) {
+                for digits in above.chunks(row_words) {
+                    plane.iter_mut().zip(digits).for_each(|(word, digits)| *word &= !digits);
+                }
             }
+            words.iter_mut().zip(above).for_each(|(word, digits)| *word |= digits);
         }
     }
 
@@ -198,26 +197,32 @@ impl Bitmap {
         copy
     }
 
-    /// Visits a row from its start to its last live cell, as the columns and state of each run.
-    #[inline]
-    pub fn for_each_run(&self, row: u32, mut visit: impl FnMut(Range<u32>, u32)) {
-        let (mut start, mut state) = (0, 0);
-        for index in 0..self.row_words() {
-            let changes = |plane: usize| {
-                let word = self.row(plane, row)[index];
-                word ^ (word << 1 | u64::from(state >> plane & 1))
-            };
-            for bit in set_bits((0..self.planes).fold(0, |all, plane| all | changes(plane))) {
-                let column = index as u32 * WORD_CELLS + bit;
-                if column > 0 {
-                    visit(start..column, state);
-                }
-                (start, state) =
-                    (column, if self.planes == 1 { state ^ 1 } else { self.get(column, row) });
+    /// Visits a row from column `left` to its last live cell, as the columns and state of each run.
+    /// These count from `left`.
+    #[inline(always)]
+    pub fn for_each_run(&self, left: u32, row: u32, mut visit: impl FnMut(Range<u32>, u32)) {
+        let (mut start, mut state) = (0, self.get(left, row));
+        let mut digits = [0; u32::BITS as usize];
+        let digits = &mut digits[..self.planes];
+        // One word past the end, where the last run stops at the latest.
+        for first in (0..=self.width - left).step_by(WORD_CELLS as usize) {
+            let mut changes = 0;
+            for (plane, word) in digits.iter_mut().enumerate() {
+                *word = self.bits_from(plane, left + first, row);
+                changes |= *word ^ (*word << 1 | u64::from(state >> plane & 1));
             }
-        }
-        if state != 0 {
-            visit(start..self.width, state);
+            for bit in set_bits(changes) {
+                visit(start..first + bit, state);
+                start = first + bit;
+                state = match *digits {
+                    [_] => state ^ 1,
+                    [low, high] => (low >> bit & 1 | (high >> bit & 1) << 1) as u32,
+                    _ => digits
+                        .iter()
+                        .rev()
+                        .fold(0, |state, word| state << 1 | (word >> bit & 1) as u32),
+                };
+            }
         }
     }
 }

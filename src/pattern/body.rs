@@ -46,6 +46,14 @@ impl Body {
         }
     }
 
+    /// Whether an area may have live cells.
+    pub fn touches(&self, area: &Area) -> bool {
+        match self {
+            Self::Shape(shape) => shape.touches(area),
+            Self::Tree(tree) => tree.population_within(area) > 0,
+        }
+    }
+
     pub fn highest_state(&self) -> u32 {
         match self {
             Self::Shape(shape) => shape.highest_state(),

@@ -1,13 +1,12 @@
 //! Turns runs of cells into a [`Shape`], fast enough for a reader of hundreds of megabytes a second.
 //!
-//! A short run is one store of a fixed size into a window of bytes, whatever its length and state,
-//! so there is no branch to mispredict. A full window is packed into planes.
+//! Runs go into a window of bytes, where a reader can store a short one without a branch on its
+//! length or state. A full window is packed into planes.
 
 use super::bitmap::{WORD_CELLS, pack_digit};
 use super::shape::Shape;
 use crate::geometry::MAX_SIDE;
 
-pub(crate) const SHORT_RUN: usize = 16;
 pub(crate) const WINDOW_CELLS: usize = 4096;
 
 /// A run this long is smaller as a span of its own.

@@ -36,14 +36,14 @@ impl Layer {
                 if *last_row == row && start <= columns.end + BRIDGED_WORDS * WORD_CELLS =>
             {
                 columns.end = end;
-                self.words.resize(*first + columns.len() / WORD_CELLS as usize, 0);
+                let last = *first + (end - columns.start) as usize / WORD_CELLS as usize - 1;
+                while self.words.len() <= last {
+                    self.words.push(0);
+                }
             }
             _ => {
-                self.spans.push(Span {
-                    row,
-                    columns: start..end,
-                    first_word: Some(self.words.len()),
-                });
+                let first_word = Some(self.words.len());
+                self.spans.push(Span { row, columns: start..end, first_word });
                 self.words.push(0);
             }
         }
@@ -167,6 +167,11 @@ impl Shape {
 
     pub fn highest_state(&self) -> u32 {
         self.highest_state
+    }
+
+    /// Whether an area may have live cells.
+    pub fn touches(&self, area: &Area) -> bool {
+        self.live.spans_within(area).next().is_some()
     }
 
     pub fn population_within(&self, area: &Area) -> u64 {

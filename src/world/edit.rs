@@ -163,10 +163,7 @@ impl World {
                 let piece = Area { columns, rows: rows.clone() };
                 let column_of = |column: u32| column - piece.columns.start + first_column;
                 let row_of = |row: u32| row - piece.rows.start + first_row;
-                for band in piece
-                    .bands(rule.planes())
-                    .filter(|band| placement.body.population_within(band) > 0)
-                {
+                for band in piece.bands(rule.planes()).filter(|band| placement.body.touches(band)) {
                     let area = Area {
                         columns: column_of(band.columns.start)..column_of(band.columns.end),
                         rows: row_of(band.rows.start)..row_of(band.rows.end),

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::format::comments;
 use crate::format::scanner::Scanner;
 use crate::pattern::Header;
-use crate::pattern::pen::{Pen, SHORT_RUN, SOLID_CELLS, WINDOW_CELLS};
+use crate::pattern::pen::{Pen, SOLID_CELLS, WINDOW_CELLS};
 use crate::pattern::shape::Shape;
 
 /// Each of the letters `p` to `y` adds this many more states to the `A` to `X` after it.
@@ -74,39 +74,43 @@ pub(super) fn read(scanner: &mut Scanner, header: &mut Header) -> Result<Shape> 
     Ok(pen.finish())
 }
 
+/// A state in each byte of a word, which draws a run of up to 8 cells in one store.
+const EACH_BYTE: u64 = u64::MAX / 255;
+
 /// What a byte does in the quick loop, as numbers, so that the loop need not branch on it.
 #[derive(Clone, Copy)]
 struct Effect {
-    /// The count becomes `count * factor + digit`.
-    factor: u8,
-    digit: u8,
-    /// The state that it ends a run with, or what it adds to the next.
-    state: u8,
+    /// The state that it ends a run with, or what it adds to the next, in each byte.
+    state: u64,
     /// All ones if it ends a run.
-    ends: i8,
-    /// It is left to the careful loop if the count is below this, or the state so far above that.
-    least_count: u16,
-    most_state: u16,
+    ends: u64,
+    /// It is left to the careful loop if the state so far is above this, or the count below that.
+    most_state: u64,
+    least_count: u32,
+    /// The count becomes `count * factor + digit`.
+    factor: u16,
+    digit: u16,
 }
 
-const EFFECTS: [Effect; 256] = {
-    let plain = Effect { factor: 1, digit: 0, state: 0, ends: 0, least_count: 0, most_state: 0 };
-    let cell = Effect { factor: 0, ends: -1, ..plain };
+static EFFECTS: [Effect; 256] = {
+    let plain = Effect { state: 0, ends: 0, most_state: 0, least_count: 0, factor: 1, digit: 0 };
+    let cell = Effect { factor: 0, ends: u64::MAX, ..plain };
     let (mut effects, mut index) = ([plain; 256], 0);
     while index < effects.len() {
         effects[index] = match index as u8 {
             b'\n' | b'\r' => plain,
             b'0' => Effect { factor: 10, least_count: 1, ..plain },
-            digit @ b'1'..=b'9' => Effect { factor: 10, digit: digit - b'0', ..plain },
+            digit @ b'1'..=b'9' => Effect { factor: 10, digit: (digit - b'0') as u16, ..plain },
             b'b' | b'.' => cell,
-            b'o' => Effect { state: 1, ..cell },
-            letter @ b'A'..=b'X' => Effect {
-                state: letter - b'A' + 1,
-                most_state: 254 - (letter - b'A') as u16,
-                ..cell
-            },
-            letter @ b'p'..=b'y' => Effect { state: LETTERS as u8 * (letter - b'o'), ..plain },
-            _ => Effect { least_count: u16::MAX, ..plain },
+            b'o' => Effect { state: EACH_BYTE, ..cell },
+            letter @ b'A'..=b'X' => {
+                let state = (letter - b'A' + 1) as u64 * EACH_BYTE;
+                Effect { state, most_state: !state, ..cell }
+            }
+            letter @ b'p'..=b'y' => {
+                Effect { state: LETTERS as u64 * (letter - b'o') as u64 * EACH_BYTE, ..plain }
+            }
+            _ => Effect { least_count: 1 << 30, ..plain },
         };
         index += 1;
     }
@@ -115,29 +119,28 @@ const EFFECTS: [Effect; 256] = {
 
 /// Draws whole runs within one row, and returns how many bytes they took.
 fn usual_runs(bytes: &[u8], pen: &mut Pen) -> usize {
-    let (mut count, mut state, mut taken, mut filled) = (0_usize, 0_u8, 0, pen.filled);
-    for (index, &byte) in bytes.iter().enumerate() {
-        let effect = EFFECTS[usize::from(byte)];
-        if count < effect.least_count.into()
-            || u16::from(state) > effect.most_state
-            || filled >= WINDOW_CELLS
-        {
-            break;
+    let (mut count, mut state, mut filled, window) = (0_u32, 0_u64, pen.filled, &mut *pen.window);
+    let mut draw = |&byte: &u8| {
+        let effect = &EFFECTS[usize::from(byte)];
+        if state > effect.most_state || filled >= WINDOW_CELLS {
+            return false;
         }
         state += effect.state;
-        let ends = effect.ends as usize;
-        pen.window[filled..][..SHORT_RUN].fill(state);
-        if count > SHORT_RUN {
-            if count >= SOLID_CELLS as usize {
-                break;
+        let length = (u64::from(count + u32::from(count == 0)) & effect.ends) as usize;
+        if count.wrapping_sub(effect.least_count) > 7 {
+            if count < effect.least_count || count >= SOLID_CELLS {
+                return false;
             }
-            pen.window[filled..][..count & ends].fill(state);
+            window[filled..filled + length].fill(state as u8);
         }
-        filled += count.max(1) & ends;
-        taken = taken.max((index + 1) & ends);
-        state &= !ends as u8;
-        count = count * usize::from(effect.factor) + usize::from(effect.digit);
-    }
+        window[filled..filled + 8].copy_from_slice(&state.to_le_bytes());
+        filled += length;
+        state &= !effect.ends;
+        count = count * u32::from(effect.factor) + u32::from(effect.digit);
+        true
+    };
+    let seen = bytes.iter().position(|byte| !draw(byte)).unwrap_or(bytes.len());
     pen.filled = filled;
-    taken
+    let last_run = bytes[..seen].iter().rposition(|&byte| EFFECTS[usize::from(byte)].ends != 0);
+    last_run.map_or(0, |index| index + 1)
 }

@@ -2,34 +2,34 @@
 
 use std::io::{self, Write};
 
+use rayon::prelude::*;
+
 use super::colours;
 use super::runs::LETTERS;
 use crate::format::comments;
-use crate::format::save::Contents;
+use crate::format::save::{Band, Contents};
 use crate::rule::{Rule, suffix};
 
 pub(super) const MAX_LINE_BYTES: usize = 70;
-const BUFFER_BYTES: usize = 1 << 16;
 
-/// Counts below this have their digits in a table.
-const TABLED_COUNTS: u32 = 1000;
+/// Rows are spelled on all cores, in pieces of about this many cells that each start a new line.
+const PIECE_CELLS: u32 = 1 << 18;
+const PIECES_AT_ONCE: usize = 16;
 
-/// Up to 8 bytes, the first lowest, and their number.
-#[derive(Clone, Copy)]
-struct Text(u64, usize);
+/// Runs shorter than this are spelled from a table.
+const TABLED_COUNTS: u32 = 256;
 
-impl Text {
-    fn of(bytes: &[u8]) -> Self {
-        Self(bytes.iter().rev().fold(0, |all, &byte| all << 8 | u64::from(byte)), bytes.len())
-    }
+struct Spelling {
+    /// For each state.
+    tags: Vec<String>,
+    /// For each state and count, the text of the run, with its length in the last byte.
+    runs: Vec<[u8; 8]>,
 }
 
-struct Writer<'a> {
-    out: &'a mut dyn Write,
-    /// The first error. Runs come too fast to return one each.
-    outcome: io::Result<()>,
-    counts: Vec<Text>,
-    buffer: Box<[u8; BUFFER_BYTES + 2 * MAX_LINE_BYTES]>,
+/// Lines of runs. The last has no line end.
+struct Piece {
+    /// There is always room for a line after `length`.
+    bytes: Vec<u8>,
     length: usize,
     line_start: usize,
 }
@@ -44,32 +44,31 @@ pub(in crate::format) fn write(out: &mut dyn Write, contents: &Contents) -> io::
     let grid = header.rule.as_deref().map_or("", |text| &text[suffix::strip(text).len()..]);
     writeln!(out, "x = {width}, y = {height}, rule = {shown}{grid}")?;
 
-    let tags: Vec<Text> = (0..shown.states()).map(|state| tag(state, shown.states())).collect();
-    let count =
-        |count: u32| Text::of(if count > 1 { count.to_string() } else { String::new() }.as_bytes());
-    let (counts, buffer) = ((0..TABLED_COUNTS).map(count).collect(), Box::new([0; _]));
-    let mut writer = Writer { out, outcome: Ok(()), counts, buffer, length: 0, line_start: 0 };
-    let mut last_row = 0;
+    let spelling = Spelling::new(shown.states());
+    let (mut last_row, mut last_line) = (0, 0);
     for band in bands() {
         let mut band = band?;
         if rule.is_rainbow() {
             band.cells = band.cells.recoloured(1, |_, _| 1);
         }
-        for row in 0..band.cells.height() {
-            let is_live = |index: usize| band.cells.live_word(index, row) != 0;
-            if band.top + row > 0 && (0..band.cells.row_words()).any(is_live) {
-                writer.push(band.top + row - last_row, Text::of(b"$"));
-                last_row = band.top + row;
+        let cells = &band.cells;
+        let is_live =
+            |&row: &u32| (0..cells.row_words()).any(|index| cells.live_word(index, row) != 0);
+        let with_gap =
+            |row: u32| (row, band.top + row - std::mem::replace(&mut last_row, band.top + row));
+        let rows: Vec<(u32, u32)> = (0..cells.height()).filter(is_live).map(with_gap).collect();
+        let piece_rows = PIECE_CELLS.div_ceil(width) as usize;
+        for rows in rows.chunks(PIECES_AT_ONCE * piece_rows) {
+            let pieces: Vec<Piece> =
+                rows.par_chunks(piece_rows).map(|rows| spelling.of(&band, rows)).collect();
+            for Piece { bytes, length, line_start } in pieces {
+                out.write_all(if last_line > 0 { b"\n" } else { b"" })?;
+                out.write_all(&bytes[..length])?;
+                last_line = length - line_start;
             }
-            band.for_each_run(row, |columns, state| {
-                writer.push(columns.len() as u32, tags[state as usize])
-            });
         }
-        std::mem::replace(&mut writer.outcome, Ok(()))?;
     }
-    writer.push(1, Text::of(b"!"));
-    writer.end_line(0);
-    writer.outcome?;
+    out.write_all(if last_line < MAX_LINE_BYTES { b"!\n" } else { b"\n!\n" })?;
 
     if rule.is_rainbow() {
         return colours::write(out, contents);
@@ -77,55 +76,75 @@ pub(in crate::format) fn write(out: &mut dyn Write, contents: &Contents) -> io::
     header.about.rule_text.iter().try_for_each(|text| out.write_all(text.as_bytes()))
 }
 
-fn tag(state: u32, states: u32) -> Text {
-    let letter = b'A' + (state.saturating_sub(1) % LETTERS) as u8;
+fn tag(state: u32, states: u32) -> String {
+    let letter = char::from(b'A' + (state.saturating_sub(1) % LETTERS) as u8);
     match state {
-        _ if states == 2 => Text::of(&[b"bo"[state as usize]]),
-        0 => Text::of(b"."),
-        1..=LETTERS => Text::of(&[letter]),
-        _ => Text::of(&[b'o' + ((state - 1) / LETTERS) as u8, letter]),
+        _ if states == 2 => ["b", "o"][state as usize].to_owned(),
+        0 => ".".to_owned(),
+        1..=LETTERS => letter.to_string(),
+        _ => format!("{}{letter}", char::from(b'o' + ((state - 1) / LETTERS) as u8)),
     }
 }
 
-impl Writer<'_> {
-    #[inline(always)]
-    fn push(&mut self, count: u32, tag: Text) {
-        let Some(&Text(digits, length)) = self.counts.get(count as usize) else {
-            return self.push_long(count, tag);
+fn run(count: u32, tag: &str) -> String {
+    if count == 1 { tag.to_owned() } else { format!("{count}{tag}") }
+}
+
+impl Spelling {
+    fn new(states: u32) -> Self {
+        let tags: Vec<String> = (0..states).map(|state| tag(state, states)).collect();
+        let entry = |text: String| {
+            let mut entry = [text.len() as u8; 8];
+            entry[..text.len()].copy_from_slice(text.as_bytes());
+            entry
         };
-        self.make_room(length + tag.1);
-        self.append(Text(digits | tag.0 << (8 * length), length + tag.1));
+        let runs =
+            tags.iter().flat_map(|tag| (0..TABLED_COUNTS).map(|count| entry(run(count, tag))));
+        Self { runs: runs.collect(), tags }
     }
 
-    #[cold]
-    fn push_long(&mut self, count: u32, tag: Text) {
-        let digits = count.to_string();
-        self.make_room(digits.len() + tag.1);
-        digits.as_bytes().chunks(8).map(Text::of).chain([tag]).for_each(|text| self.append(text));
-    }
-
-    #[inline(always)]
-    fn make_room(&mut self, bytes: usize) {
-        if self.length + bytes > self.line_start + MAX_LINE_BYTES {
-            self.end_line(BUFFER_BYTES);
-        }
-    }
-
-    #[inline(always)]
-    fn append(&mut self, Text(bytes, length): Text) {
-        self.buffer[self.length..][..8].copy_from_slice(&bytes.to_le_bytes());
-        self.length += length;
-    }
-
-    /// Writes out the buffer if it has more than `kept_bytes`.
-    fn end_line(&mut self, kept_bytes: usize) {
-        self.append(Text::of(b"\n"));
-        if self.length > kept_bytes {
-            if self.outcome.is_ok() {
-                self.outcome = self.out.write_all(&self.buffer[..self.length]);
+    /// Takes rows of the band, each with how far it is below the live one before it.
+    fn of(&self, band: &Band, rows: &[(u32, u32)]) -> Piece {
+        let mut piece = Piece { bytes: vec![0; PIECE_CELLS as usize], length: 0, line_start: 0 };
+        let runs = &self.runs[..];
+        for &(row, gap) in rows {
+            if gap > 0 {
+                piece.push_text(&run(gap, "$"));
             }
-            self.length = 0;
+            band.for_each_run(
+                row,
+                #[inline(always)]
+                |columns, state| match columns.end - columns.start {
+                    count @ ..TABLED_COUNTS => {
+                        let entry = &runs[(state * TABLED_COUNTS + count) as usize];
+                        piece.push(entry, entry[7].into());
+                    }
+                    count => piece.push_text(&run(count, &self.tags[state as usize])),
+                },
+            );
         }
-        self.line_start = self.length;
+        piece
+    }
+}
+
+impl Piece {
+    #[inline(always)]
+    fn push_text(&mut self, text: &str) {
+        self.push(text.as_bytes(), text.len());
+    }
+
+    /// Copying all of `bytes` is quicker than copying the `length` that count.
+    #[inline(always)]
+    fn push(&mut self, bytes: &[u8], length: usize) {
+        if self.length + length > self.line_start + MAX_LINE_BYTES {
+            self.bytes[self.length] = b'\n';
+            self.length += 1;
+            self.line_start = self.length;
+            if self.length + 2 * MAX_LINE_BYTES > self.bytes.len() {
+                self.bytes = [&self.bytes[..], &self.bytes].concat();
+            }
+        }
+        self.bytes[self.length..self.length + bytes.len()].copy_from_slice(bytes);
+        self.length += length;
     }
 }
