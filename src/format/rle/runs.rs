@@ -139,7 +139,13 @@ fn usual_runs(bytes: &[u8], pen: &mut Pen) -> usize {
         count = count * u32::from(effect.factor) + u32::from(effect.digit);
         true
     };
-    let seen = bytes.iter().position(|byte| !draw(byte)).unwrap_or(bytes.len());
+    // Eight bytes a turn, written out by the compiler, save most of the loop's own instructions.
+    let (eights, rest) = bytes.as_chunks::<8>();
+    let in_eights = eights.iter().enumerate().find_map(|(turn, eight)| {
+        eight.iter().position(|byte| !draw(byte)).map(|index| 8 * turn + index)
+    });
+    let in_rest = || 8 * eights.len() + rest.iter().take_while(|byte| draw(byte)).count();
+    let seen = in_eights.unwrap_or_else(in_rest);
     pen.filled = filled;
     let last_run = bytes[..seen].iter().rposition(|&byte| EFFECTS[usize::from(byte)].ends != 0);
     last_run.map_or(0, |index| index + 1)

@@ -58,14 +58,21 @@ pub(in crate::format) fn write(out: &mut dyn Write, contents: &Contents) -> io::
             |row: u32| (row, band.top + row - std::mem::replace(&mut last_row, band.top + row));
         let rows: Vec<(u32, u32)> = (0..cells.height()).filter(is_live).map(with_gap).collect();
         let piece_rows = PIECE_CELLS.div_ceil(width) as usize;
-        for rows in rows.chunks(PIECES_AT_ONCE * piece_rows) {
-            let pieces: Vec<Piece> =
-                rows.par_chunks(piece_rows).map(|rows| spelling.of(&band, rows)).collect();
-            for Piece { bytes, length, line_start } in pieces {
-                out.write_all(if last_line > 0 { b"\n" } else { b"" })?;
-                out.write_all(&bytes[..length])?;
-                last_line = length - line_start;
-            }
+        // Each batch is written while the next is spelled, so an empty one comes last.
+        let mut ready: Vec<Piece> = Vec::new();
+        for rows in rows.chunks(PIECES_AT_ONCE * piece_rows).chain([&[][..]]) {
+            let mut pieces = std::mem::take(&mut ready).into_iter();
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| {
+                    ready =
+                        rows.par_chunks(piece_rows).map(|rows| spelling.of(&band, rows)).collect();
+                });
+                pieces.try_for_each(|Piece { bytes, length, line_start }| {
+                    let is_first = std::mem::replace(&mut last_line, length - line_start) == 0;
+                    out.write_all(if is_first { b"" } else { b"\n" })?;
+                    out.write_all(&bytes[..length])
+                })
+            })?;
         }
     }
     out.write_all(if last_line < MAX_LINE_BYTES { b"!\n" } else { b"\n!\n" })?;
