@@ -1,11 +1,12 @@
 //! `toruslife info`: says what a pattern file holds, without making a world of it.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
 
-use super::{Outcome, console, world_args};
+use super::{Outcome, console, values, world_args};
 use crate::pattern::About;
 use crate::rule::suffix;
 
@@ -14,6 +15,10 @@ pub(super) struct Arguments {
     /// A file, - for standard input, an apgcode, or a name from `toruslife patterns`
     #[arg(value_name = "PATTERN")]
     pattern: OsString,
+
+    /// Look for .rule files here too
+    #[arg(long, value_name = "DIR", value_parser = values::folder)]
+    rules: Vec<PathBuf>,
 
     /// Print the facts as one JSON object
     #[arg(long)]
@@ -29,7 +34,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         .for_each(|warning| console::note(&format!("{} {warning}", source.label)));
     let written = header.rule.as_deref().unwrap_or("B3/S23");
     // What cannot be run is still worth describing.
-    let rule = match source.rule(&[]) {
+    let rule = match source.rule(&arguments.rules) {
         Ok(rule) => rule.unwrap_or_default().to_string(),
         Err(error) => {
             console::note(&error.to_string());

@@ -43,7 +43,12 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let (builder, start) = arguments.world.resolve()?;
     if let Some(path) = &arguments.out {
-        Format::of_path(path, &start.rule)?;
+        if !Format::of_path(path, &start.rule)?.holds_rules() && start.about.rule_text.is_some() {
+            console::note(&format!(
+                "only RLE keeps the table of {}; this file will just name it",
+                start.rule
+            ));
+        }
         AtomicFile::check(path)?;
     }
     let generations = match arguments.until {

@@ -1,12 +1,16 @@
 //! `toruslife verify`: runs the conformance suite on this machine.
 
+use std::sync::{Mutex, PoisonError};
+
 use clap::Args;
+use rayon::prelude::*;
 
 use super::console::{self, Progress};
 use super::{Failure, Outcome};
-use crate::conformance::{self, Depth, Expectation};
+use crate::conformance::{self, Depth, Expectation, Subject};
 use crate::engine::gpu::adapters::kind_name;
 use crate::engine::gpu::device::Gpu;
+use crate::error::Result;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -21,25 +25,30 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let depth = if arguments.full { Depth::Full } else { Depth::Quick };
-    let gpu = Gpu::open_headless(arguments.adapter.as_deref())?;
+    let open = || Gpu::open_headless(arguments.adapter.as_deref());
+    let gpu = open()?;
     console::print(&format!("adapter: {} ({})", gpu.info.name, kind_name(&gpu.info)))?;
-    let subjects = conformance::subjects(&gpu, depth);
+    let subjects = conformance::subjects(&gpu, open, depth)?;
     let cases = conformance::cases(depth)?;
 
-    let mut mismatches: Vec<Vec<String>> = vec![Vec::new(); subjects.len()];
-    let mut progress = Progress::new(cases.len() as u64, "cases");
-    for (case, done) in cases.iter().zip(1..) {
-        let expectation = Expectation::of(case)?;
-        for (subject, mismatches) in subjects.iter().zip(&mut mismatches) {
-            if subject.takes(case) {
-                mismatches.extend(expectation.mismatch(subject));
-            }
-        }
-        progress.set(done);
-    }
+    let expectations: Vec<Expectation> =
+        cases.par_iter().map(Expectation::of).collect::<Result<_>>()?;
+    let progress =
+        Mutex::new((Progress::new((2 * subjects.len() * cases.len()) as u64, "checks"), 0));
+    let judge = |subject: &Subject| -> Vec<String> {
+        let counted = cases.iter().zip(&expectations).inspect(|_| {
+            let (bar, done) = &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
+            *done += 1;
+            bar.set(*done);
+        });
+        let taken = counted.filter(|(case, _)| subject.takes(case));
+        taken.filter_map(|(_, expectation)| expectation.mismatch(subject)).collect()
+    };
+    let mismatches: Vec<Vec<String>> =
+        subjects.par_iter().with_max_len(1).flat_map_iter(|pair| pair.iter().map(judge)).collect();
     drop(progress);
 
-    let summary = subjects.iter().zip(&mismatches).map(|(subject, wrong)| {
+    let summary = subjects.iter().flatten().zip(&mismatches).map(|(subject, wrong)| {
         let taken = cases.iter().filter(|case| subject.takes(case)).count();
         let agreed = format!("{} of {taken} cases agree", taken - wrong.len());
         vec![subject.name.clone(), agreed]

@@ -45,37 +45,37 @@ const STRAINS: [(&str, bool); 2] = [("as usual", false), ("tiny tiles, eager sle
 /// No multiple of 2 or 3, so that each subject meets both topologies and all neighbourhoods.
 const MAX_TURNS: usize = 5;
 
-pub(crate) fn subjects(gpu: &Arc<Gpu>, depth: Depth) -> Vec<Subject> {
+/// A driver compiles one kernel at a time on each device, so each variant gets its own, from `open`.
+pub(crate) fn subjects(
+    gpu: &Gpu,
+    open: impl Fn() -> Result<Arc<Gpu>>,
+    depth: Depth,
+) -> Result<Vec<[Subject; 2]>> {
     let (variants, simds) = match depth {
         Depth::Quick => (vec![winners::best_known(gpu)], vec![Simd::fastest()]),
         Depth::Full => (Variant::all(gpu), Simd::available()),
     };
     let mut subjects = Vec::new();
     let count = variants.len();
-    for ((index, variant), (strain, strained)) in
-        variants.into_iter().enumerate().flat_map(|v| STRAINS.map(|s| (v, s)))
-    {
-        let mut builder = builder(EngineKind::Gpu, strained);
-        builder.gpu = Some(Arc::clone(gpu));
-        let tile_size = strained.then_some(TileSize::SMALLEST);
-        builder.gpu_options = GpuOptions { variant: Some(variant), tile_size };
-        subjects.push(Subject {
-            name: format!("gpu, {variant}, {strain}"),
-            builder,
-            variant: (index, count),
-        });
+    for (index, variant) in variants.into_iter().enumerate() {
+        let device = open()?;
+        subjects.push(STRAINS.map(|(strain, strained)| {
+            let mut builder = builder(EngineKind::Gpu, strained);
+            builder.gpu = Some(Arc::clone(&device));
+            let tile_size = strained.then_some(TileSize::SMALLEST);
+            builder.gpu_options = GpuOptions { variant: Some(variant), tile_size };
+            Subject { name: format!("gpu, {variant}, {strain}"), builder, variant: (index, count) }
+        }));
     }
-    for (simd, (strain, strained)) in simds.into_iter().flat_map(|v| STRAINS.map(|s| (v, s))) {
-        let mut builder = builder(EngineKind::Cpu, strained);
-        let tile_size = strained.then_some(tiles::TileSize::SMALL);
-        builder.cpu_options = CpuOptions { threads: None, simd: Some(simd), tile_size };
-        subjects.push(Subject {
-            name: format!("cpu, {}, {strain}", simd.name()),
-            builder,
-            variant: (0, 1),
-        });
+    for simd in simds {
+        subjects.push(STRAINS.map(|(strain, strained)| {
+            let mut builder = builder(EngineKind::Cpu, strained);
+            let tile_size = strained.then_some(tiles::TileSize::SMALL);
+            builder.cpu_options = CpuOptions { threads: Some(2), simd: Some(simd), tile_size };
+            Subject { name: format!("cpu, {}, {strain}", simd.name()), builder, variant: (0, 1) }
+        }));
     }
-    subjects
+    Ok(subjects)
 }
 
 fn builder(engine: EngineKind, strained: bool) -> WorldBuilder {

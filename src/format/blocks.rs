@@ -22,11 +22,13 @@ struct Reader {
     cells: Vec<(i64, i64)>,
     /// Where the next row of the block starts.
     corner: (i64, i64),
+    /// The blanks before the first row, which all others must have too.
+    indentation: Option<u64>,
 }
 
 pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
     let header = Header { format: "XLife", ..Header::default() };
-    let mut reader = Reader { header, cells: Vec::new(), corner: (0, 0) };
+    let mut reader = Reader { header, cells: Vec::new(), corner: (0, 0), indentation: None };
     for line in &lines {
         reader.setting(&line.text).map_err(|reason| scanner.fault_at(line.place, reason))?;
     }
@@ -106,18 +108,23 @@ impl Reader {
     }
 
     fn row(&mut self, scanner: &mut Scanner) -> Result<()> {
-        let ((mut x, y), mut after_blank) = (self.corner, false);
+        let ((mut x, y), mut blanks) = (self.corner, 0);
         while let Some(byte) = scanner.next()?.filter(|&byte| byte != b'\n') {
+            let is_first = x == self.corner.0;
             match byte {
-                b' ' | b'\t' => after_blank = x > self.corner.0,
-                b'.' | b'*' | b'O' | b'o' if !after_blank => {
+                b' ' | b'\t' => blanks += 1,
+                b'.' | b'*' | b'O' | b'o'
+                    if blanks
+                        == if is_first { *self.indentation.get_or_insert(blanks) } else { 0 } =>
+                {
                     if byte != b'.' {
                         self.add(x, y).map_err(|reason| scanner.fault(reason))?;
                     }
-                    x += 1;
+                    (x, blanks) = (x + 1, 0);
                 }
                 _ => {
-                    return Err(scanner.fault("expected a row of `.` and `*`, with no blank in it"));
+                    return Err(scanner
+                        .fault("expected a row of `.` and `*`, with no blank for a dead cell"));
                 }
             }
         }

@@ -7,12 +7,18 @@ use crate::pattern::About;
 /// Golly reads the rest of a much longer line as cells.
 const MAX_LINE_BYTES: usize = 4000;
 
-/// The letter after a `#` and the text after that, if the letter stands alone.
+/// The letter after a `#` and the text after that, unless the letter starts a word.
 pub(super) fn tagged(line: &str) -> Option<(char, &str)> {
     let mut characters = line.strip_prefix('#')?.chars();
     let (tag, rest) = (characters.next()?, characters.as_str());
     let text = if rest.is_empty() { Some(rest) } else { rest.strip_prefix([' ', '\t']) };
-    Some((tag, text.or((tag == 'C').then_some(rest))?)).filter(|_| tag.is_ascii_alphabetic())
+    let is_joined = match tag {
+        'C' => true,
+        'P' | 'G' => rest.starts_with(|first: char| first == '-' || first.is_ascii_digit()),
+        'R' | 'r' => !rest.contains(' ') && rest.contains(|any: char| any.is_ascii_digit()),
+        _ => false,
+    };
+    Some((tag, text.or(is_joined.then_some(rest))?)).filter(|_| tag.is_ascii_alphabetic())
 }
 
 /// Takes in any line that holds no cells and no setting.

@@ -37,7 +37,7 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
         let place = scanner.next_place();
         match scanner.upcoming_line()? {
             [] => break,
-            [b'#', b'L' | b'l', b' ', ..] | [b'#', b'L' | b'l'] => {
+            [b'#', b'L' | b'l', ..] => {
                 // Under Life, MCell's states only colour the cells by age.
                 let is_life = settings
                     .game
@@ -70,7 +70,7 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
     }
     header.rule = settings.golly_rule.or(header.rule);
     let body = Body::from(pen.finish());
-    let size = body.size().map(|cells| cells as i64);
+    let size = body.bounds().map_or([0; 2], |live| [live.width(), live.height()].map(i64::from));
     if let Some((columns, rows)) = settings.board {
         let (rule, letter) =
             (header.rule.as_deref().unwrap_or("B3/S23"), if settings.wraps { 'T' } else { 'P' });

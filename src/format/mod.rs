@@ -4,6 +4,7 @@ mod apgcode;
 pub(crate) mod atomic;
 mod blocks;
 mod comments;
+mod gzip;
 mod macrocell;
 mod mcell;
 mod picture;

@@ -3,6 +3,7 @@
 use std::io::{self, Read, Write};
 
 use super::comments;
+use super::preamble::starts_with;
 use super::save::Contents;
 use super::scanner::{Line, Scanner};
 use crate::error::Result;
@@ -14,18 +15,24 @@ const OWN_NOTE: [&str; 2] = ["!Generation ", ", top-left cell at "];
 
 pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>, empty_rows: u32) -> Result<Pattern> {
     let mut header = Header { format: "plaintext", ..Header::default() };
-    let is_own =
-        |line: &&Line| line.text.starts_with(OWN_NOTE[0]) && line.text.contains(OWN_NOTE[1]);
-    lines
-        .iter()
-        .filter(|line| !is_own(line))
-        .for_each(|line| comments::keep(&mut header.about, &line.text));
+    for Line { text, .. } in &lines {
+        if !text.starts_with(OWN_NOTE[0]) || !text.contains(OWN_NOTE[1]) {
+            comments::keep(&mut header.about, text);
+        } else if !text.contains(" of B3/S23:") {
+            header
+                .warnings
+                .push("was saved under a rule that plaintext cannot keep; its comment says which");
+        }
+    }
     let mut pen = Pen::new();
     scanner.within_limit(pen.end_rows(empty_rows))?;
     let (mut blanks, mut indentation): (u64, Option<u64>) = (0, None);
     while let Some(byte) = scanner.next()? {
         match byte {
             b'\n' => scanner.within_limit(pen.end_rows(1))?,
+            b'!' if pen.column() == 0 && starts_with(scanner.upcoming()?, "Name:") => {
+                return Err(scanner.fault("a second pattern starts here"));
+            }
             b'!' if pen.column() == 0 => {
                 comments::keep(&mut header.about, &scanner.take_comment()?.text)
             }
@@ -49,6 +56,7 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>, empty_rows: u32) -> 
         }
         blanks = 0;
     }
+    header.warnings.extend(indentation.is_none().then_some("has comments, but no rows of cells"));
     Ok(Pattern::new(pen.finish(), header))
 }
 

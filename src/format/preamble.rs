@@ -1,6 +1,7 @@
 //! Reads the comments and prose at the top of a file, up to the line that shows its format.
 
 use super::apgcode::is_apgcode;
+use super::comments::tagged;
 use super::rle;
 use super::scanner::{Line, Place, Scanner};
 use crate::error::Result;
@@ -33,7 +34,7 @@ pub(super) fn read(scanner: &mut Scanner) -> Result<(Kind, Vec<Line>)> {
     let mut lines: Vec<Line> = Vec::new();
     // Prose may be a damaged row of cells, unless a header comes after it.
     let (mut doubtful, mut prose_lines): (Option<Place>, usize) = (None, 0);
-    let (mut has_blocks, mut has_bangs, mut is_empty) = (false, false, true);
+    let (mut has_blocks, mut has_rule, mut has_bangs, mut is_empty) = (false, false, false, true);
     loop {
         let blank_lines = scanner.skip_blank_lines()?;
         if starts_with(scanner.upcoming()?, "[code]") {
@@ -45,7 +46,11 @@ pub(super) fn read(scanner: &mut Scanner) -> Result<(Kind, Vec<Line>)> {
         let kind = match line.first() {
             _ if starts_with(&line, "[M2]") => return Ok((Kind::Macrocell, lines)),
             _ if starts_with(&line, "#MCell") => return Ok((Kind::MCell, lines)),
-            _ if rle::is_size_line(&line) => return Ok((Kind::Rle, lines)),
+            _ if rle::is_size_line(&line)
+                && (line.iter().any(u8::is_ascii_digit) || !header_follows(scanner)?) =>
+            {
+                return Ok((Kind::Rle, lines));
+            }
             Some(b'#' | b'!') => None,
             None if has_blocks => Some(Kind::Blocks),
             None if has_bangs && prose_lines == 0 => Some(plaintext),
@@ -57,7 +62,10 @@ pub(super) fn read(scanner: &mut Scanner) -> Result<(Kind, Vec<Line>)> {
                     doubtful.map_or("there is no pattern after the comments", |_| NO_PATTERN);
                 return Err(scanner.fault_at(doubtful.unwrap_or(place), reason));
             }
+            // Such as "bob!" or "5$", which are too short to be sure of.
+            _ if rle::is_bare_runs(&line) && line.len() < 8 && header_follows(scanner)? => None,
             _ if rle::is_bare_runs(&line) => Some(Kind::Rle),
+            Some(b'.' | b'*') if has_rule && !is_title(scanner)? => Some(Kind::Blocks),
             _ if is_apgcode(&line) && !header_follows(scanner)? => Some(Kind::Apgcode),
             Some(b'.' | b'*' | b'O' | b'-' | b'0'..=b'9') if has_blocks && !is_title(scanner)? => {
                 Some(Kind::Blocks)
@@ -74,7 +82,6 @@ pub(super) fn read(scanner: &mut Scanner) -> Result<(Kind, Vec<Line>)> {
         if starts_with(&line, "#Life 1.0") || starts_with(&line, "!Name:") {
             doubtful = None;
         }
-        has_blocks |= starts_with(&line, "#Life 1.0") || line == b"#P" || line.starts_with(b"#P ");
         has_bangs |= line[0] == b'!';
         if !b"#!".contains(&line[0]) {
             let first = *doubtful.get_or_insert(place);
@@ -83,7 +90,11 @@ pub(super) fn read(scanner: &mut Scanner) -> Result<(Kind, Vec<Line>)> {
                 return Err(scanner.fault_at(first, NO_PATTERN));
             }
         }
-        lines.push(scanner.take_comment()?);
+        let comment = scanner.take_comment()?;
+        let tag = tagged(&comment.text).map(|(tag, _)| tag);
+        has_blocks |= starts_with(&line, "#Life 1.0") || tag == Some('P');
+        has_rule |= matches!(tag, Some('r' | 'R'));
+        lines.push(comment);
     }
 }
 
@@ -91,17 +102,25 @@ pub(super) fn starts_with(line: &[u8], start: &str) -> bool {
     line.get(..start.len()).is_some_and(|first| first.eq_ignore_ascii_case(start.as_bytes()))
 }
 
-fn header_follows(scanner: &mut Scanner) -> Result<bool> {
-    let mut lines =
-        scanner.upcoming()?.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
-    let firsts = ["[M2]", "[code]", "#MCell", "#Life 1.0", "!Name:"];
-    Ok(lines
-        .any(|line| rle::is_size_line(line) || firsts.iter().any(|first| starts_with(line, first))))
+/// Whether a later line is an RLE header, or starts in one of these ways.
+fn follows(scanner: &mut Scanner, starts: &[&str]) -> Result<bool> {
+    let lines = scanner.upcoming()?.split(|byte| b"\r\n".contains(byte)).skip(1);
+    let is_header = |line: &[u8]| {
+        rle::is_size_line(line) || starts.iter().any(|start| starts_with(line, start))
+    };
+    Ok(lines.map(<[u8]>::trim_ascii).any(is_header))
 }
 
-/// Whether a line that starts like a row of cells is prose, such as "Octagon" or "* by me".
+fn header_follows(scanner: &mut Scanner) -> Result<bool> {
+    follows(scanner, &["[M2]", "[code]", "#MCell", "#Life 1.0", "!Name:"])
+}
+
+/// Whether a line that starts like a row of cells is prose, such as "Octagon" or "*****".
 fn is_title(scanner: &mut Scanner) -> Result<bool> {
-    let line = scanner.upcoming_line()?;
-    let is_all_cells = line.iter().all(|byte| b".*Oo".contains(byte));
-    Ok(!is_all_cells && header_follows(scanner)?)
+    let is_all_cells = scanner.upcoming_line()?.iter().all(|byte| b".*Oo".contains(byte));
+    if is_all_cells {
+        follows(scanner, &["[M2]", "[code]", "#MCell"])
+    } else {
+        header_follows(scanner)
+    }
 }

@@ -4,17 +4,12 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
-
+use super::gzip::Packer;
 use super::{blocks, macrocell, plaintext, rle};
 use crate::error::{Error, Result};
 use crate::pattern::Header;
 use crate::pattern::bitmap::Bitmap;
 use crate::rule::Rule;
-
-/// Higher levels take ten times as long on a soup, and save a tenth.
-const GZIP_LEVEL: u32 = 2;
 
 /// Some rows of the bounding box.
 pub(crate) struct Band {
@@ -90,11 +85,16 @@ impl Format {
         Ok(Self { syntax, gzipped: unpacked.is_some() })
     }
 
+    /// Whether it has a place for a rule that a pattern file defined.
+    pub fn holds_rules(self) -> bool {
+        self.syntax == Syntax::Rle
+    }
+
     pub fn write(self, out: &mut dyn Write, contents: &Contents) -> io::Result<()> {
         if self.gzipped {
-            let mut packer = io::BufWriter::new(GzEncoder::new(out, Compression::new(GZIP_LEVEL)));
+            let mut packer = io::BufWriter::new(Packer::new(out));
             Self { gzipped: false, ..self }.write(&mut packer, contents)?;
-            return packer.into_inner().map_err(io::IntoInnerError::into_error)?.finish().map(drop);
+            return packer.into_inner().map_err(io::IntoInnerError::into_error)?.finish();
         }
         match self.syntax {
             Syntax::Rle => rle::write(out, contents),

@@ -59,7 +59,12 @@ impl<'a> Scanner<'a> {
         }
         while self.unread.len() < Self::LOOKAHEAD_BYTES {
             match self.input.read(&mut self.buffer[self.unread.end..]) {
-                Ok(0) => break,
+                Ok(0) => {
+                    // DOS ends a text with Ctrl-Z.
+                    self.unread.end -=
+                        usize::from(self.buffer[self.unread.clone()].ends_with(b"\x1A"));
+                    break;
+                }
                 Ok(count) => self.unread.end += count,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(source) => return Err(Error::Read { path: self.origin.to_owned(), source }),
@@ -88,7 +93,9 @@ impl<'a> Scanner<'a> {
         self.unread.start += 1;
         self.place = self.next_place();
         if byte == b'\r' {
-            self.skip_prefix(b"\n")?;
+            // The longer one comes of converting line ends twice.
+            let is_doubled = self.upcoming()?.starts_with(b"\r\n");
+            self.skip_prefix(if is_doubled { b"\r\n" } else { b"\n" })?;
             byte = b'\n';
         }
         self.at_line_start = byte == b'\n';

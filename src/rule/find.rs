@@ -31,7 +31,15 @@ impl Rule {
         let failed = |source: io::Error| Error::Read { path: path.to_owned(), source };
         File::open(path).and_then(read).map_err(failed)?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
-        Ok(Family::Table(TableRule::parse(&text, &path.display().to_string(), 1)?).into())
+        let mut rule = TableRule::parse(&text, &path.display().to_string(), 1)?;
+        // A pattern finds its rule by the name of the file, whatever that says inside.
+        let fits_a_header =
+            |stem: &&str| !stem.contains([' ', ':', ',', '=']) && !stem.contains(char::is_control);
+        let stem = path.file_stem().and_then(|stem| stem.to_str()).filter(fits_a_header);
+        if let Some(stem) = stem.filter(|stem| !stem.eq_ignore_ascii_case(&rule.name)) {
+            rule.name = stem.to_owned();
+        }
+        Ok(Family::Table(rule).into())
     }
 }
 
@@ -56,23 +64,23 @@ pub(crate) fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
     files
 }
 
-/// A user's file wins over a built-in name, and that over Golly's file, which would run slower.
+/// A user's file wins over what is built in, and that over Golly's file, which would run slower.
 pub(crate) fn find(text: &str, folders: &[PathBuf]) -> Result<Rule> {
     let refused = |reason: String| Error::Rule { text: text.chars().take(200).collect(), reason };
     if text.len() > MAX_TEXT_BYTES {
         return Err(refused(format!("it is longer than the limit of {MAX_TEXT_BYTES} bytes")));
     }
     let name = text.trim();
-    let fault = match parse::notation(name) {
-        Ok(family) => return Ok(family.into()),
-        Err(fault) => fault,
-    };
     let installed = golly_folders();
     let is_own =
         |folder: &&PathBuf| folder.canonicalize().is_ok_and(|path| !installed.contains(&path));
     if let Some(path) = folders.iter().filter(is_own).find_map(|folder| file_called(name, folder)) {
         return Rule::open(path);
     }
+    let fault = match parse::notation(name) {
+        Ok(family) => return Ok(family.into()),
+        Err(fault) => fault,
+    };
     let built_in = parse::built_in(name);
     if let Some(Ok(family)) = built_in {
         return Ok(family.into());
@@ -89,6 +97,9 @@ pub(crate) fn find(text: &str, folders: &[PathBuf]) -> Result<Rule> {
 
 /// The name comes from a pattern file, so it is compared with a listing and never made a path.
 fn file_called(name: &str, folder: &Path) -> Option<PathBuf> {
+    if name.contains('/') {
+        return None;
+    }
     let files = files_in(folder);
     let exact = files.iter().find(|(known, _)| known == name);
     let found = exact.or_else(|| files.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)));

@@ -50,7 +50,8 @@ pub struct WorldBuilder {
 
 impl WorldBuilder {
     /// Each side is 1 to 2,000,000,000 cells. The default is the pattern's own grid, or else a
-    /// grid with room around the pattern, or else 1024x1024.
+    /// grid with room around the pattern, or else 1024x1024. As in Golly, a side grows to twice the
+    /// range of a Larger than Life rule.
     pub fn size(mut self, width: u64, height: u64) -> Self {
         self.request.size = Some((width, height));
         self
@@ -59,7 +60,7 @@ impl WorldBuilder {
     /// The default is the pattern's own, or else a torus.
     pub fn topology(mut self, topology: Topology) -> Self {
         if self.request.topology.replace(topology).is_some_and(|earlier| earlier != topology) {
-            self.request.joint = Default::default();
+            self.request.joint = None;
         }
         self
     }
@@ -78,7 +79,7 @@ impl WorldBuilder {
     }
 
     pub(crate) fn on(mut self, grid: Grid) -> Self {
-        (self.request.topology, self.request.joint) = (Some(grid.topology), grid.joint);
+        (self.request.topology, self.request.joint) = (Some(grid.topology), Some(grid.joint));
         self.size(grid.width.into(), grid.height.into())
     }
 

@@ -45,7 +45,7 @@ impl Placement {
         match self.body.highest_state() {
             state if state >= rule.states() && state < RAINBOW_ALIVE => {
                 Err(Error::Invalid(format!(
-                    "{label} has cells in state {state}, and {rule} has only 0 to {}; --rule sets another",
+                    "{label} has cells in state {state}, and {rule} has only 0 to {}; it needs another rule",
                     rule.states() - 1
                 )))
             }

@@ -33,7 +33,7 @@ pub(crate) struct Request {
     pub size: Option<(u64, u64)>,
     pub topology: Option<Topology>,
     /// Of the grid that `size` and `topology` give.
-    pub joint: Joint,
+    pub joint: Option<Joint>,
     pub rule: Option<Rule>,
     /// Where to look for the rules that the files name, after their own folders.
     pub rule_folders: Vec<PathBuf>,
@@ -85,8 +85,9 @@ impl Request {
         }
         let (mut grid, sized_by) = self.grid()?;
         let least_side = if let Family::Ranged(_) = rule.family() { 2 * rule.range() } else { 0 };
-        if sized_by == SizedBy::File && grid.width.min(grid.height) < least_side {
-            (grid.width, grid.height) = (grid.width.max(least_side), grid.height.max(least_side));
+        if grid.width.min(grid.height) < least_side {
+            let [width, height] = [grid.width, grid.height].map(|side| side.max(least_side));
+            grid = Grid { width, height, ..grid }.joined(grid.joint);
             notes.push(format!(
                 "as in Golly, a side is at least twice the range, so this runs on a {grid}"
             ));
@@ -142,7 +143,11 @@ impl Request {
     fn grid(&self) -> Result<(Grid, SizedBy)> {
         if let Some((width, height)) = self.size {
             let topology = self.topology.unwrap_or(Topology::Torus);
-            return Ok((Grid::new(width, height, topology)?.joined(self.joint), SizedBy::User));
+            // A topology that names the file's own keeps its twist or shift.
+            let mut grids = self.sources.iter().filter_map(|source| source.grid().ok()?);
+            let own = grids.find(|own| Some(own.topology) == self.topology).map(|own| own.joint);
+            let joint = self.joint.or(own).unwrap_or_default();
+            return Ok((Grid::new(width, height, topology)?.joined(joint), SizedBy::User));
         }
         if let Some(grid) = self.agreed("grids", "--size", Source::grid)? {
             let Some(topology) = self.topology.filter(|&topology| topology != grid.topology) else {

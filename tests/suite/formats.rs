@@ -43,6 +43,10 @@ fn a_glider_is_read_however_it_was_saved() {
         "x = 0, y = 0\n.A$2.A$3A!",
         "x = 3, y = 3\nbx$2bx$3x",
         "bo$2bo$3o!",
+        "*****\nbob!\n5$\nx = the count\n*****\nx = 3\nbo$2bo$3o!\n@rulemaker thanks\n@RULE foo is neat",
+        "x\u{a0}=\u{a0}3,\u{a0}y = 3\nbo$2bo$3o\x1a",
+        ".O\r\r\n..O\r\r\nOOO\r\r\n",
+        "#MCell 4\n#L.A$..A$3A",
         "!Name: glider\n.O\n..O\nOOO\n",
         "\u{feff}.*.\r\n..*  \r\n***",
     ];
@@ -106,6 +110,35 @@ fn every_format_gives_the_clean_files_result_as_people_save_it() {
 }
 
 #[test]
+fn a_rule_is_found_wherever_golly_finds_it() {
+    let files = [
+        "x = 3, y = 1, rule = B36/S23 (HighLife)\n3o!",
+        "#r23/36\nx = 3, y = 1\n3o!",
+        "x = 3, y = 1\n#r 23/36\n3o!",
+        "#r 23/36\n***\n",
+        "#R 23/36\n#P\t5 5\n***\n",
+        "[M2]\n#RB36/S23\n***$\n4 0 0 0 1\n",
+    ];
+    for text in files {
+        assert_eq!(
+            finish(&mut Sandbox::new().command("info - --json"), text).json()["rule"],
+            "B36/S23",
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_gzip_of_ours_is_never_taken_for_a_bomb() {
+    let (sandbox, mut world) = (Sandbox::new(), world_on(EngineKind::Cpu, 40_000, 1500));
+    (-750..750)
+        .for_each(|y| world.set_cell(if y == 0 { -20_000 } else { 19_999 }, y, true).unwrap());
+    let file = sandbox.0.path().join("wide.cells.gz");
+    world.save(&file).unwrap();
+    assert_eq!(Pattern::open(file).unwrap().population(), 1500);
+}
+
+#[test]
 fn apgcodes_are_read_as_arguments_and_as_files() {
     let cells = |code: &str| cells_of(&code.parse().unwrap());
     assert_eq!(cells("xs4_33"), [(0, 0), (1, 0), (0, 1), (1, 1)].into());
@@ -147,6 +180,7 @@ fn a_gzip_that_is_a_bomb_or_cut_short_is_refused() {
     let bomb = [gzipped(b"x = 1, y = 1\n"), member.repeat(1000)].concat();
     assert!(opened(bomb).unwrap_err().to_string().contains("limit of 32 MiB"));
     let whole = gzipped(GLIDERS[0].1.as_bytes());
+    assert_eq!(cells_of(&opened([&whole[..], &[0; 9]].concat()).unwrap()), glider());
     assert!(opened(&whole[..whole.len() - 3]).unwrap_err().to_string().contains("cut short"));
 }
 
@@ -229,7 +263,10 @@ fn what_is_no_pattern_gets_its_line_and_column() {
         ("PK\x03\x04", 1, 1, "zip"),
         ("oo\noo", 1, 1, "header"),
         ("#C\nx = three, y = 1\no!", 2, 1, "three"),
-        ("x = 1\no!", 1, 1, "both"),
+        ("x = 3, y = 1\n3o\n\nwow!", 4, 1, "prose"),
+        ("x = 3, y = 1\n3o\nby you", 3, 2, "prose"),
+        ("!Name: a\nO\n!Name: b\nO", 3, 1, "second pattern"),
+        ("#Life 1.05\n *\n  *", 3, 3, "blank"),
         ("x = 1, y = 1, rule = B36 / S23\no!", 1, 1, "blank"),
         ("#CXRLE Pos=1\nx = 1, y = 1\no!", 1, 1, "Pos=X,Y"),
         ("#CXRLE Gen=99999999999999999999\nx = 1, y = 1\no!", 1, 1, "generation"),
@@ -256,7 +293,6 @@ fn what_is_no_pattern_gets_its_line_and_column() {
         ("[M2]\n61 0 0 0 0", 2, 1, "limit"),
         ("[M2]\n1 0 256 0 0", 2, 5, "255"),
         ("[M2]\n........*$", 2, 9, "8 rows of 8"),
-        ("[M2]\n*$\n**$\n4 0 0 0 2", 4, 1, "cut short"),
         ("#MCell 4\n#L 3A2?", 2, 7, "`?`"),
         ("#MCell 4\n#GAME Margolus\n#L A", 2, 1, "Margolus"),
         ("xs5_33", 1, 1, "4 cells"),
@@ -344,6 +380,21 @@ proptest! {
 
 proptest! {
     #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn no_damage_to_a_file_makes_a_reader_panic_or_miscount(
+        (_, clean) in prop::sample::select(&GLIDERS),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..3_usize, "[-0-9 \n#$*.!A-Xa-z]{0,3}|9{10}|é"), 1..4),
+    ) {
+        let mut text: Vec<char> = clean.chars().collect();
+        for (place, removed, inserted) in edits {
+            let start = place.index(text.len());
+            text.splice(start..text.len().min(start + removed), inserted.chars());
+        }
+        if let Ok(pattern) = String::from_iter(text).parse::<Pattern>() {
+            prop_assert_eq!(pattern.cells().take(9999).count() as u64, pattern.population().min(9999));
+        }
+    }
 
     #[test]
     fn no_text_makes_a_reader_panic(

@@ -93,7 +93,7 @@ fn files_are_placed_on_their_grids_as_bgolly_places_them() {
         });
     }
     for board in ["10x8", "11x9"] {
-        for runs in [".A$2.2A$3B", "A3.$B$$", "2$A"] {
+        for runs in [".A$2.2A$3B", "A3.$B$$", "2$A", "4$4.A$4.A", "2.2A$2.2A"] {
             placed_alike(&format!(
                 "#MCell 4.20\n#GAME Generations\n#RULE 2/3/4\n#BOARD {board}\n#WRAP 1\n#L {runs}\n"
             ));
@@ -101,6 +101,8 @@ fn files_are_placed_on_their_grids_as_bgolly_places_them() {
     }
     placed_alike("x = 3, y = 2, rule = R5,C0,M1,S2..3,B3..3,NM:T4,30\n3o$o!\n");
     placed_alike("#Life 1.05\n#R 23/36\n#P -3 4\n.*\n.\n**\n#P -20 -1\n*.*\n");
+    placed_alike("#Life 1.05\n#R23/36\n#P 0 0\n.*\n#P10 10\n**\n");
+    placed_alike("x = 3, y = 3, rule = MAPAAD//w==:T20,20\nbo$2bo$3o!\n");
     placed_alike("#P 2 -7\n.**\n*\n");
     placed_alike("#Life 1.06\n5 -3\n-2 7\n0 0\n");
     placed_alike("x = 9, y = 5, rule = B3/S23:T6,3\n9o$o$obo3bo$2o$o!\n");

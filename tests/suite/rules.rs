@@ -71,6 +71,7 @@ fn a_bad_rule_gets_the_position_of_its_fault_or_the_name_of_its_family() {
         ("B2o/S2m34H", "isotropic hexagonal"),
         ("R2,C2,S1,B1,N@0123", "custom"),
         ("JvN29", "JvN"),
+        ("B3/S23|B36/S23", "alternating"),
     ];
     for (text, cause) in refusals {
         let error = text.parse::<Rule>().unwrap_err().to_string();
@@ -238,10 +239,19 @@ fn a_rule_file_is_found_beside_the_pattern_in_a_folder_or_inside_the_pattern() {
 
     // The user's file wins over the built-in name.
     sandbox.write("rules/WireWorld.rule", SHIFT);
-    assert_eq!(
-        sandbox.json("run --rule WireWorld --rules rules --size 9 --gens 1")["rule"],
-        "Shift"
+    sandbox.write("rules/MapleLeaf.rule", SHIFT);
+    for name in ["WireWorld", "MapleLeaf"] {
+        assert_eq!(
+            runs(&format!("patterns/a.rle --rules rules --rule {name}")),
+            shifted.replace("Shift", name)
+        );
+    }
+    // As in Golly, the last symmetry counts, and a remark may follow a transition.
+    sandbox.write(
+        "Shift.rule",
+        SHIFT.replace("none", "reflect").replace("a,b,c,b", "a,b,c,b eastwards\nsymmetries:none"),
     );
+    assert_eq!(runs("patterns/a.rle --rule Shift.rule"), shifted);
 }
 
 #[test]

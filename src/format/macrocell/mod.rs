@@ -17,7 +17,7 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
     let mut header = Header { format: "macrocell", ..Header::default() };
     lines.iter().for_each(|line| comments::keep(&mut header.about, &line.text));
     scanner.take_line()?;
-    let (mut tree, mut root) = (Quadtree::default(), None);
+    let mut tree = Quadtree::default();
     loop {
         scanner.skip_blank_lines()?;
         let place = scanner.next_place();
@@ -36,11 +36,11 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
             Some(_) => node(scanner, &tree)?,
         };
         tree.push(square);
-        root = Some(place);
     }
-    if let Some(place) = root.filter(|_| !tree.is_one_tree()) {
-        let reason = "the last node is no root of the others; the file may have been cut short";
-        return Err(scanner.fault_at(place, reason));
+    if !tree.is_one_tree() {
+        header
+            .warnings
+            .push("has nodes that its last one does not use; it may have been cut short");
     }
     header.position = tree.position();
     Ok(Pattern::new(Body::Tree(tree), header))

@@ -23,6 +23,9 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Header> {
                 header.warnings.push("has #CXRLE below a comment, where Golly and we ignore it")
             }
             Some(('r', rule)) => header.rule = Some(rule.trim().to_owned()),
+            Some(('R', text)) if text.contains('/') => {
+                header.warnings.push("has a rule after #R, where Golly and we ignore it; write #r");
+            }
             Some(('P' | 'R', _)) => {}
             _ => comments::keep(&mut header.about, &text),
         }
@@ -36,7 +39,9 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Header> {
 }
 
 pub(in crate::format) fn is_size_line(line: &[u8]) -> bool {
-    matches!(line, [b'x' | b'X', rest @ ..] if rest.trim_ascii_start().starts_with(b"="))
+    // Text from a web page has no-break spaces.
+    let mut marks = line.iter().filter(|byte| !b" \t\xC2\xA0".contains(byte));
+    matches!((marks.next(), marks.next()), (Some(b'x' | b'X'), Some(b'=')))
 }
 
 /// Whether a line is RLE with no header, and not prose or a picture.
@@ -50,7 +55,7 @@ pub(in crate::format) fn is_bare_runs(line: &[u8]) -> bool {
         |byte: &u8| matches!(byte, b'.' | b'$' | b'0'..=b'9' | b'A'..=b'X' | b'p'..=b'y');
     has_two_states
         || runs.iter().all(of_states)
-            && runs.contains(&b'$')
+            && (runs.contains(&b'$') || end.is_some() && runs.iter().any(u8::is_ascii_digit))
             && runs.iter().any(u8::is_ascii_uppercase)
 }
 
@@ -73,6 +78,8 @@ fn read_extension(line: &str, header: &mut Header) -> Result<(), String> {
 /// `x = 3, y = 3, rule = B3/S23:T30,20, fps = 20`
 fn read_size_line(line: &str, header: &mut Header) -> Result<(), String> {
     let (mut width, mut height) = (None, None);
+    // The padding of a MAP rule is no sign between a key and a value.
+    let line = line.replace('\u{a0}', " ").replace("==", "");
     // A value may hold commas, so it runs up to the key of the next `=`.
     let mut pieces = line.split('=').peekable();
     let mut key = pieces.next().unwrap_or_default().trim();
@@ -89,14 +96,19 @@ fn read_size_line(line: &str, header: &mut Header) -> Result<(), String> {
         match key.to_ascii_lowercase().as_str() {
             "x" => width = side()?,
             "y" => height = side()?,
-            "rule" if value.contains(char::is_whitespace) => {
-                return Err(format!("the rule `{value}` has a blank in it"));
+            "rule" | "rules" => {
+                match value.split_once(" (").map_or(value, |(rule, _)| rule.trim_end()) {
+                    "" => {}
+                    rule if rule.contains(char::is_whitespace) => {
+                        return Err(format!("the rule `{rule}` has a blank in it"));
+                    }
+                    rule => header.rule = Some(rule.to_owned()),
+                }
             }
-            "rule" if !value.is_empty() => header.rule = Some(value.to_owned()),
             _ => {}
         }
         key = next_key;
     }
-    header.declared_size = Some(width.zip(height).ok_or("the header needs both x and y")?);
+    header.declared_size = Some((width.unwrap_or(0), height.unwrap_or(0)));
     Ok(())
 }

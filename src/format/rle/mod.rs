@@ -6,7 +6,6 @@ mod runs;
 mod write;
 
 use super::comments;
-use super::preamble::starts_with;
 use super::scanner::{Line, Scanner};
 use crate::error::Result;
 use crate::pattern::{Header, Pattern};
@@ -23,11 +22,13 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
         scanner.skip_blank_lines()?;
         match scanner.upcoming_line()? {
             [] => break,
-            line if !has_second && line.starts_with(colours::TITLE.as_bytes()) => {
+            line if !has_second && line.starts_with(format!("{} ", colours::TITLE).as_bytes()) => {
                 shape = colours::read(scanner, &shape)?;
                 adopt(&mut header, Family::Rainbow.into());
             }
-            line if !has_second && starts_with(line, "@RULE") => read_rule(scanner, &mut header)?,
+            line if !has_second && defines_the_rule(line, &header) => {
+                read_rule(scanner, &mut header)?
+            }
             line => {
                 has_second |= is_size_line(line);
                 if has_second || line.starts_with(b"[/") {
@@ -49,7 +50,14 @@ fn adopt(header: &mut Header, rule: Rule) {
     header.own_rule = Some(rule);
 }
 
-/// The rest of the file is a `.rule` file. It counts if the header names it.
+fn defines_the_rule(line: &[u8], header: &Header) -> bool {
+    let named = header.rule.as_deref().map(suffix::strip).unwrap_or_default();
+    let words: Vec<&[u8]> =
+        line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect();
+    matches!(words[..], [b"@RULE", name, ..] if name.eq_ignore_ascii_case(named.as_bytes()))
+}
+
+/// The rest of the file is a `.rule` file.
 fn read_rule(scanner: &mut Scanner, header: &mut Header) -> Result<()> {
     let first = scanner.next_place();
     let mut text = String::new();
@@ -60,13 +68,7 @@ fn read_rule(scanner: &mut Scanner, header: &mut Header) -> Result<()> {
         }
     }
     let rule = TableRule::parse(&text, &scanner.origin(), first.line)?;
-    if header
-        .rule
-        .as_deref()
-        .is_none_or(|named| suffix::strip(named).eq_ignore_ascii_case(&rule.name))
-    {
-        header.about.rule_text = Some(text.into());
-        adopt(header, Family::Table(rule).into());
-    }
+    header.about.rule_text = Some(text.into());
+    adopt(header, Family::Table(rule).into());
     Ok(())
 }

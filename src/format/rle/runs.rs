@@ -13,7 +13,7 @@ pub(super) const LETTERS: u32 = 24;
 pub(super) fn read(scanner: &mut Scanner, header: &mut Header) -> Result<Shape> {
     let mut pen = Pen::new();
     let mut count: Option<u32> = None;
-    let mut line_is_blank = true;
+    let (mut line_is_blank, mut has_lone_letters) = (true, false);
     loop {
         if count.is_none() && pen.has_room() {
             let taken = usual_runs(scanner.upcoming()?, &mut pen);
@@ -38,7 +38,17 @@ pub(super) fn read(scanner: &mut Scanner, header: &mut Header) -> Result<Shape> 
                 u8::try_from(state).map_err(|_| scanner.fault("the highest state is 255, `yO`"))?
             }
             // LifeWiki's syntheses draw their target with a lone `x`.
-            b'o' | b'p'..=b'y' => 1,
+            b'p'..=b'y' => {
+                if !has_lone_letters && count.is_none() && is_prose(byte, scanner.upcoming_line()?)
+                {
+                    return Err(
+                        scanner.fault("this looks like prose; end the cells with `!` before it")
+                    );
+                }
+                has_lone_letters = true;
+                1
+            }
+            b'o' => 1,
             b'A'..=b'X' => byte - b'A' + 1,
             b'$' => {
                 scanner.within_limit(pen.end_rows(count.take().unwrap_or(1)))?;
@@ -47,7 +57,11 @@ pub(super) fn read(scanner: &mut Scanner, header: &mut Header) -> Result<Shape> 
             b'!' if count.is_some() => return Err(scanner.fault("a count has no cell after it")),
             b'!' => return Ok(pen.finish()),
             b'#' if starts_line => {
-                comments::keep(&mut header.about, &format!("#{}", scanner.take_comment()?.text));
+                let line = format!("#{}", scanner.take_comment()?.text);
+                match comments::tagged(&line) {
+                    Some(('r', rule)) => header.rule = Some(rule.trim().to_owned()),
+                    _ => comments::keep(&mut header.about, &line),
+                }
                 line_is_blank = true;
                 continue;
             }
@@ -72,6 +86,12 @@ pub(super) fn read(scanner: &mut Scanner, header: &mut Header) -> Result<Shape> 
     }
     header.warnings.push("does not end in `!`; it may have been cut short");
     Ok(pen.finish())
+}
+
+/// Whether a line from its first lone letter on is words, such as "wow" or "you".
+fn is_prose(letter: u8, rest: &[u8]) -> bool {
+    let has_runs = rest.iter().any(|byte| byte.is_ascii_digit() || *byte == b'$');
+    !has_runs && rest.iter().chain([&letter]).any(|byte| (b'p'..=b'w').contains(byte))
 }
 
 /// A state in each byte of a word, which draws a run of up to 8 cells in one store.

@@ -44,6 +44,10 @@ pub(super) fn notation(text: &str) -> Parsed<Family> {
         _ if lower.strip_suffix("super").is_some_and(is_a_rule) => {
             Err(Fault::Unsupported("Super rules"))
         }
+        _ if lower.strip_suffix("investigator").is_some_and(is_a_rule) => {
+            Err(Fault::Unsupported("Investigator rules"))
+        }
+        _ if lower.contains('|') => Err(Fault::Unsupported("alternating rules")),
         b"jvn29" | b"nobili32" | b"hutton32" => {
             Err(Fault::Unsupported("the self-reproducing automata of Golly's JvN algorithm"))
         }

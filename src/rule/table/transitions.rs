@@ -98,8 +98,9 @@ impl Transitions {
     /// The first line is the section's title.
     pub(super) fn parse(section: &[Line]) -> Result<Self> {
         const KEYS: [&str; 3] = ["n_states", "neighborhood", "symmetries"];
+        // As in Golly, the last of a kind counts, for the whole table.
         let setting = |key: &str| {
-            let found = section.iter().find_map(|line| Some((line, line.setting(key)?)));
+            let found = section.iter().rev().find_map(|line| Some((line, line.setting(key)?)));
             found.ok_or_else(|| section[0].fault(section[0].text, format!("`{key}:` is missing")))
         };
         let (line, value) = setting(KEYS[0])?;
@@ -117,7 +118,12 @@ impl Transitions {
         let mut reader =
             Reader { table, symmetry, variables: BTreeMap::new(), set_numbers: HashMap::new() };
         for line in &section[1..] {
-            if let Some(definition) = line.text.strip_prefix("var ") {
+            if let Some(definition) = line
+                .text
+                .strip_prefix("var ")
+                .or(line.text.strip_prefix("Var "))
+                .or(line.text.strip_prefix("VAR "))
+            {
                 reader.define(line, definition)?;
             } else if KEYS.iter().all(|key| line.setting(key).is_none()) {
                 reader.add(line)?;
@@ -174,6 +180,11 @@ impl<'a> Reader<'a> {
         let (mut words, inputs) = (words(line.text), self.table.offsets.len());
         if words.len() == 1 && line.text.is_ascii() {
             words = (0..line.text.len()).map(|at| &line.text[at..=at]).collect();
+        }
+        let is_entry = |word: &&str| self.states_of(line, word).is_ok();
+        if words.get(inputs + 1).is_some_and(|word| !is_entry(word)) {
+            // Golly passes over a remark after a transition.
+            words.truncate(inputs + 1);
         }
         if words.len() != inputs + 1 {
             let reason = format!("a transition has {} entries, not {}", inputs + 1, words.len());
