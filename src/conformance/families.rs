@@ -16,7 +16,7 @@ const TABLE: &str = "@RULE Lopsided\n@TABLE\nn_states:5\nneighborhood:Moore\nsym
     4,a,b,c,d,e,f,g,h,0\n 3,a,b,c,d,e,2,f,0,4";
 
 const MAP: &str =
-    "MAPV7t0kQ2hZc9XlS1yGm4OaR8uKdP5wNf3BjE6vTqLi0YxHo7CzUs2Mg9FbWn1ArJe8DkVp4StQy6IlXh3Zu5OcGw";
+    "MAPV7t0kQ2hZc9XlS1yGm4OaR8uKdP5wNf3BjE6vTqLi0YxHo7CzUs2Mg9FbWn1ArJe8DkVp4StQy6IlXh3Zu5Ocw";
 
 /// Rule, grid, density, and whether the quick check has it. Each soup stays lively.
 const WORLDS: [(&str, &str, f64, bool); 34] = [

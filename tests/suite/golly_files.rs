@@ -93,7 +93,7 @@ fn files_are_placed_on_their_grids_as_bgolly_places_them() {
         });
     }
     for board in ["10x8", "11x9"] {
-        for runs in [".A$2.2A$3B", "A3.$B$$", "2$A", "4$4.A$4.A", "2.2A$2.2A"] {
+        for runs in [".A$2.2A$3B", "A3.$B$$", "2$A", "2$2.A$2.A", "2.2A$2.2A"] {
             placed_alike(&format!(
                 "#MCell 4.20\n#GAME Generations\n#RULE 2/3/4\n#BOARD {board}\n#WRAP 1\n#L {runs}\n"
             ));

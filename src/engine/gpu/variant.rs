@@ -113,14 +113,17 @@ impl Variant {
         // On AMD's cards a workgroup is one wave, which needs no barrier.
         let first = shuffling.filter(|_| vendor == NVIDIA).unwrap_or(shared);
         let overlapping = Self { halo: Halo::Overlap, ..shared };
+        // An H100 is a tenth faster with short strips.
+        let short = Self { max_strip_rows: 64, ..first };
+        let [likely, other_height] = if vendor == NVIDIA { [short, first] } else { [first, short] };
         let all = [
-            Some(first),
+            Some(likely),
             Some(Self { depth: 8, ..first }),
             Some(overlapping),
             Some(Self { gates: second, ..first }),
             shuffling.map(|shuffling| if first == shared { shuffling } else { shared }),
             Some(Self { texels: 2, ..overlapping }),
-            Some(Self { max_strip_rows: 64, ..first }),
+            Some(other_height),
             Some(Self { gates: third, ..first }),
         ];
         all.into_iter().flatten().collect()
