@@ -103,14 +103,14 @@ pub fn rules() {
     ]);
 }
 
-/// On 2048x2048, for the faster engine. `bgolly` is slow here, so the runs are shorter.
+/// On 2048x2048, for the faster engine. The slowest rules run for fewer generations.
 pub fn families() {
     let faster = |reports: &[Value]| -> Vec<f64> {
         reports.iter().map(|report| rate_of(report, "cpu").max(rate_of(report, "gpu"))).collect()
     };
     let beside_golly = [
-        ("B3/S2-i34q --gens 300", Some(20.0)),
-        ("345/2/4 --gens 300", Some(2000.0)),
+        ("B3/S2-i34q", Some(20.0)),
+        ("345/2/4", Some(2000.0)),
         ("Bugs --gens 100", Some(10.0)),
         ("LifeHistory --gens 300", None),
         ("WireWorld --gens 300", None),

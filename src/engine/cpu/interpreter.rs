@@ -2,6 +2,7 @@
 //! which spreads the cost of jumping to its table.
 
 use std::cell::RefCell;
+use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 use super::kernel::Vector;
 use crate::rule::circuit::gate::{INPUT_ORDERS, Table, reordered};
@@ -125,39 +126,45 @@ pub(super) fn run<V: Vector>(Run { code, sources, words, outputs, output_words, 
     let slot_words = length.next_multiple_of(16) + 8;
     slots.resize(slots.len().max(code.slot_count * slot_words / 8), CacheLine([0; 8]));
     let slots: &mut [u64] = bytemuck::cast_slice_mut(slots);
+    let first = slots.as_mut_ptr();
+    // Where each slot's words are: in its own room, or in a source that needs no shift.
+    let mut places: Vec<*const u64> = vec![first; code.slot_count];
     for start in (0..words).step_by(length) {
         let count = length.min(words - start);
         let length = count.next_multiple_of(turn);
         for operation in &code.operations {
-            match *operation {
-                Operation::Load { source, to } => {
-                    let Source { words, shift } = sources[usize::from(source)];
-                    let to = &mut slots[usize::from(to) * slot_words..][..length];
-                    load::<V>(&words[start..][..=length], shift, to);
-                }
-                Operation::Gate { table, inputs: [a, b, c], to } => {
-                    let (first, at) =
-                        (slots.as_mut_ptr(), |slot: u16| usize::from(slot) * slot_words);
-                    // SAFETY: a slot's number is below `slot_count`, and each has room for `length`
-                    // words, which are whole turns.
-                    unsafe {
-                        let wires = [
-                            first.add(at(a)),
-                            first.add(at(b)),
-                            first.add(at(c)),
-                            first.add(at(to)),
-                        ];
-                        any_gate::<V>(table, wires, length);
+            let (Operation::Load { to, .. } | Operation::Gate { to, .. }) = *operation;
+            let room = first.wrapping_add(usize::from(to) * slot_words);
+            places[usize::from(to)] = match *operation {
+                Operation::Load { source, .. } => match sources[usize::from(source)] {
+                    Source { words, shift: 0 } => words[start..][..length].as_ptr(),
+                    Source { words, shift } => {
+                        // SAFETY: a slot's number is below `slot_count`, and its room has `length` words.
+                        load::<V>(&words[start..][..=length], shift, unsafe {
+                            from_raw_parts_mut(room, length)
+                        });
+                        room
                     }
+                },
+                Operation::Gate { table, inputs: [a, b, c], .. } => {
+                    let inputs =
+                        [places[usize::from(a)], places[usize::from(b)], places[usize::from(c)]];
+                    // SAFETY: each room and place has `length` words, which are whole turns.
+                    unsafe { any_gate::<V>(table, (inputs, room), length) };
+                    room
                 }
-            }
+            };
         }
         for (index, &slot) in code.outputs.iter().enumerate() {
-            let output = &mut outputs[index * output_words + start..][..count];
-            output.copy_from_slice(&slots[usize::from(slot) * slot_words..][..count]);
+            // SAFETY: as above.
+            let words = unsafe { from_raw_parts(places[usize::from(slot)], count) };
+            outputs[index * output_words + start..][..count].copy_from_slice(words);
         }
     }
 }
+
+/// The three inputs of a gate, and its output.
+type Wires = ([*const u64; 3], *mut u64);
 
 /// `words` has one more than `to`.
 #[inline(always)]
@@ -174,7 +181,6 @@ fn load<V: Vector>(words: &[u64], shift: u32, to: &mut [u64]) {
     }
     // Shifts by a constant are cheaper.
     match shift {
-        0 => each!(|left, _right| left),
         1 => each!(|left, right| left.east(right)),
         63 => each!(|left, right| right.west(left)),
         _ => each!(|left, right| left.funnel(right, shift)),
@@ -187,7 +193,7 @@ fn load<V: Vector>(words: &[u64], shift: u32, to: &mut [u64]) {
 /// # Safety
 /// As for `gate`.
 #[inline(always)]
-unsafe fn any_gate<V: Vector>(table: Table, wires: [*mut u64; 4], length: usize) {
+unsafe fn any_gate<V: Vector>(table: Table, wires: Wires, length: usize) {
     macro_rules! choose {
         ($($table:literal)*) => {
             // SAFETY: the caller vouches for the wires.
@@ -212,8 +218,7 @@ unsafe fn any_gate<V: Vector>(table: Table, wires: [*mut u64; 4], length: usize)
 /// # Safety
 /// Each wire has `length` words, and these are one or more whole turns.
 #[inline(always)]
-unsafe fn gate<V: Vector, const TABLE: i32>([a, b, c, to]: [*mut u64; 4], length: usize) {
-    use std::slice::{from_raw_parts, from_raw_parts_mut};
+unsafe fn gate<V: Vector, const TABLE: i32>(([a, b, c], to): Wires, length: usize) {
     let mut at = 0;
     while at < length {
         for _ in 0..TURN_VECTORS {

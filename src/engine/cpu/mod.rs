@@ -1,6 +1,7 @@
 //! The CPU engine: vector instructions on packed rows, many generations a pass, on all cores.
 
 mod gather;
+mod generations;
 mod interpreter;
 mod kernel;
 mod patch;

@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use super::generations::Generations;
 use super::interpreter::{Code, Source};
 use super::kernel::{Kernel, Rows};
 use super::simd::Simd;
@@ -20,6 +21,7 @@ use crate::rule::{Family, Rule};
 pub(super) enum Program {
     Compiled(Kernel),
     Interpreted(Arc<Code>),
+    Generations(Arc<Generations>),
     Tally(Arc<Counter>),
     Tree(Arc<Tree>),
 }
@@ -33,6 +35,11 @@ impl Program {
                 if let [Some(even), Some(odd)] = rule.stored_phases().map(|phase| phase.counts()) {
                     return [even, odd].map(|counts| Self::Compiled(Kernel::of(counts)));
                 }
+            }
+            Family::Generations(base, states) => {
+                return both(Self::Generations(
+                    Generations::new(base, *states, rule.planes()).into(),
+                ));
             }
             Family::WireWorld => return both(Self::Compiled(Kernel::WireWorld)),
             Family::Immigration => return both(Self::Compiled(Kernel::Immigration)),
@@ -53,6 +60,7 @@ impl Program {
         match self {
             Self::Compiled(_) => 1,
             Self::Interpreted(code) => code.len() as u32 / 4 + 1,
+            Self::Generations(parts) => parts.weight(),
             Self::Tally(counter) => counter.tally.taps.len() as u32,
             Self::Tree(_) => 256,
         }
@@ -72,6 +80,7 @@ impl Program {
                 let (words, next) = (rows.words, &mut rows.next[rows.start..]);
                 simd.interpret(code, &sources, words, next, rows.plane_words);
             }
+            Self::Generations(parts) => parts.step(simd, rows),
             Self::Tally(counter) => counter.step(simd, rows),
             Self::Tree(tree) => tree::step(tree, rows),
         }

@@ -1,7 +1,7 @@
 //! The circuits of Life-like rules: adders and a decision, shrunk by the minimiser.
 
 use super::gate::{AND, AND_OR, Gate, GateSet, MAJORITY, OR, PARITY, SELECT, Wire, XOR};
-use super::minimise::{Cases, minimise};
+use super::minimise::minimise;
 use super::netlist::Netlist;
 use super::{Circuit, life};
 use crate::rule::two_state::{Counts, Neighbourhood};
@@ -153,16 +153,16 @@ fn decide(
 }
 
 /// The values of the used inputs of `combine`, over all the cases that can occur.
-fn possible_inputs(row: &Netlist, used: &[Wire]) -> Vec<Cases> {
+fn possible_inputs(row: &Netlist, used: &[Wire]) -> Vec<u128> {
     let mut cases: Vec<Vec<bool>> = (0..512).map(|cells| summaries(row, cells)).collect();
     for case in &mut cases {
         case.iter_mut().zip(0..).for_each(|(value, wire)| *value &= used.contains(&wire));
     }
     cases.sort();
     cases.dedup();
-    assert!(cases.len() <= Cases::BITS as usize);
+    assert!(cases.len() <= u128::BITS as usize);
     let values =
-        |wire: Wire| cases.iter().rev().fold(0, |all, case| all << 1 | Cases::from(case[wire]));
+        |wire: Wire| cases.iter().rev().fold(0, |all, case| all << 1 | u128::from(case[wire]));
     (0..3 * SUMMARY_SIGNALS).map(values).collect()
 }
 

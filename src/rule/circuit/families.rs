@@ -2,7 +2,8 @@
 
 use super::Circuit;
 use super::draft::{Draft, Signal};
-use super::gate::{A, B, C, SELECT};
+use super::gate::{A, B, C, GateSet, SELECT};
+use super::minimise::{AllBlocks, minimise};
 use super::netlist::Netlist;
 use crate::rule::two_state::{Neighbourhood, TwoState};
 
@@ -30,12 +31,22 @@ pub(super) fn any_two_state(rule: &TwoState) -> Circuit {
             }
         }
         if best.gates.len() == before {
-            return Circuit {
-                row: Netlist { outputs: vec![0, 1, 2], ..Netlist::new(3) },
-                combine: best,
-            };
+            let row = Netlist { outputs: vec![0, 1, 2], ..Netlist::new(3) };
+            return Circuit { row, combine: shrunk(&best) };
         }
     }
+}
+
+/// A step of the minimiser tries all triples of wires, and it gets about a tenth of a second.
+fn shrunk(netlist: &Netlist) -> Netlist {
+    const TRIED_TRIPLES: usize = 1 << 26;
+    let cell = |cell: usize| {
+        let part =
+            |part: usize| (0..128).map(|at| (((128 * part + at) >> cell & 1) as u128) << at).sum();
+        AllBlocks([0, 1, 2, 3].map(part))
+    };
+    let steps = (TRIED_TRIPLES / (9 + netlist.gates.len()).pow(3)).min(1000);
+    minimise(netlist, &std::array::from_fn::<_, 9, _>(cell), GateSet::Triples, steps as u32)
 }
 
 /// What `around` hands to the rest of a rule.
@@ -90,6 +101,16 @@ pub(super) fn decay(
 
 fn is_state(draft: &mut Draft, planes: &[Signal], state: usize) -> Signal {
     draft.function(planes, 1, |case| (case == state).into())[0]
+}
+
+/// The parts of a Generations rule that are not its two-state rule: from a cell's planes to whether
+/// it is alive, and from those and what the two-state rule says to its next planes.
+pub(crate) fn generations_parts(states: u32, planes: usize) -> [Netlist; 2] {
+    let (mut alive, own) = Draft::new(planes);
+    let is_alive = is_state(&mut alive, &own, 1);
+    let (mut next, inputs) = Draft::new(planes + 1);
+    let digits = decay(&mut next, &inputs[..planes], inputs[planes], states);
+    [alive.finish(&[is_alive]), next.finish(&digits)]
 }
 
 pub(super) fn generations(base: &Circuit, states: u32, planes: usize) -> Circuit {

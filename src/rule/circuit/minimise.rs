@@ -5,11 +5,51 @@
 //! needs then fall away. Letting the netlist grow a little now and then gets the walk out of dead
 //! ends. The walk is seeded, so a rule always gets the same circuit.
 
-use super::gate::{C, Gate, GateSet, Table, Wire};
+use super::gate::{Bits, C, Gate, GateSet, Table, Wire};
 use super::netlist::Netlist;
 
-/// A wire's value in each case of the inputs.
-pub(super) type Cases = u128;
+/// A wire's value in each case of the inputs. The default is 0 in all.
+pub(super) trait Cases: Bits + Default + PartialEq {}
+
+impl Cases for u128 {}
+
+/// The cases of nine inputs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct AllBlocks(pub [u128; 4]);
+
+impl Cases for AllBlocks {}
+
+/// A derived comparison calls `memcmp`, which takes most of a walk's time.
+impl PartialEq for AllBlocks {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let [a, b, c, d] = (*self ^ *other).0;
+        a | b | c | d == 0
+    }
+}
+
+macro_rules! by_parts {
+    ($($operator:ident $method:ident),*) => {$(
+        impl std::ops::$operator for AllBlocks {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                Self([0, 1, 2, 3].map(|part| self.0[part].$method(other.0[part])))
+            }
+        }
+    )*};
+}
+by_parts!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+impl std::ops::Not for AllBlocks {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        Self(self.0.map(|part| !part))
+    }
+}
 
 /// How many gates more than the best netlist the walk may hold.
 const SLACK: usize = 3;
@@ -17,7 +57,12 @@ const SPARE_GATES: usize = 8;
 
 /// `inputs` gives each input's value in all cases that can occur. An input that is never set is
 /// left unused. `start` may use only gates of the set.
-pub(super) fn minimise(start: &Netlist, inputs: &[Cases], set: GateSet, steps: u32) -> Netlist {
+pub(super) fn minimise<T: Cases>(
+    start: &Netlist,
+    inputs: &[T],
+    set: GateSet,
+    steps: u32,
+) -> Netlist {
     let tables = set.tables();
     let pair_tables =
         tables.iter().copied().filter(|table| table & C == (table << 1) & C).collect();
@@ -40,14 +85,14 @@ pub(super) fn minimise(start: &Netlist, inputs: &[Cases], set: GateSet, steps: u
     best
 }
 
-struct Walk<'a> {
-    inputs: &'a [Cases],
+struct Walk<'a, T> {
+    inputs: &'a [T],
     pair_tables: Vec<Table>,
     triple_tables: Vec<Table>,
     random: Random,
 }
 
-impl Walk<'_> {
+impl<T: Cases> Walk<'_, T> {
     fn replace_a_gate(&mut self, netlist: &mut Netlist, may_grow: bool) {
         let index = self.random.below(netlist.gates.len());
         let target = netlist.input_count + index;
@@ -55,7 +100,9 @@ impl Walk<'_> {
         let (care, mut sources) = observe(netlist, &values, target);
         let wanted = values[target];
 
-        if let Some(&twin) = sources.iter().find(|&&wire| (values[wire] ^ wanted) & care == 0) {
+        if let Some(&twin) =
+            sources.iter().find(|&&wire| (values[wire] ^ wanted) & care == T::default())
+        {
             let readers = netlist.gates.iter_mut().flat_map(|gate| &mut gate.inputs);
             readers
                 .chain(&mut netlist.outputs)
@@ -85,7 +132,7 @@ impl Walk<'_> {
     }
 
     /// A gate for each choice of sources that can tell the cases wanted off from those wanted on.
-    fn stand_ins(&mut self, sources: &[Wire], values: &[Cases], wanted: [Cases; 2]) -> Vec<Gate> {
+    fn stand_ins(&mut self, sources: &[Wire], values: &[T], wanted: [T; 2]) -> Vec<Gate> {
         let mut gates = Vec::new();
         for (first, &a) in sources.iter().enumerate() {
             for (second, &b) in sources.iter().enumerate().skip(first + 1) {
@@ -106,16 +153,16 @@ impl Walk<'_> {
 }
 
 /// One of the tables that are off and on as wanted. `rows` gives the cases in each row of a table.
-fn fitting_table(
-    rows: impl Fn(usize) -> Cases,
-    wanted: [Cases; 2],
+fn fitting_table<T: Cases>(
+    rows: impl Fn(usize) -> T,
+    wanted: [T; 2],
     tables: &[Table],
     random: &mut Random,
 ) -> Option<Table> {
     let (mut off, mut on) = (0, 0);
     for row in 0..Table::BITS as usize {
-        off |= Table::from(rows(row) & wanted[0] != 0) << row;
-        on |= Table::from(rows(row) & wanted[1] != 0) << row;
+        off |= Table::from(rows(row) & wanted[0] != T::default()) << row;
+        on |= Table::from(rows(row) & wanted[1] != T::default()) << row;
         if off & on != 0 {
             return None;
         }
@@ -126,7 +173,7 @@ fn fitting_table(
 }
 
 /// The cases in which `target` decides an output, and the wires that do not depend on it.
-fn observe(netlist: &Netlist, values: &[Cases], target: Wire) -> (Cases, Vec<Wire>) {
+fn observe<T: Cases>(netlist: &Netlist, values: &[T], target: Wire) -> (T, Vec<Wire>) {
     let mut flipped = values.to_vec();
     let mut depends = vec![false; values.len()];
     (flipped[target], depends[target]) = (!values[target], true);
@@ -135,8 +182,11 @@ fn observe(netlist: &Netlist, values: &[Cases], target: Wire) -> (Cases, Vec<Wir
             (flipped[wire], depends[wire]) = (gate.apply(&flipped), true);
         }
     }
-    let care = netlist.outputs.iter().fold(0, |care, &wire| care | flipped[wire] ^ values[wire]);
-    let is_unused_input = |wire: Wire| wire < netlist.input_count && values[wire] == 0;
+    let care = netlist
+        .outputs
+        .iter()
+        .fold(T::default(), |care, &wire| care | flipped[wire] ^ values[wire]);
+    let is_unused_input = |wire: Wire| wire < netlist.input_count && values[wire] == T::default();
     (care, (0..values.len()).filter(|&wire| !depends[wire] && !is_unused_input(wire)).collect())
 }
 

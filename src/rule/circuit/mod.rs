@@ -7,7 +7,7 @@
 
 mod counting;
 pub(crate) mod draft;
-mod families;
+pub(crate) mod families;
 pub(crate) mod fixed;
 pub(crate) mod gate;
 pub(crate) mod life;

@@ -1,0 +1,68 @@
+//! One generation of a Generations rule. Its two-state rule runs on a plane of its own, so that a
+//! Life-like one stays compiled.
+
+use std::cell::RefCell;
+
+use super::interpreter::{Code, SPARE_WORDS, Source};
+use super::kernel::Rows;
+use super::program::Program;
+use super::simd::Simd;
+use crate::rule::Family;
+use crate::rule::circuit::families::generations_parts;
+use crate::rule::two_state::TwoState;
+
+pub(super) struct Generations {
+    alive: Code,
+    base: Program,
+    next: Code,
+}
+
+impl Generations {
+    pub fn new(base: &TwoState, states: u32, planes: usize) -> Self {
+        let [alive, next] = generations_parts(states, planes).each_ref().map(Code::of);
+        let [base, _] = Program::for_phases(&Family::TwoState(base.clone()).into());
+        Self { alive, base, next }
+    }
+
+    pub fn weight(&self) -> u32 {
+        self.base.weight() + self.next.len() as u32 / 2
+    }
+
+    pub fn step(&self, simd: Simd, rows: Rows) {
+        thread_local! {
+            static PLANES: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) };
+        }
+        let Rows { cells, words, stride, plane_words, .. } = rows;
+        let own = |lead: isize| -> Vec<Source> {
+            (0..rows.planes)
+                .map(|plane| Source::new(cells, rows.index_of(plane, -lead, 0), 0))
+                .collect()
+        };
+        // A row and a word are needed on each side, and whole cache lines keep the rows aligned.
+        let start = (stride + 1).next_multiple_of(8);
+        let (around, mut inputs) = (own(start as isize), own(0));
+        let length = (words + 2 * start + SPARE_WORDS).next_multiple_of(8);
+        let mut planes = PLANES.take();
+        planes.resize(planes.len().max(2 * length + 8), 0);
+        let aligned = planes.as_ptr().align_offset(64).min(8);
+        let (alive, next) = planes[aligned..].split_at_mut(length);
+        simd.interpret(&self.alive, &around, words + start + stride + 1, alive, length);
+        let used_words = rows.used_words;
+        self.base.step(
+            simd,
+            Rows {
+                cells: alive,
+                next,
+                start,
+                words,
+                stride,
+                used_words,
+                planes: 1,
+                plane_words: length,
+            },
+        );
+        inputs.push(Source::new(next, start, 0));
+        simd.interpret(&self.next, &inputs, words, &mut rows.next[rows.start..], plane_words);
+        PLANES.set(planes);
+    }
+}
