@@ -110,7 +110,8 @@ impl Pass {
 
     fn step_in_bands(&self, patch: &mut Patch, rows: usize) {
         let generations = self.generations as usize;
-        let row_bytes = 2 * size_of::<u64>() * patch.stride * patch.planes;
+        // More planes are more gates too, which hide the wait for the second-level cache.
+        let row_bytes = 2 * size_of::<u64>() * patch.stride;
         let band_rows = (BAND_BYTES / row_bytes).max(1).next_multiple_of(BATCH_ROWS);
         let end = rows.next_multiple_of(BATCH_ROWS);
         for band in (0..end).step_by(band_rows) {
