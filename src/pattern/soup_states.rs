@@ -3,7 +3,7 @@
 //! Like the cells themselves, a state is a pure function of seed and position, and may not change.
 
 use super::soup::Soup;
-use crate::rule::palette::{self, HUES};
+use crate::rule::colour::{self, HUES};
 use crate::rule::{Family, RAINBOW_ALIVE, Rule};
 
 /// Colours that differ from cell to cell would all mix to grey in a few generations.
@@ -39,7 +39,7 @@ pub(crate) fn state_at(soup: Soup, rule: &Rule, x: i64, y: i64) -> u32 {
 }
 
 pub(crate) fn rainbow_state(hue: u32) -> u32 {
-    let [red, green, blue] = palette::hue(hue);
+    let [red, green, blue] = colour::hue(hue);
     RAINBOW_ALIVE | u32::from_be_bytes([0, red, green, blue])
 }
 

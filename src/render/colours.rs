@@ -3,7 +3,8 @@
 //! With two states, a sample is just the share of live cells. With more, it is their colour times
 //! that share, and the share.
 
-use crate::rule::palette::{self, Colour};
+use super::palette;
+use crate::rule::colour::Colour;
 use crate::rule::{MAX_STATES, Rule};
 
 /// Up to this spacing, every cell gives its colour to a sample. Farther out, one does so for the

@@ -9,6 +9,7 @@ pub(crate) mod camera;
 mod colours;
 mod from_host;
 mod from_tiles;
+pub(crate) mod palette;
 mod plan;
 #[cfg(test)]
 mod tests;

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::palette::{ALIVE, DEAD};
 use super::view::OUTSIDE;
 use super::*;
 use crate::engine::EngineKind;
@@ -9,7 +10,7 @@ use crate::engine::gpu::layout::TileSize;
 use crate::engine::gpu::transfer::rows_of;
 use crate::geometry::Topology;
 use crate::pattern::Pattern;
-use crate::rule::palette::{self, ALIVE, Colour, DEAD};
+use crate::rule::colour::Colour;
 
 const VIEWPORT: [u32; 2] = [320, 200];
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;

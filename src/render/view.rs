@@ -8,7 +8,7 @@ use super::plan::{Detail, Plan};
 use super::{Map, screen_pipeline};
 use crate::engine::gpu::device::{Gpu, UNIFORM, layout};
 use crate::engine::gpu::shader::Shader;
-use crate::rule::palette::Colour;
+use crate::rule::colour::Colour;
 
 pub(crate) const OUTSIDE: Colour = [40, 43, 52];
 const LINE: Colour = [78, 92, 122];

@@ -1,10 +1,10 @@
 //! Rules: their families and spellings, and the Boolean circuits that the fast engines run.
 
 pub(crate) mod circuit;
+pub(crate) mod colour;
 pub(crate) mod find;
 mod hensel;
 pub(crate) mod names;
-pub(crate) mod palette;
 mod parse;
 pub(crate) mod ranged;
 pub(crate) mod suffix;

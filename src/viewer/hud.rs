@@ -8,7 +8,7 @@ use super::pointer::Tool;
 use super::session::Session;
 use crate::engine::gpu::device::Gpu;
 use crate::render::camera::Camera;
-use crate::rule::palette::ALIVE;
+use crate::render::palette::ALIVE;
 
 /// Sizes are in points.
 const LINE_HEIGHT: f32 = 20.0;

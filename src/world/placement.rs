@@ -8,7 +8,7 @@ use crate::geometry::{Area, Grid, MAX_SIDE};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::body::Body;
 use crate::pattern::soup_states::rainbow_state;
-use crate::rule::palette::HUES;
+use crate::rule::colour::HUES;
 use crate::rule::{RAINBOW_ALIVE, Rule};
 
 /// Some cells, and the position of their column 0 and row 0.

@@ -6,7 +6,7 @@ pub(crate) mod tree;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::palette::{self, Colour};
+use super::colour::{self, Colour};
 use crate::error::{Error, Result};
 use transitions::Transitions;
 use tree::Tree;
@@ -18,6 +18,7 @@ pub(crate) struct TableRule {
     pub transitions: Option<Transitions>,
     pub tree: Arc<Tree>,
     /// For each state.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the window has colours"))]
     pub colours: Vec<Option<Colour>>,
 }
 
@@ -114,7 +115,7 @@ fn read_colours(lines: &[Line], states: u32) -> Vec<Option<Colour>> {
             line.text.split_whitespace().map_while(|word| word.parse().ok()).collect();
         match numbers[..] {
             [r, g, b, last_r, last_g, last_b, ..] => {
-                let gradient = palette::gradient([r, g, b], [last_r, last_g, last_b], states - 1);
+                let gradient = colour::gradient([r, g, b], [last_r, last_g, last_b], states - 1);
                 colours[1..].iter_mut().zip(gradient).for_each(|(slot, own)| *slot = Some(own));
             }
             [state, r, g, b, ..] if u32::from(state) < states => {

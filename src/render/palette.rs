@@ -1,9 +1,7 @@
 //! The colours in which a rule's states are shown.
 
-use super::{Family, Rule};
-
-/// In sRGB.
-pub(crate) type Colour = [u8; 3];
+use crate::rule::colour::{Colour, HUES, blend, gradient, hue};
+use crate::rule::{Family, Rule};
 
 pub(crate) const ALIVE: Colour = [126, 240, 186];
 pub(crate) const DEAD: Colour = [13, 17, 26];
@@ -38,29 +36,4 @@ pub(crate) fn of(rule: &Rule) -> Vec<Colour> {
         }
     };
     [vec![DEAD], live].concat()
-}
-
-pub(super) fn gradient(first: Colour, last: Colour, count: u32) -> impl Iterator<Item = Colour> {
-    (0..count).map(move |index| blend(first, last, index, (count - 1).max(1)))
-}
-
-fn blend(from: Colour, to: Colour, part: u32, whole: u32) -> Colour {
-    let mix = |a: u8, b: u8| (u32::from(a) * (whole - part) + u32::from(b) * part) / whole;
-    [0, 1, 2].map(|channel| mix(from[channel], to[channel]) as u8)
-}
-
-pub(crate) const HUES: u32 = 6 * 255;
-
-/// One of the `HUES` fully saturated colours, from red through green and blue. Soups use it, so
-/// it may not change.
-pub(crate) fn hue(index: u32) -> Colour {
-    let rising = (index % 255) as u8;
-    match index / 255 % 6 {
-        0 => [255, rising, 0],
-        1 => [!rising, 255, 0],
-        2 => [0, 255, rising],
-        3 => [0, !rising, 255],
-        4 => [rising, 0, 255],
-        _ => [255, 0, !rising],
-    }
 }
