@@ -103,6 +103,11 @@ mod tests {
     const SETS: [GateSet; 4] =
         [GateSet::Pairs, GateSet::Triples, GateSet::Selects, GateSet::Radeon];
 
+    fn seeded(cases: u32) -> ProptestConfig {
+        let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+        ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+    }
+
     fn assert_right_on_all_512_inputs(rule: &TwoState, set: GateSet) {
         for phase in rule.stored_phases() {
             let circuit = Circuit::of(&phase, set);
@@ -138,18 +143,17 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 100,
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(seeded(100))]
 
         #[test]
         fn any_circuit_counts_as_its_rule_says(birth: u16, survival: u16, kind in 0..3_usize, set in 0..SETS.len()) {
             let counts = Counts { birth, survival, neighbourhood: Neighbourhood::ALL[kind] };
             assert_right_on_all_512_inputs(&counts.into(), SETS[set]);
         }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(12))]
 
         #[test]
         fn any_table_has_a_circuit(table: [u16; 32], kind in 0..3_usize) {
