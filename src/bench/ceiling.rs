@@ -14,8 +14,8 @@ use crate::engine::reference::ReferenceEngine;
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Topology};
 use crate::pattern::bitmap::Bitmap;
+use crate::rule::Rule;
 use crate::rule::circuit::{Circuit, Method};
-use crate::rule::{Family, Rule};
 
 const ROWS: u32 = 1024;
 const SEEDS: u32 = 4;
@@ -27,8 +27,8 @@ const DURATION: Duration = Duration::from_millis(400);
 /// Cell updates a second, in the better of two shapes: the variant's own, and one that is shallow
 /// enough for any adapter's registers. Only a Life-like rule has a ceiling.
 pub(super) fn measure(gpu: &Gpu, variant: Variant, rule: &Rule) -> Result<Option<f64>> {
-    let is_life_like = matches!(rule.family(), Family::TwoState(rule) if rule.counts().is_some());
-    let Some(Method::Circuits(circuits)) = is_life_like.then(|| Method::of(rule, variant.gates))
+    let Some(Method::Circuits(circuits)) =
+        rule.is_life_like().then(|| Method::of(rule, variant.gates))
     else {
         return Ok(None);
     };

@@ -79,9 +79,14 @@ impl WorldOptions {
         let mut builder = World::builder();
         if let Some(text) = &self.rule {
             let (rule, grid) = self.read_rule(text, &sources)?;
-            builder = grid.into_iter().fold(builder.rule(rule), WorldBuilder::on);
+            builder = builder.rule(rule);
+            if let Some(grid) = grid {
+                builder = builder.on(grid);
+            }
         }
-        builder = self.topology.into_iter().fold(builder, WorldBuilder::topology);
+        if let Some(topology) = self.topology {
+            builder = builder.topology(topology);
+        }
         let request = &mut builder.request;
         (request.size, request.density) = (self.size.or(request.size), self.density);
         if sources.is_empty() || self.density.is_some() || self.seed.is_some() {

@@ -84,6 +84,11 @@ impl Rule {
         *self.family() == Family::Rainbow
     }
 
+    /// Whether it has two states, and goes by the number of live neighbours alone.
+    pub(crate) fn is_life_like(&self) -> bool {
+        matches!(self.family(), Family::TwoState(rule) if rule.counts().is_some())
+    }
+
     pub(crate) fn has_state(&self, state: u32) -> bool {
         if self.is_rainbow() { state == 0 || state >> 24 == 1 } else { state < self.states() }
     }
@@ -128,7 +133,7 @@ impl Rule {
 
     pub(crate) fn family_name(&self) -> &'static str {
         match self.family() {
-            Family::TwoState(rule) if rule.counts().is_some() => "Life-like",
+            _ if self.is_life_like() => "Life-like",
             Family::TwoState(rule) if rule.is_isotropic() => "isotropic",
             Family::TwoState(_) => "two-state",
             Family::Generations(..) => "Generations",

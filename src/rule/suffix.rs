@@ -19,6 +19,11 @@ pub(crate) fn strip(text: &str) -> &str {
     text.split_once(':').map_or(text, |(rule, _)| rule)
 }
 
+/// What `strip` takes off, with its colon.
+pub(crate) fn tail(text: &str) -> &str {
+    &text[strip(text).len()..]
+}
+
 /// The grid that a rule string names, if it names one.
 pub(crate) fn grid(text: &str) -> Result<Option<Grid>> {
     let Some((rule, suffix)) = text.trim().split_once(':') else {

@@ -9,10 +9,10 @@ use super::variant::{Halo, Variant};
 use crate::engine::allows_deep_passes;
 use crate::engine::sleep::Chore;
 use crate::geometry::Topology;
+use crate::rule::Rule;
 use crate::rule::circuit::tally::{GROUP_TAPS, Tally};
 use crate::rule::circuit::{Circuit, Method};
 use crate::rule::table::tree::Tree;
-use crate::rule::{Family, Rule};
 
 /// For the kernels with taps. So many counts of 20 digits fit in workgroup memory.
 const TAP_WORKGROUP_SIZE: u32 = 32;
@@ -40,15 +40,9 @@ pub(super) struct Recipe {
 impl Recipe {
     pub fn new(gpu: &Gpu, layout: &Layout, rule: &Rule, variant: Variant) -> Self {
         let method = Method::of(rule, variant.gates);
-        let is_life_like =
-            matches!(rule.family(), Family::TwoState(rule) if rule.counts().is_some());
         let variant = match &method {
             Method::Circuits(circuits) if allows_deep_passes(layout.grid, rule) => {
-                if is_life_like {
-                    variant
-                } else {
-                    variant.suited_to(&circuits[0])
-                }
+                if rule.is_life_like() { variant } else { variant.suited_to(&circuits[0]) }
             }
             _ => variant.shallow(1),
         };

@@ -46,7 +46,7 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
 /// Puts a rule in place of the header's, on the same grid.
 fn adopt(header: &mut Header, rule: Rule) {
     let old = header.rule.as_deref().unwrap_or_default();
-    header.rule = Some(format!("{rule}{}", &old[suffix::strip(old).len()..]));
+    header.rule = Some(format!("{rule}{}", suffix::tail(old)));
     header.own_rule = Some(rule);
 }
 

@@ -41,7 +41,7 @@ pub(in crate::format) fn write(out: &mut dyn Write, contents: &Contents) -> io::
     comments::write(out, &header.about, comments::TAGS)?;
     // Golly knows no Rainbow, so it gets plain Life, and the colours follow the `!`.
     let shown = if rule.is_rainbow() { Rule::default() } else { rule.clone() };
-    let grid = header.rule.as_deref().map_or("", |text| &text[suffix::strip(text).len()..]);
+    let grid = header.rule.as_deref().map_or("", suffix::tail);
     writeln!(out, "x = {width}, y = {height}, rule = {shown}{grid}")?;
 
     let spelling = Spelling::new(shown.states());
