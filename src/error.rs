@@ -98,6 +98,18 @@ pub enum Error {
         largest_side: u32,
     },
 
+    /// The live cells, as a tree, do not fit in the memory that they may take. The world is still
+    /// whole, at the last generation that it reached.
+    #[error(
+        "the pattern does not fit in {} of memory\n--memory allows more",
+        indicatif::HumanBytes(*cap_bytes)
+    )]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// What the world may use.
+        cap_bytes: u64,
+    },
+
     /// The system has no graphics adapter that runs compute shaders.
     #[error("no graphics adapter was found; {DRIVER_ADVICE}")]
     NoAdapter,
@@ -109,6 +121,17 @@ pub enum Error {
     /// The operating system refused a resource, such as a thread or a window.
     #[error("{0}")]
     System(String),
+}
+
+impl Error {
+    pub(crate) fn refused(bytes: u64) -> Self {
+        let size = indicatif::HumanBytes(bytes);
+        Self::System(format!("the system refused {size} of memory; try a smaller grid or --memory"))
+    }
+
+    pub(crate) fn is_lack_of_memory(&self) -> bool {
+        matches!(self, Self::TooLarge { .. } | Self::OutOfMemory { .. })
+    }
 }
 
 /// How to get an adapter on this platform.

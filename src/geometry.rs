@@ -1,19 +1,58 @@
 //! Sizes, coordinates and topologies.
 //!
-//! x grows to the right and y downwards. There are two coordinate systems. A *position* (`i64`) is
-//! what users see and is Golly's: the top-left cell of a W by H grid is at (-(W/2), -(H/2)).
-//! A *column* and *row* (`u32`) count from that top-left cell, and are what engines use.
+//! x grows to the right and y downwards. There are two coordinate systems. A *position* is what
+//! users see and is Golly's: the top-left cell of a W by H grid is at (-(W/2), -(H/2)). It has any
+//! size. A *column* and *row* (`u32`) count from that top-left cell, and are what engines use.
 
 use std::fmt;
 use std::ops::Range;
+
+use num_bigint::{BigInt, BigUint, Sign};
+use num_integer::Integer;
+use num_traits::ToPrimitive;
 
 use crate::error::{Error, Result};
 
 /// The longest side of a grid or a pattern, in cells. It is Golly's limit too.
 pub(crate) const MAX_SIDE: u32 = 2_000_000_000;
 
-/// The largest coordinate of a pattern, either way. Adding a side to it cannot overflow.
+/// The largest coordinate that is typed or listed, either way. Adding a side to it cannot overflow.
 pub(crate) const MAX_COORDINATE: i64 = 1_000_000_000_000_000_000;
+
+/// The generation count goes up to 2 to this power, and the positions of a file to 2 to the next.
+/// The window can then still measure any pattern in an `f64`.
+pub(crate) const GENERATION_BITS: u32 = 1000;
+pub(crate) const POSITION_BITS: u32 = 1008;
+
+pub(crate) fn last_generation() -> BigUint {
+    BigUint::from(1_u8) << GENERATION_BITS
+}
+
+pub(crate) type Point = [BigInt; 2];
+
+/// The x and y positions of some cells.
+pub(crate) type Rectangle = [Range<BigInt>; 2];
+
+pub(crate) fn point(x: i64, y: i64) -> Point {
+    [x.into(), y.into()]
+}
+
+pub(crate) fn corner_of(rectangle: &Rectangle) -> Point {
+    rectangle.each_ref().map(|range| range.start.clone())
+}
+
+pub(crate) fn size_of_rectangle(rectangle: &Rectangle) -> Point {
+    rectangle.each_ref().map(|range| &range.end - &range.start)
+}
+
+/// The number itself, or one that is as far outside every grid.
+pub(crate) fn clamped(number: &BigInt) -> i64 {
+    const FAR: i64 = 2 * MAX_COORDINATE;
+    number
+        .to_i64()
+        .unwrap_or(if number.sign() == Sign::Minus { -FAR } else { FAR })
+        .clamp(-FAR, FAR)
+}
 
 /// What lies beyond the edges of a grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,11 +69,13 @@ pub enum Topology {
     Cross,
     /// A square whose top edge is joined to its left, and its bottom edge to its right.
     Sphere,
+    /// The infinite plane, which has no edges.
+    Infinite,
 }
 
 impl Topology {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Torus, Self::Bounded, Self::Klein, Self::Cross, Self::Sphere];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Torus, Self::Bounded, Self::Infinite, Self::Klein, Self::Cross, Self::Sphere];
 }
 
 impl fmt::Display for Topology {
@@ -45,6 +86,7 @@ impl fmt::Display for Topology {
             Self::Klein => "klein",
             Self::Cross => "cross",
             Self::Sphere => "sphere",
+            Self::Infinite => "infinite",
         })
     }
 }
@@ -64,7 +106,7 @@ pub(crate) struct Joint {
     pub shift: i64,
 }
 
-/// A finite grid of at least one cell.
+/// As in Golly, a side of 0 is infinite. The plane has two such sides, and a *tube* has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Grid {
     pub width: u32,
@@ -74,6 +116,14 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
+    pub const PLANE: Self = Self {
+        width: 0,
+        height: 0,
+        topology: Topology::Infinite,
+        joint: Joint { along: Axis::Y, shift: 0 },
+    };
+
+    /// A finite grid.
     pub fn new(width: u64, height: u64, topology: Topology) -> Result<Self> {
         let side = |cells: u64| u32::try_from(cells).ok().filter(|n| (1..=MAX_SIDE).contains(n));
         match (side(width), side(height)) {
@@ -87,6 +137,14 @@ impl Grid {
                 "a grid cannot be {width}x{height}: each side is 1 to {MAX_SIDE} cells"
             ))),
         }
+    }
+
+    pub fn sides(self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
+    pub fn is_finite(self) -> bool {
+        self.width != 0 && self.height != 0
     }
 
     /// As in Golly, a Klein bottle shifts by 1 at most, and only along an even side.
@@ -124,6 +182,7 @@ impl Grid {
         let (across, down, shift) = (x.div_euclid(width), y.div_euclid(height), self.joint.shift);
         let mirrored = |at: i64, times: i64| if times % 2 == 0 { at } else { -1 - at - shift };
         let (x, y) = match (self.topology, self.joint.along) {
+            (Topology::Infinite, _) => return None,
             (Topology::Bounded, _) if (across, down) != (0, 0) => return None,
             (Topology::Torus | Topology::Bounded, Axis::X) => (x + down * shift, y),
             (Topology::Torus | Topology::Bounded, Axis::Y) => (x, y + across * shift),
@@ -156,28 +215,44 @@ impl Grid {
         Area { columns: 0..self.width, rows: 0..self.height }
     }
 
-    /// The column and row of a position. A plain torus wraps it; outside any other grid there is none.
-    pub fn locate(self, x: i64, y: i64) -> Option<(u32, u32)> {
-        let along = |position: i64, first: i64, side: u32| {
-            let offset = i128::from(position) - i128::from(first);
-            let wrapped = offset.rem_euclid(side.into());
-            (self.wraps() || wrapped == offset).then_some(wrapped as u32)
+    /// The position of column 0 and row 0. Along an infinite side it is 0.
+    pub fn corner(self) -> [i64; 2] {
+        [self.left(), self.top()]
+    }
+
+    /// Where a position lies in the grid. A plain torus wraps it; outside any other there is none.
+    pub fn locate(self, position: &Point) -> Option<Point> {
+        let along = |axis: usize| {
+            let (side, first) = (self.sides()[axis], self.corner()[axis]);
+            if side == 0 {
+                return Some(position[axis].clone());
+            }
+            let wrapped = (&position[axis] - first).mod_floor(&side.into()) + first;
+            (self.wraps() || wrapped == position[axis]).then_some(wrapped)
         };
-        along(x, self.left(), self.width).zip(along(y, self.top(), self.height))
+        Some([along(0)?, along(1)?])
     }
 }
 
+/// It reads well after "a".
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let noun = match self.topology {
+            Topology::Infinite => return f.write_str("plane without edges"),
+            Topology::Torus if !self.is_finite() => "tube",
             Topology::Torus => "torus",
+            Topology::Bounded if !self.is_finite() => "strip with dead edges",
             Topology::Bounded => "bounded grid",
             Topology::Klein if self.joint.along == Axis::X => "Klein bottle twisted at the top",
             Topology::Klein => "Klein bottle",
             Topology::Cross => "cross-surface",
             Topology::Sphere => "sphere",
         };
-        write!(f, "{}x{} {noun}", self.width, self.height)?;
+        match self.sides() {
+            [0, height] => write!(f, "{height}-row {noun}"),
+            [width, 0] => write!(f, "{width}-column {noun}"),
+            [width, height] => write!(f, "{width}x{height} {noun}"),
+        }?;
         match self.joint {
             Joint { shift: 0, .. } => Ok(()),
             Joint { along: Axis::X, shift } => write!(f, " shifted {shift} across"),
@@ -200,6 +275,22 @@ impl Area {
 
     pub fn height(&self) -> u32 {
         self.rows.end - self.rows.start
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        [self.width(), self.height()]
+    }
+
+    /// The position of its first cell, if column 0 and row 0 are at `origin`.
+    pub fn corner_from(&self, origin: &Point) -> Point {
+        [&origin[0] + self.columns.start, &origin[1] + self.rows.start]
+    }
+
+    /// Where it lies if its columns and rows count from the corner of another.
+    pub fn inside(&self, outer: &Self) -> Self {
+        let moved =
+            |cells: &Range<u32>, by: &Range<u32>| by.start + cells.start..by.start + cells.end;
+        Self { columns: moved(&self.columns, &outer.columns), rows: moved(&self.rows, &outer.rows) }
     }
 
     /// The cells in both areas, if there are any.

@@ -1,7 +1,7 @@
 //! A fast and exact Game of Life simulator.
 //!
-//! A [`World`] is a grid of cells, stepped by compute shaders on the GPU or by packed words on the
-//! CPU. Every engine gives the same cells, bit for bit. A [`Pattern`] comes from the catalogue or
+//! A [`World`] is a grid of cells or the infinite plane, stepped by compute shaders on the GPU, by
+//! packed words on the CPU, or by HashLife. Every engine gives the same cells, bit for bit. A [`Pattern`] comes from the catalogue or
 //! from one of Golly's files.
 //!
 //! ```
@@ -48,6 +48,7 @@ mod viewer;
 pub use engine::EngineKind;
 pub use error::{Error, Result};
 pub use geometry::Topology;
+pub use num_bigint::{BigInt, BigUint};
 pub use pattern::Pattern;
 pub use rule::Rule;
 pub use world::{World, WorldBuilder};

@@ -39,7 +39,14 @@ pub(super) fn run(bench: &Bench) -> Result<Outcome> {
         | TextureUsages::COPY_DST;
     let textures =
         [(); 2].map(|()| gpu.texture("baseline", size, wgpu::TextureFormat::R32Uint, usage));
-    upload(gpu, &textures[0], &bench.world(EngineKind::Cpu)?.cells().read(&grid.area())?);
+    upload(
+        gpu,
+        &textures[0],
+        &bench
+            .world(EngineKind::Cpu)?
+            .cells()
+            .read(&grid.corner().map(Into::into), grid.sides())?,
+    );
 
     let pipeline = pipeline(gpu);
     let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));

@@ -8,6 +8,7 @@ use std::time::Instant;
 use super::{Bench, Outcome, Timing};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
+use crate::geometry::clamped;
 use crate::pattern::Pattern;
 use crate::rule::{Family, Rule, find};
 
@@ -46,7 +47,7 @@ pub(super) fn run(bench: &Bench) -> Result<Outcome> {
     // Its RLE has no position, so the cells are put where ours have their bounding box.
     let cells = Pattern::open(folder.path().join("end.rle"))?;
     world.advance(generations)?;
-    let (x, y) = world.to_pattern()?.header.position.unwrap_or_default();
+    let [x, y] = world.bounds()?.unwrap_or_default().map(|range| clamped(&range.start));
     world.clear()?;
     world.place(&cells, x, y)?;
     let seconds = if total > overhead { total - overhead } else { total };

@@ -89,7 +89,7 @@ impl Bench {
             }
             Err(error) => return Err(error),
         };
-        world.prepare(self.generations)?;
+        world.prepare(&self.generations.into())?;
         let started = Instant::now();
         let mut reached = (0, Duration::ZERO);
         world.advance_watched(self.generations, |generation| {
@@ -102,12 +102,13 @@ impl Bench {
         if reached.0 == 0 {
             return Ok(Outcome::Absent("it finished no generation in time".to_owned()));
         }
+        let gpu_engine = world.cells().dense().and_then(|dense| dense.engine.as_gpu());
         Ok(Outcome::Timed(Timing {
             generations: reached.0,
             seconds: reached.1.as_secs_f64(),
             hash: world.hash()?,
-            device_bytes: world.cells().as_gpu().map(|engine| engine.texture_bytes()),
-            slept: world.cells().as_gpu().is_some_and(|engine| engine.has_slept()),
+            device_bytes: gpu_engine.map(|engine| engine.texture_bytes()),
+            slept: gpu_engine.is_some_and(|engine| engine.has_slept()),
         }))
     }
 

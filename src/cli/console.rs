@@ -48,6 +48,11 @@ pub(super) fn table(rows: &[Vec<String>]) -> String {
     rows.iter().map(line).collect::<Vec<String>>().join("\n")
 }
 
+/// A JSON number of any size, written in full.
+pub(super) fn integer(number: &impl std::fmt::Display) -> Value {
+    number.to_string().parse().map(Value::Number).expect("an integer is a JSON number")
+}
+
 /// A line for each key of an object that has a value.
 pub(super) fn facts(report: &Value) -> String {
     let line = |(key, value): (&String, &Value)| {

@@ -42,20 +42,22 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         }
     };
     let About { name, author, comments, .. } = &header.about;
-    let (x, y) = header.position.unzip();
+    let (x, y) =
+        header.position.as_ref().map(|[x, y]| (console::integer(x), console::integer(y))).unzip();
+    let [width, height] = pattern.body.size().each_ref().map(console::integer);
     let mut report = json!({
         "format": header.format,
         "name": name,
         "author": author,
         "rule": rule,
         "grid": written.split_once(':').map(|(_, grid)| grid),
-        "width": pattern.width(),
-        "height": pattern.height(),
+        "width": width,
+        "height": height,
         "x": x,
         "y": y,
-        "population": pattern.body.population(),
+        "population": console::integer(&pattern.body.population()),
         "highest_state": pattern.body.highest_state(),
-        "generation": header.generation.unwrap_or(0),
+        "generation": console::integer(&header.generation.clone().unwrap_or_default()),
     });
     if arguments.json {
         report["comments"] = json!(comments);

@@ -26,7 +26,8 @@ Examples:
   toruslife                                  watch a soup of a million cells
   toruslife --rule cyclic-spirals            or rainbow, or any of `toruslife rules`
   toruslife glider,10,10 pulsar,40,0 lws,0,20 --size 200x100
-  toruslife run gun.rle --size 4096 --gens 10000 --out end.rle --json";
+  toruslife run gun.rle --size 4096 --gens 10000 --out end.rle --json
+  toruslife run gun.rle --gens 2^100         on the infinite plane";
 
 /// A fast and exact Game of Life simulator. With no subcommand, it opens a window.
 #[derive(Parser)]
@@ -131,7 +132,8 @@ fn exit_code(error: &Error) -> u8 {
         | Error::UnknownPattern { .. }
         | Error::Format { .. }
         | Error::Read { .. }
-        | Error::TooLarge { .. } => 2,
+        | Error::TooLarge { .. }
+        | Error::OutOfMemory { .. } => 2,
         Error::Write { .. } | Error::NoAdapter | Error::Gpu(_) | Error::System(_) => 1,
     }
 }

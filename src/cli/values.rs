@@ -2,33 +2,49 @@
 
 use std::path::PathBuf;
 
+use num_bigint::BigUint;
+
 use crate::engine::EngineKind;
-use crate::geometry::Topology;
+use crate::geometry::{GENERATION_BITS, Topology, last_generation};
 
 /// `1000`, `1_000`, `1e6`, `2.5e3` or `2^40`.
 pub(super) fn count(text: &str) -> Result<u64, String> {
+    let count = whole_number(text)?.and_then(|count| count.try_into().ok());
+    count.ok_or_else(|| "it is past the limit of 2^64 - 1".to_owned())
+}
+
+/// In the same spellings.
+pub(super) fn generations(text: &str) -> Result<BigUint, String> {
+    let count = whole_number(text)?.filter(|count| *count <= last_generation());
+    count.ok_or_else(|| format!("it is past the limit of 2^{GENERATION_BITS}"))
+}
+
+/// Nothing if it is far past every limit.
+fn whole_number(text: &str) -> Result<Option<BigUint>, String> {
     const EXPECTED: &str = "expected a whole number such as 1000, 1e6 or 2^40";
     let text = text.replace('_', "").to_ascii_lowercase();
     let number = |digits: &str| {
         if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
             return Err(EXPECTED);
         }
-        Ok(digits.parse::<u64>().ok())
+        Ok(digits.parse::<BigUint>().ok().filter(|number| *number <= last_generation()))
     };
-    let power =
-        |base: Option<u64>, exponent: Option<u64>| base?.checked_pow(exponent?.try_into().ok()?);
-    let value = if let Some((base, exponent)) = text.split_once('^') {
-        power(number(base)?, number(exponent)?)
+    let small =
+        |number: Option<BigUint>| u32::try_from(number?).ok().filter(|&n| n <= 2 * GENERATION_BITS);
+    let power = |base: Option<BigUint>, exponent: Option<u32>| Some(base?.pow(exponent?));
+    Ok(if let Some((base, exponent)) = text.split_once('^') {
+        power(number(base)?, small(number(exponent)?))
     } else if let Some((mantissa, exponent)) = text.split_once('e') {
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         let fraction = fraction.trim_end_matches('0');
-        let zeros = number(exponent)?.map(|exponent| exponent.checked_sub(fraction.len() as u64));
-        let scale = power(Some(10), zeros.map(|zeros| zeros.ok_or(EXPECTED)).transpose()?);
-        number(&format!("{whole}{fraction}"))?.zip(scale).and_then(|(a, b)| a.checked_mul(b))
+        let zeros =
+            small(number(exponent)?).map(|exponent| exponent.checked_sub(fraction.len() as u32));
+        let scale =
+            power(Some(10_u8.into()), zeros.map(|zeros| zeros.ok_or(EXPECTED)).transpose()?);
+        number(&format!("{whole}{fraction}"))?.zip(scale).map(|(a, b)| a * b)
     } else {
         number(&text)?
-    };
-    value.ok_or_else(|| "it is past the limit of 2^64 - 1".to_owned())
+    })
 }
 
 /// `N` or `WxH`.
@@ -69,7 +85,13 @@ pub(super) fn folder(text: &str) -> Result<PathBuf, String> {
 }
 
 pub(super) fn engine(text: &str) -> Result<EngineKind, String> {
-    let kinds = [EngineKind::Auto, EngineKind::Gpu, EngineKind::Cpu, EngineKind::Reference];
+    let kinds = [
+        EngineKind::Auto,
+        EngineKind::Gpu,
+        EngineKind::Cpu,
+        EngineKind::HashLife,
+        EngineKind::Reference,
+    ];
     let found = kinds.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text));
     found.ok_or_else(|| format!("the engines are {}", kinds.map(EngineKind::name).join(", ")))
 }

@@ -27,7 +27,7 @@ pub(super) struct WorldArguments {
     #[command(flatten)]
     pub options: WorldOptions,
 
-    /// auto, gpu, cpu or reference
+    /// auto, gpu, cpu, hashlife or reference
     #[arg(long, default_value = "auto", value_parser = values::engine, help_heading = "World")]
     engine: EngineKind,
 }
@@ -35,11 +35,12 @@ pub(super) struct WorldArguments {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "World")]
 pub(super) struct WorldOptions {
-    /// The size of the grid in cells
+    /// The size of the grid in cells, or of a soup on the infinite plane
     #[arg(long, value_name = "N|WxH", value_parser = values::size)]
     size: Option<(u64, u64)>,
 
-    /// torus, bounded (dead edges), klein, cross or sphere [default: torus, or without --size the file's]
+    /// torus, bounded (dead edges), infinite, klein, cross or sphere [default: torus with --size or a
+    /// soup, else the file's, else infinite]
     #[arg(long, value_parser = values::topology)]
     topology: Option<Topology>,
 
@@ -64,11 +65,12 @@ pub(super) struct WorldOptions {
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
 
-    /// Threads of the CPU engine [default: one for each core]
+    /// Threads of the CPU engine and of HashLife [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
 
-    /// Refuse a grid whose cells take more than this, such as 4G
+    /// The most that cells and HashLife's results may take, such as 4G [default: half of all memory;
+    /// for a finite grid, what is free]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
     memory: Option<u64>,
 }
@@ -88,7 +90,7 @@ impl WorldOptions {
             builder = builder.topology(topology);
         }
         let request = &mut builder.request;
-        (request.size, request.density) = (self.size.or(request.size), self.density);
+        (request.size, request.density) = (self.size, self.density);
         if sources.is_empty() || self.density.is_some() || self.seed.is_some() {
             request.seed = Some(self.seed.unwrap_or_else(Soup::fresh_seed));
         }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::geometry::{Grid, Topology};
+use crate::geometry::{Grid, Topology, point};
 use crate::pattern::body::Body;
 use crate::pattern::shape::Shape;
 use crate::pattern::soup::Soup;
@@ -35,6 +35,8 @@ pub(super) enum Share {
     RandomRule(usize),
     /// The first variant, and one more by this number.
     Family(usize),
+    /// For what is not about the kernels.
+    First,
 }
 
 /// A start, and steps after each of which the worlds are compared.
@@ -59,12 +61,22 @@ pub(crate) fn cases(depth: Depth) -> Result<Vec<Case>> {
     cases.extend(sleepers(depth)?);
     cases.push(light_into_sleepers()?);
     cases.extend(super::families::cases(depth)?);
+    cases.extend(super::open::cases(depth)?);
     Ok(cases)
 }
 
 pub(super) fn case(what: String, grid: Grid, rule: Rule, advances: &[u64]) -> Case {
     let (placements, about, notes) = (Vec::new(), About::default(), Vec::new());
-    let start = Start { grid, rule, generation: 0, soup: None, placements, about, notes };
+    let start = Start {
+        grid,
+        rule,
+        generation: 0_u8.into(),
+        soup: None,
+        soup_size: [70, 40],
+        placements,
+        about,
+        notes,
+    };
     Case {
         what,
         start,
@@ -141,7 +153,7 @@ fn ships_across_seams(depth: Depth) -> Result<Vec<Case>> {
             let mut case = case(what, grid, Rule::default(), &[21, 22, 23, 24]);
             let (x, y) = (dx * (width as i64 / 2 - 8) - 2, dy * (height as i64 / 2 - 8) - 2);
             let body = turned(&Pattern::named(name)?, forwards * dx, forwards * dy);
-            case.start.placements.push(Placement::new(body, x, y));
+            case.start.placements.push(Placement::new(body, point(x, y)));
             cases.push(case);
         }
     }
@@ -177,7 +189,7 @@ fn rules(depth: Depth) -> Result<Vec<Case>> {
         let grid = Grid::new(203, 41, TOPOLOGIES[index % 2])?;
         let mut case = soup_case(grid, rule, 0.35, index as u64)?;
         case.share = index.checked_sub(fixed).map_or(Share::All, Share::RandomRule);
-        case.start.generation = index as u64 / 2;
+        case.start.generation = (index / 2).into();
         cases.push(case);
     }
     Ok(cases)
@@ -202,7 +214,7 @@ fn sleepers(depth: Depth) -> Result<Vec<Case>> {
         let mut case = case(what, grid, rule.parse()?, &[45, 1, 1, 16, 3, 80, 7, 130]);
         let mut place = |body: Arc<Body>, x: i64, y: i64| {
             let (x, y) = (grid.left() + x, grid.top() + y);
-            case.start.placements.push(Placement::new(body, x, y));
+            case.start.placements.push(Placement::new(body, point(x, y)));
         };
         // On the corners of blocks and tiles, and in their middles.
         let spots = (0..5).flat_map(|column| (0..5).map(move |row| (column, row)));
@@ -229,7 +241,7 @@ fn sleepers(depth: Depth) -> Result<Vec<Case>> {
         // The whole world repeats, so that generations can be skipped.
         let mut case = self::case("a lone blinker".to_owned(), grid, rule.parse()?, &[141, 3, 40]);
         let body = turned(&Pattern::named("blinker")?, 1, 1);
-        case.start.placements.push(Placement::new(body, grid.left() + 127, grid.top() + 40));
+        case.start.placements.push(Placement::new(body, point(grid.left() + 127, grid.top() + 40)));
         case.steps.extend([Step::Set(spark(0, 0), true), Step::Advance(19)]);
         cases.push(case);
     }

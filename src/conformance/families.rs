@@ -2,7 +2,7 @@
 
 use super::cases::{Case, Depth, Share, Step, case, soup_case, turned};
 use crate::error::{Error, Result};
-use crate::geometry::Grid;
+use crate::geometry::{Grid, point};
 use crate::pattern::Pattern;
 use crate::rule::table::TableRule;
 use crate::rule::{Family, Rule, suffix};
@@ -15,7 +15,7 @@ const TABLE: &str = "@RULE Lopsided\n@TABLE\nn_states:5\nneighborhood:Moore\nsym
     0,a,x,b,c,d,e,f,g,x\n x,x,a,b,c,d,e,f,g,0\n a,b,c,d,x,0,e,f,g,x\n a,b,c,1,d,e,f,x,g,x
     4,a,b,c,d,e,f,g,h,0\n 3,a,b,c,d,e,2,f,0,4";
 
-const MAP: &str =
+pub(super) const MAP: &str =
     "MAPV7t0kQ2hZc9XlS1yGm4OaR8uKdP5wNf3BjE6vTqLi0YxHo7CzUs2Mg9FbWn1ArJe8DkVp4StQy6IlXh3Zu5Ocw";
 
 /// Rule, grid, density, and whether the quick check has it. Each soup stays lively.
@@ -56,12 +56,12 @@ const WORLDS: [(&str, &str, f64, bool); 34] = [
     ("R3,C3,S4-9,B4-6,N#", "K140*,35", 0.4, false),
 ];
 
-fn grid(suffix: &str) -> Result<Grid> {
+pub(super) fn grid(suffix: &str) -> Result<Grid> {
     suffix::grid(&format!(":{suffix}"))?
         .ok_or_else(|| Error::Invalid(format!("{suffix} is no grid")))
 }
 
-fn rule(text: &str) -> Result<Rule> {
+pub(super) fn rule(text: &str) -> Result<Rule> {
     match text {
         "Lopsided" => Ok(Family::Table(TableRule::parse(TABLE, text, 1)?).into()),
         _ => text.parse(),
@@ -79,7 +79,8 @@ pub(super) fn cases(depth: Depth) -> Result<Vec<Case>> {
         }
         if let Family::History(_) = case.start.rule.family() {
             let marks: Pattern = "CDEFCDE$3F2C2D2E$A2BF3C$7E!".parse()?;
-            let corners = (-3..3).map(|at| Placement::new(marks.body.clone(), 17 * at, 2 * at));
+            let corners =
+                (-3..3).map(|at| Placement::new(marks.body.clone(), point(17 * at, 2 * at)));
             case.start.placements.extend(corners);
         }
         cases.push(case);
@@ -104,11 +105,9 @@ fn ships_into_sleepers(grid: Grid, rule: Rule) -> Result<Case> {
     let mut case = case("ships across twisted edges".to_owned(), grid, rule, &[45, 1, 90]);
     for (dx, dy, x, y) in [(0, 1, 20, 30), (1, 1, 30, 10)] {
         let body = turned(&Pattern::named("lws")?, dx, dy);
-        case.start.placements.push(Placement::new(
-            body,
-            grid.left() + x + 30 * (1 - dx),
-            grid.top() + y,
-        ));
+        case.start
+            .placements
+            .push(Placement::new(body, point(grid.left() + x + 30 * (1 - dx), grid.top() + y)));
     }
     Ok(case)
 }

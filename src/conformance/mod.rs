@@ -2,6 +2,7 @@
 
 mod cases;
 mod families;
+mod open;
 
 use std::sync::Arc;
 
@@ -12,8 +13,10 @@ use crate::engine::gpu::device::Gpu;
 use crate::engine::gpu::layout::TileSize;
 use crate::engine::gpu::variant::Variant;
 use crate::engine::gpu::{GpuOptions, winners};
+use crate::engine::hashlife::objection;
 use crate::engine::sleep::Sleep;
 use crate::error::Result;
+use crate::geometry::{Grid, point};
 use crate::pattern::bitmap::Bitmap;
 use crate::world::{World, WorldBuilder};
 pub(crate) use cases::{Case, Depth, cases};
@@ -29,11 +32,15 @@ pub(crate) struct Subject {
 
 impl Subject {
     pub fn takes(&self, case: &Case) -> bool {
+        if self.builder.engine == EngineKind::HashLife {
+            return objection(case.start.grid, &case.start.rule).is_none();
+        }
         let (index, count) = self.variant;
         let turns = count.min(MAX_TURNS);
         match case.share {
             Share::All => true,
             Share::RandomRule(rule) => rule % turns == index % turns,
+            Share::First => index == 0,
             Share::Family(case) => index == 0 || case % count == index,
         }
     }
@@ -41,6 +48,10 @@ impl Subject {
 
 /// Each kernel runs as users get it, and again with seams and sleeping blocks everywhere.
 const STRAINS: [(&str, bool); 2] = [("as usual", false), ("tiny tiles, eager sleep", true)];
+
+/// With so little, it collects many times in most cases.
+const HASHLIFE_STRAINS: [(&str, Option<u64>); 2] =
+    [("as usual", None), ("tiny memory", Some(160 << 10))];
 
 /// No multiple of 2 or 3, so that each subject meets both topologies and all neighbourhoods.
 const MAX_TURNS: usize = 5;
@@ -73,6 +84,16 @@ pub(crate) fn subjects(
             let tile_size = strained.then_some(tiles::TileSize::SMALL);
             builder.cpu_options = CpuOptions { threads: Some(2), simd: Some(simd), tile_size };
             Subject { name: format!("cpu, {}, {strain}", simd.name()), builder, variant: (0, 1) }
+        }));
+        subjects.push(HASHLIFE_STRAINS.map(|(strain, memory_bytes)| {
+            let cpu_options = CpuOptions { threads: Some(3), simd: Some(simd), tile_size: None };
+            let builder =
+                WorldBuilder { cpu_options, memory_bytes, ..builder(EngineKind::HashLife, false) };
+            Subject {
+                name: format!("hashlife, {}, {strain}", simd.name()),
+                builder,
+                variant: (0, 1),
+            }
         }));
     }
     Ok(subjects)
@@ -115,7 +136,7 @@ impl<'a> Expectation<'a> {
     }
 
     fn compare(&self, expected: &Snapshot, actual: &Snapshot) -> Option<String> {
-        let grid = self.case.start.grid;
+        let grid = compared_part(self.case.start.grid);
         let mut cells =
             (0..grid.height).flat_map(|row| (0..grid.width).map(move |column| (column, row)));
         let wrong = cells.find(|&(x, y)| expected.cells.get(x, y) != actual.cells.get(x, y));
@@ -135,18 +156,26 @@ impl<'a> Expectation<'a> {
     }
 }
 
+/// Farther out along an infinite side, only the population and the hash are compared.
+fn compared_part(grid: Grid) -> Grid {
+    let [width, height] = grid.sides().map(|side| if side == 0 { 400 } else { side });
+    Grid { width, height, ..grid }
+}
+
 fn play(case: &Case, builder: &WorldBuilder) -> Result<Vec<Snapshot>> {
     let mut world = builder.build_from(&case.start)?;
+    let compared = compared_part(case.start.grid);
     let take_step = |step: &Step| {
         match step {
             Step::Advance(generations) => world.advance(*generations)?,
-            Step::Set(positions, alive) => {
-                world.set_cells(positions.iter().copied(), world.plain_state(*alive))?
-            }
+            Step::Set(positions, alive) => world.set_cells(
+                positions.iter().map(|&(x, y)| point(x, y)),
+                world.plain_state(*alive),
+            )?,
         }
         Ok(Snapshot {
             generation: world.generation(),
-            cells: world.cells().read(&world.grid().area())?,
+            cells: world.cells().read(&point(compared.left(), compared.top()), compared.sides())?,
             population: world.population()?,
             hash: world.hash()?,
         })

@@ -9,16 +9,29 @@ use crate::geometry::{Grid, MAX_SIDE};
 /// The share of free memory that cells may take, in percent. The rest is for everything else.
 const USABLE_PERCENT: u64 = 90;
 
-/// The main memory that cells may take, within a container's limit if there is one.
-pub(crate) fn host_bytes() -> u64 {
+/// All main memory and what is free of it, within a container's limit if there is one.
+fn total_and_free() -> [u64; 2] {
     let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
     let Ok(system) = System::new_with_specifics(ram) else {
-        return u64::MAX;
+        return [u64::MAX; 2];
     };
     // A container's file cache counts as used, but gives way; only resident memory does not.
-    let container =
-        system.cgroup_limits().map(|limit| limit.total_memory.saturating_sub(limit.rss));
-    system.available_memory().min(container.unwrap_or(u64::MAX)) / 100 * USABLE_PERCENT
+    let [total, free] = system.cgroup_limits().map_or([u64::MAX; 2], |limit| {
+        [limit.total_memory, limit.total_memory.saturating_sub(limit.rss)]
+    });
+    [system.total_memory().min(total), system.available_memory().min(free)]
+}
+
+/// The main memory that cells may take.
+pub(crate) fn host_bytes() -> u64 {
+    total_and_free()[1] / 100 * USABLE_PERCENT
+}
+
+/// The cap for what grows by itself: the one that was asked for or half of all memory, if so much
+/// is free.
+pub(crate) fn growth_cap(asked: Option<u64>) -> u64 {
+    let [total, free] = total_and_free();
+    asked.unwrap_or(total / 2).min(free / 100 * USABLE_PERCENT)
 }
 
 /// `bytes_for` gives what a grid takes on this engine.
@@ -63,10 +76,5 @@ pub(crate) fn too_large(
 /// A zeroed vector, or an error if the system refuses it after all, as under `ulimit -v`.
 pub(crate) fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
     let bytes = (length * size_of::<T>()) as u64;
-    bytemuck::allocation::try_zeroed_vec(length).map_err(|()| refused(bytes))
-}
-
-pub(crate) fn refused(bytes: u64) -> Error {
-    let size = indicatif::HumanBytes(bytes);
-    Error::System(format!("the system refused {size} of memory; try a smaller grid"))
+    bytemuck::allocation::try_zeroed_vec(length).map_err(|()| Error::refused(bytes))
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod cpu;
 pub(crate) mod gpu;
+pub(crate) mod hashlife;
 pub(crate) mod memory;
 pub(crate) mod pacer;
 pub(crate) mod reference;
@@ -20,7 +21,8 @@ use crate::rule::Rule;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EngineKind {
-    /// The fastest engine that can hold the grid.
+    /// The fastest engine that can hold the cells. It moves them to and from HashLife as a run
+    /// goes on, if that is quicker.
     #[default]
     Auto,
     /// Compute shaders on a graphics adapter.
@@ -29,6 +31,9 @@ pub enum EngineKind {
     Cpu,
     /// A byte per cell and plain loops: slow, and the judge of the others.
     Reference,
+    /// Remembers the future of each square that it has met, and so jumps far ahead in patterns that
+    /// repeat. For rules of range 1, on the infinite plane or a torus whose sides are powers of two.
+    HashLife,
 }
 
 impl EngineKind {
@@ -38,6 +43,7 @@ impl EngineKind {
             Self::Gpu => "gpu",
             Self::Cpu => "cpu",
             Self::Reference => "reference",
+            Self::HashLife => "hashlife",
         }
     }
 }
@@ -65,7 +71,7 @@ fn allows_deep_passes(grid: Grid, rule: &Rule) -> bool {
     !grid.turns_patterns() || rule.is_isotropic()
 }
 
-/// A grid of cells under one rule. All cells start dead.
+/// A finite grid of cells under one rule. All cells start dead.
 pub(crate) trait Engine: Send + Sync {
     /// May take some seconds to find the fastest way, if a run of this length is worth it.
     fn tune_for(&mut self, _generations: u64) -> Result<()> {
@@ -93,6 +99,11 @@ pub(crate) trait Engine: Send + Sync {
     fn population(&self) -> Result<u64>;
 
     fn hash(&self) -> Result<Hash>;
+
+    /// The share of the cells that are stepped. If it is 0, all repeat after two generations.
+    fn awake_share(&self) -> f64 {
+        1.0
+    }
 
     /// The GPU engine, whose textures the renderer reads in place.
     fn as_gpu(&self) -> Option<&gpu::GpuEngine> {

@@ -372,9 +372,12 @@ impl Activity {
         self.blocks.len()
     }
 
+    pub fn awake_share(&self) -> f64 {
+        self.blocks.iter().filter(|block| !block.rests).count() as f64 / self.blocks.len() as f64
+    }
+
     pub fn awake_cells(&self) -> f64 {
-        let awake = self.blocks.iter().filter(|block| !block.rests).count();
-        self.cell_count() as f64 * awake as f64 / self.blocks.len() as f64
+        self.cell_count() as f64 * self.awake_share()
     }
 
     fn cell_count(&self) -> u64 {

@@ -8,7 +8,7 @@ use super::preamble::starts_with;
 use super::save::Contents;
 use super::scanner::{Line, Scanner, coordinate, generation};
 use crate::error::Result;
-use crate::geometry::MAX_SIDE;
+use crate::geometry::{MAX_SIDE, clamped, point};
 use crate::pattern::pen::TooFar;
 use crate::pattern::shape::Shape;
 use crate::pattern::{Header, Pattern};
@@ -59,7 +59,7 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
     if cells.iter().any(|&(y, x)| (x - left).max(y - top) >= MAX_SIDE.into()) {
         scanner.within_limit(Err(TooFar))?;
     }
-    header.position = Some((left, top));
+    header.position = Some(point(left, top));
     let cells = cells.into_iter().map(|(y, x)| ((x - left) as u32, (y - top) as u32, 1));
     Ok(Pattern::new(Shape::of_cells(cells), header))
 }
@@ -141,12 +141,16 @@ pub(super) fn write(
     writeln!(out, "#Life 1.06")?;
     comments::write(out, &header.about, ["#D Name: ", "#D Author: ", "#D "])?;
     header.rule.iter().try_for_each(|rule| writeln!(out, "#R {rule}"))?;
-    header.generation.iter().filter(|&&at| at > 0).try_for_each(|at| writeln!(out, "#G {at}"))?;
-    let (left, top) = header.position.unwrap_or_default();
+    header
+        .generation
+        .iter()
+        .filter(|at| at.bits() > 0)
+        .try_for_each(|at| writeln!(out, "#G {at}"))?;
+    let [left, top] = header.position.clone().unwrap_or_default().each_ref().map(clamped);
     for band in bands() {
         let band = band?;
-        for row in 0..band.cells.height() {
-            let (y, mut written) = (top + i64::from(band.top + row), Ok(()));
+        for row in band.live_rows() {
+            let (y, mut written) = (top + i64::from(row.y), Ok(()));
             band.for_each_run(row, |mut columns, state| {
                 if state != 0 && written.is_ok() {
                     written = columns

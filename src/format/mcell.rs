@@ -76,7 +76,7 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
             (header.rule.as_deref().unwrap_or("B3/S23"), if settings.wraps { 'T' } else { 'P' });
         header.rule = Some(format!("{rule}:{letter}{columns},{rows}"));
         let start = |side: u64, cells: i64| (side as i64 + 1 - cells) / 2 - side as i64 / 2;
-        header.position = Some((start(columns, size[0]), start(rows, size[1])));
+        header.position = Some([start(columns, size[0]), start(rows, size[1])].map(Into::into));
     }
     Ok(Pattern::new(body, header))
 }

@@ -2,6 +2,7 @@
 
 mod apgcode;
 pub(crate) mod atomic;
+pub(crate) mod band;
 mod blocks;
 mod comments;
 mod gzip;

@@ -65,13 +65,17 @@ pub(super) fn write(
     Contents { header, bands, .. }: &Contents,
 ) -> io::Result<()> {
     comments::write(out, &header.about, ["!Name: ", "!Author: ", "!"])?;
-    let (x, y) = header.position.unwrap_or_default();
+    let [x, y] = header.position.clone().unwrap_or_default();
     let rule = header.rule.as_deref().unwrap_or_default();
-    let generation = header.generation.unwrap_or_default();
+    let generation = header.generation.clone().unwrap_or_default();
     writeln!(out, "{}{generation} of {rule}{}{x},{y}", OWN_NOTE[0], OWN_NOTE[1])?;
+    let mut next_row = 0;
     for band in bands() {
         let band = band?;
-        for row in 0..band.cells.height() {
+        for row in band.live_rows() {
+            // A row with no live cell keeps one dot, so that no reader takes it for spacing.
+            (next_row..row.y).try_for_each(|_| out.write_all(b".\n"))?;
+            next_row = row.y + 1;
             let mut written = Ok(0);
             band.for_each_run(row, |columns, state| {
                 let mut cells =
@@ -80,8 +84,7 @@ pub(super) fn write(
                     written = io::copy(&mut cells, out);
                 }
             });
-            // A row with no live cell keeps one dot, so that no reader takes it for spacing.
-            out.write_all(if written? == 0 { b".\n" } else { b"\n" })?;
+            written.and_then(|_| out.write_all(b"\n"))?;
         }
     }
     Ok(())

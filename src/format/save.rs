@@ -1,32 +1,21 @@
 //! Writes cells that come a band of rows at a time, so that a world is saved without a copy of it.
 
 use std::io::{self, Write};
-use std::ops::Range;
 use std::path::Path;
 
+use num_bigint::BigUint;
+
+use super::band::Band;
 use super::gzip::Packer;
 use super::{blocks, macrocell, plaintext, rle};
 use crate::error::{Error, Result};
+use crate::geometry::{MAX_COORDINATE, MAX_SIDE, Rectangle, clamped, size_of_rectangle};
 use crate::pattern::Header;
-use crate::pattern::bitmap::Bitmap;
+use crate::pattern::quadtree::Quadtree;
 use crate::rule::Rule;
 
-/// Some rows of the bounding box.
-pub(crate) struct Band {
-    pub cells: Bitmap,
-    /// The column of the bitmap at which the box starts, and the row of the box at which the
-    /// bitmap does.
-    pub left: u32,
-    pub top: u32,
-}
-
-impl Band {
-    /// Visits a row up to its last live cell, as the columns in the box and the state of each run.
-    #[inline(always)]
-    pub(super) fn for_each_run(&self, row: u32, visit: impl FnMut(Range<u32>, u32)) {
-        self.cells.for_each_run(self.left, row, visit);
-    }
-}
+/// A format that spells out each cell takes 2 to this power at most, which fills a disk.
+const CELL_BITS: u64 = 40;
 
 /// What is to be saved. The header's position is that of the bounding box.
 pub(crate) struct Contents<'a> {
@@ -90,17 +79,71 @@ impl Format {
         self.syntax == Syntax::Rle
     }
 
+    /// Whether it is written by `write_tree`, and so holds cells of any number and extent.
+    pub fn takes_a_tree(self) -> bool {
+        self.syntax == Syntax::Macrocell
+    }
+
+    /// The size of the bounding box, if a format that goes by rows can hold these cells.
+    pub fn size_within_limits(
+        self,
+        path: &Path,
+        bounds: &Rectangle,
+        population: &BigUint,
+    ) -> Result<[u32; 2]> {
+        let [width, height] = size_of_rectangle(bounds);
+        let size = [&width, &height].map(|side| u32::try_from(side).unwrap_or(u32::MAX));
+        let spelled = match self.syntax {
+            Syntax::Plaintext => (&width * &height).bits(),
+            _ => population.bits(),
+        };
+        let mut edges = bounds.iter().flat_map(|range| [&range.start, &range.end]);
+        let reason = if size[0].max(size[1]) > MAX_SIDE {
+            format!("they are {width}x{height}, and its sides end at {MAX_SIDE}")
+        } else if spelled > CELL_BITS {
+            format!("it would have to spell out more than 2^{CELL_BITS} of them")
+        } else if self.syntax == Syntax::Life106
+            && edges.any(|at| clamped(at).abs() > MAX_COORDINATE)
+        {
+            "they lie more than 10^18 from 0,0".to_owned()
+        } else {
+            return Ok(size);
+        };
+        Err(Error::Invalid(format!(
+            "{} cannot hold the cells: {reason}; end the name in .mc",
+            path.display()
+        )))
+    }
+
     pub fn write(self, out: &mut dyn Write, contents: &Contents) -> io::Result<()> {
-        if self.gzipped {
-            let mut packer = io::BufWriter::new(Packer::new(out));
-            Self { gzipped: false, ..self }.write(&mut packer, contents)?;
-            return packer.into_inner().map_err(io::IntoInnerError::into_error)?.finish();
-        }
-        match self.syntax {
-            Syntax::Rle => rle::write(out, contents),
+        self.packed(out, |out| match self.syntax {
             Syntax::Plaintext => plaintext::write(out, contents),
             Syntax::Life106 => blocks::write(out, contents),
-            Syntax::Macrocell => macrocell::write(out, contents),
+            _ => rle::write(out, contents),
+        })
+    }
+
+    /// The tree has Golly's centre.
+    pub fn write_tree(
+        self,
+        out: &mut dyn Write,
+        header: &Header,
+        rule: &Rule,
+        tree: &Quadtree,
+    ) -> io::Result<()> {
+        self.packed(out, |out| macrocell::write(out, header, rule, tree))
+    }
+
+    fn packed(
+        self,
+        out: &mut dyn Write,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        if !self.gzipped {
+            return write(out);
         }
+        let mut packer = io::BufWriter::new(Packer::new(out));
+        write(&mut packer)?;
+        packer.into_inner().map_err(io::IntoInnerError::into_error)?.finish()
     }
 }

@@ -3,8 +3,10 @@
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
+use num_bigint::{BigInt, BigUint};
+
 use crate::error::{Error, Result};
-use crate::geometry::{MAX_COORDINATE, MAX_SIDE};
+use crate::geometry::{GENERATION_BITS, MAX_COORDINATE, MAX_SIDE, POSITION_BITS, last_generation};
 use crate::pattern::pen::TooFar;
 
 pub(super) struct Scanner<'a> {
@@ -217,7 +219,19 @@ pub(super) fn coordinate(text: &str) -> Option<i64> {
     text.parse().ok().filter(|number| (-MAX_COORDINATE..=MAX_COORDINATE).contains(number))
 }
 
-pub(super) fn generation(text: &str) -> Result<u64, String> {
-    let expected = |_| format!("`{text}` should be a generation from 0 to 2^64 - 1");
-    text.replace(',', "").parse().map_err(expected)
+/// A number of any size, but not so long that reading it would take a while.
+fn big(text: &str) -> Option<BigInt> {
+    let is_plain = text.len() <= POSITION_BITS as usize && !text.contains('_');
+    is_plain.then(|| text.parse().ok()).flatten()
+}
+
+pub(super) fn far_coordinate(text: &str) -> Option<BigInt> {
+    big(text).filter(|number| number.bits() <= POSITION_BITS.into())
+}
+
+pub(super) fn generation(text: &str) -> Result<BigUint, String> {
+    let count = big(&text.replace(',', "")).and_then(|number| number.to_biguint());
+    count
+        .filter(|count| *count <= last_generation())
+        .ok_or_else(|| format!("`{text}` should be a generation from 0 to 2^{GENERATION_BITS}"))
 }

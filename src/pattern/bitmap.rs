@@ -164,6 +164,50 @@ impl Bitmap {
             .reduce(|a, b| a.union(&b))
     }
 
+    /// Rows of blocks that hold all live cells, with no block that has none. The blocks' side is a
+    /// multiple of a word.
+    pub fn live_parts(&self, side: u32) -> Vec<Area> {
+        let mut parts = Vec::new();
+        for rows in
+            (0..self.height).step_by(side as usize).map(|top| top..self.height.min(top + side))
+        {
+            let mut live = vec![0; self.row_words()];
+            for words in self
+                .words_from(0, rows.start)
+                .chunks(self.row_words())
+                .take(rows.len() * self.planes)
+            {
+                live.iter_mut().zip(words).for_each(|(all, word)| *all |= word);
+            }
+            let blocks = live.chunks((side / WORD_CELLS) as usize);
+            let are_live: Vec<bool> =
+                blocks.map(|words| words.iter().any(|&word| word != 0)).collect();
+            let mut end = 0;
+            for run in are_live.chunk_by(|a, b| a == b) {
+                let columns = end..self.width.min(end + run.len() as u32 * side);
+                end = columns.end;
+                parts.extend(run[0].then(|| Area { columns, rows: rows.clone() }));
+            }
+        }
+        parts
+    }
+
+    /// An area that starts at a word.
+    pub fn cropped(&self, area: &Area) -> Self {
+        let mut part = Self::new(area.width(), area.height(), self.planes);
+        for (row, line) in area.rows.clone().zip(0..) {
+            for plane in 0..self.planes {
+                part.copy_in(
+                    plane,
+                    line,
+                    0,
+                    &self.row(plane, row)[(area.columns.start / WORD_CELLS) as usize..],
+                );
+            }
+        }
+        part
+    }
+
     /// Takes the live cells of a bitmap of the same size. Planes that it lacks count as zero.
     pub fn overlay(&mut self, top: &Self) {
         let (row_words, pitch) = (self.row_words(), self.pitch());
@@ -237,6 +281,19 @@ pub(crate) fn word_mask(columns: &Range<u32>, index: u32) -> u64 {
     let below = columns.start.saturating_sub(index * WORD_CELLS);
     let above = ((index + 1) * WORD_CELLS).saturating_sub(columns.end);
     u64::MAX << below & u64::MAX >> above
+}
+
+/// Among the cells of one word, given for each binary digit.
+#[inline]
+pub(crate) fn highest_state<'a>(digits: impl DoubleEndedIterator<Item = &'a u64>) -> u32 {
+    let (mut highest, mut holders) = (0, u64::MAX);
+    for &digit in digits.rev() {
+        highest <<= 1;
+        if holders & digit != 0 {
+            (highest, holders) = (highest | 1, holders & digit);
+        }
+    }
+    highest
 }
 
 /// Their numbers, the lowest first.

@@ -1,41 +1,75 @@
 //! The cells of a pattern, however they are held.
 
+use num_bigint::BigUint;
+
 use super::bitmap::Bitmap;
 use super::quadtree::Quadtree;
+use super::quadtree::store::LEAF_SIDE;
 use super::shape::Shape;
-use crate::geometry::{Area, MAX_SIDE};
+use crate::geometry::{Area, MAX_SIDE, Point, clamped, corner_of, size_of_rectangle};
+
+/// A rectangle with longer sides is halved before its cells are written out.
+const PIECE_SIDE: u32 = 256;
 
 #[derive(Debug)]
 pub(crate) enum Body {
     Shape(Shape),
-    Tree(Quadtree),
+    Tree(Box<Cropped>),
+}
+
+/// A quadtree whose columns and rows count from the corner of its live cells.
+#[derive(Debug)]
+pub(crate) struct Cropped {
+    pub tree: Quadtree,
+    pub corner: Point,
+    size: Point,
+    population: BigUint,
+    highest_state: u32,
+}
+
+impl Cropped {
+    fn population_within(&self, area: &Area) -> u64 {
+        self.tree.population_within(&area.corner_from(&self.corner), area.size().map(i64::from))
+    }
+
+    fn cells(&self) -> impl Iterator<Item = (i64, i64)> + '_ {
+        const FARTHEST: i64 = 1 << 60;
+        let in_strip = |strip: Vec<_>| {
+            let in_row = |row: u32| self.tree.cells_of(&strip, row).map(|(position, _)| position);
+            (0..LEAF_SIDE).flat_map(in_row).collect::<Vec<(i64, i64)>>()
+        };
+        let strips = self.tree.strips(&self.corner, [FARTHEST; 2]);
+        strips.flat_map(in_strip).filter(|&(x, y)| x.max(y) < FARTHEST)
+    }
 }
 
 impl Body {
     /// The columns and rows up to the last that has a live cell.
-    pub fn size(&self) -> [u64; 2] {
+    pub fn size(&self) -> Point {
         match self {
-            Self::Shape(shape) => shape
-                .bounds()
-                .map_or([0; 2], |bounds| [bounds.columns.end, bounds.rows.end].map(u64::from)),
-            Self::Tree(tree) => tree.size(),
+            Self::Shape(shape) => {
+                let ends = shape.bounds().map(|bounds| [bounds.columns.end, bounds.rows.end]);
+                ends.unwrap_or_default().map(Into::into)
+            }
+            Self::Tree(cropped) => cropped.size.clone(),
         }
     }
 
     /// The smallest area that holds every live cell. A side that no grid could hold is cut to one
     /// cell more than the longest.
     pub fn bounds(&self) -> Option<Area> {
-        let [columns, rows] = self.size().map(|side| 0..side.min(u64::from(MAX_SIDE) + 1) as u32);
+        let [columns, rows] =
+            self.size().map(|side| 0..clamped(&side).min(i64::from(MAX_SIDE) + 1) as u32);
         match self {
             Self::Shape(shape) => shape.bounds(),
             Self::Tree(_) => (!columns.is_empty()).then_some(Area { columns, rows }),
         }
     }
 
-    pub fn population(&self) -> u128 {
+    pub fn population(&self) -> BigUint {
         match self {
             Self::Shape(shape) => shape.population().into(),
-            Self::Tree(tree) => tree.population(),
+            Self::Tree(tree) => tree.population.clone(),
         }
     }
 
@@ -50,14 +84,40 @@ impl Body {
     pub fn touches(&self, area: &Area) -> bool {
         match self {
             Self::Shape(shape) => shape.touches(area),
-            Self::Tree(tree) => tree.population_within(area) > 0,
+            Self::Tree(cropped) => {
+                cropped.tree.touches(&area.corner_from(&cropped.corner), area.size().map(i64::from))
+            }
         }
+    }
+
+    /// Small parts of an area that hold all its live cells, however far apart these are.
+    pub fn pieces(&self, area: Area) -> impl Iterator<Item = Area> + '_ {
+        let halves = |cells: &std::ops::Range<u32>| {
+            let middle = cells.start + (cells.len() as u32 / 2).next_multiple_of(PIECE_SIDE);
+            [middle..cells.end, cells.start..middle]
+        };
+        let mut pending = vec![area];
+        std::iter::from_fn(move || {
+            loop {
+                let area = pending.pop()?;
+                match area.size() {
+                    _ if !self.touches(&area) => {}
+                    [..=PIECE_SIDE, ..=PIECE_SIDE] => return Some(area),
+                    [width, height] if width > height => pending.extend(
+                        halves(&area.columns).map(|columns| Area { columns, ..area.clone() }),
+                    ),
+                    _ => {
+                        pending.extend(halves(&area.rows).map(|rows| Area { rows, ..area.clone() }))
+                    }
+                }
+            }
+        })
     }
 
     pub fn highest_state(&self) -> u32 {
         match self {
             Self::Shape(shape) => shape.highest_state(),
-            Self::Tree(tree) => tree.highest_state(),
+            Self::Tree(tree) => tree.highest_state,
         }
     }
 
@@ -67,7 +127,14 @@ impl Body {
         let mut canvas = Bitmap::new(width, area.height(), planes);
         match self {
             Self::Shape(shape) => shape.paint(area, &mut canvas, left),
-            Self::Tree(tree) => tree.paint(area, &mut canvas, left),
+            Self::Tree(cropped) => {
+                cropped.tree.paint(
+                    &area.corner_from(&cropped.corner),
+                    area.width(),
+                    &mut canvas,
+                    left,
+                );
+            }
         }
         canvas
     }
@@ -78,6 +145,15 @@ impl Body {
             Self::Shape(shape) => Box::new(shape.cells().map(|(x, y)| (x.into(), y.into()))),
             Self::Tree(tree) => Box::new(tree.cells()),
         }
+    }
+}
+
+impl From<Quadtree> for Body {
+    fn from(tree: Quadtree) -> Self {
+        let bounds = tree.bounds().unwrap_or_default();
+        let (corner, size) = (corner_of(&bounds), size_of_rectangle(&bounds));
+        let (population, highest_state) = (tree.population(), tree.highest_state());
+        Self::Tree(Box::new(Cropped { tree, corner, size, population, highest_state }))
     }
 }
 

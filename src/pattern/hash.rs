@@ -7,9 +7,12 @@
 
 use std::fmt;
 use std::iter::Sum;
-use std::ops::Add;
+use std::ops::{Add, Mul};
+
+use num_integer::Integer;
 
 use super::bitmap::Bitmap;
+use crate::geometry::Point;
 
 /// `MULTIPLIER * 2^32` is 1 modulo the prime, so dividing by 2^32 takes one multiplication.
 pub(crate) const MULTIPLIER: u32 = 0x6A09_EAA1;
@@ -36,6 +39,24 @@ impl Hash {
         })
     }
 
+    /// Of 16 rows of up to 16 cells, given by plane and row.
+    pub fn of_narrow(planes: usize, cells: impl Fn(usize, u32) -> u64) -> Self {
+        const ROW_FACTORS: [u64; 16] = {
+            let (mut factors, mut row) = ([1; 16], 1);
+            while row < 16 {
+                factors[row] = (factors[row - 1] as u128 * ROW_BASE as u128 % PRIME as u128) as u64;
+                row += 1;
+            }
+            factors
+        };
+        (0..planes).rev().fold(Self(0), |higher, plane| {
+            let term =
+                |(factor, row): (u64, u32)| u128::from(factor) * u128::from(cells(plane, row));
+            let rows: u128 = ROW_FACTORS.into_iter().zip(0..).map(term).sum();
+            Self::reduce(rows + u128::from(higher.0) * u128::from(PLANE_BASE))
+        })
+    }
+
     fn of_rows<'a>(rows: impl DoubleEndedIterator<Item = &'a [u64]>) -> Self {
         let (mut total, mut row_cells) = (Self(0), 0);
         for row in rows.rev() {
@@ -51,6 +72,21 @@ impl Hash {
     /// The hash of the same cells, `x` further right and `y` further down.
     pub fn moved(self, x: i64, y: i64) -> Self {
         Self(multiply(self.0, multiply(power(2, x), power(ROW_BASE, y))))
+    }
+
+    /// The same, by any distance.
+    pub fn moved_far(self, by: &Point) -> Self {
+        let reduced = |at| i64::try_from(Integer::mod_floor(at, &(PRIME - 1).into()));
+        let [x, y] = by.each_ref().map(|at| reduced(at).expect("the prime has 63 bits"));
+        self.moved(x, y)
+    }
+}
+
+impl Mul for Hash {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        Self(multiply(self.0, other.0))
     }
 }
 

@@ -13,6 +13,9 @@ pub(crate) mod soup_states;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use num_bigint::BigUint;
+
+use crate::geometry::Point;
 use crate::rule::Rule;
 use body::Body;
 
@@ -47,8 +50,8 @@ pub(crate) struct Header {
     pub format: &'static str,
     pub about: About,
     /// The position of the first cell.
-    pub position: Option<(i64, i64)>,
-    pub generation: Option<u64>,
+    pub position: Option<Point>,
+    pub generation: Option<BigUint>,
     /// The size that the file declares. It may be wrong, and matters only for centring.
     pub declared_size: Option<(u64, u64)>,
     /// What the user should know, to follow the file's name.
@@ -70,14 +73,14 @@ impl Pattern {
         Self { body: Arc::new(body.into()), header }
     }
 
-    /// The number of columns up to the last one that has a live cell.
+    /// The number of columns up to the last one that has a live cell, or `u64::MAX` if there are more.
     pub fn width(&self) -> u64 {
-        self.body.size()[0]
+        u64::try_from(&self.body.size()[0]).unwrap_or(u64::MAX)
     }
 
-    /// The number of rows up to the last one that has a live cell.
+    /// The number of rows up to the last one that has a live cell, or `u64::MAX` if there are more.
     pub fn height(&self) -> u64 {
-        self.body.size()[1]
+        u64::try_from(&self.body.size()[1]).unwrap_or(u64::MAX)
     }
 
     /// The number of cells that are not in state 0, or `u64::MAX` if there are more.
@@ -85,7 +88,8 @@ impl Pattern {
         self.body.population().try_into().unwrap_or(u64::MAX)
     }
 
-    /// The live cells in reading order, as (x, y) from the pattern's top-left cell.
+    /// The live cells in reading order, as (x, y) from the pattern's top-left cell. Those of a
+    /// macrocell that lie 2^60 cells or more from it are left out.
     pub fn cells(&self) -> impl Iterator<Item = (i64, i64)> + '_ {
         self.body.cells()
     }

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::bitmap::{Bitmap, WORD_CELLS, set_bits, word_mask};
+use super::bitmap::{Bitmap, WORD_CELLS, highest_state, set_bits, word_mask};
 use crate::geometry::{Area, overlap};
 
 /// A gap this short is smaller as zero words than as a new span.
@@ -52,11 +52,22 @@ impl Layer {
 
     /// Each span that the area touches, with their common columns.
     fn spans_within(&self, area: &Area) -> impl Iterator<Item = (&Span, Range<u32>)> + use<'_> {
-        let first = self.spans.partition_point(|span| span.row < area.rows.start);
-        let end = self.spans.partition_point(|span| span.row < area.rows.end);
-        let columns = area.columns.clone();
-        let spans = self.spans[first..end.max(first)].iter();
-        spans.filter_map(move |span| Some((span, overlap(&span.columns, &columns)?)))
+        let Area { columns, rows } = area.clone();
+        let mut rest = &self.spans[..self.spans.partition_point(|span| span.row < rows.end)];
+        std::iter::from_fn(move || {
+            loop {
+                let span = rest.first()?;
+                let shared = overlap(&span.columns, &columns).filter(|_| span.row >= rows.start);
+                if let Some(shared) = shared {
+                    rest = &rest[1..];
+                    return Some((span, shared));
+                }
+                // A row may have thousands of spans on either side of the area.
+                let row = rows.start.max(span.row + u32::from(span.columns.end > columns.start));
+                let is_before = |span: &Span| (span.row, span.columns.end) <= (row, columns.start);
+                rest = &rest[rest.partition_point(is_before)..];
+            }
+        })
     }
 
     /// The first column and the bits of each word under some of a span's columns.
@@ -86,15 +97,9 @@ impl Shape {
         if live == 0 {
             return;
         }
-        let (mut highest, mut holders) = (0, live);
-        for (plane, &digit) in digits.iter().enumerate().rev() {
-            if holders & digit != 0 {
-                (highest, holders) = (highest | 1 << plane, holders & digit);
-            }
-        }
         let start = index * WORD_CELLS;
         let columns = start + live.trailing_zeros()..start + WORD_CELLS - live.leading_zeros();
-        self.admit(row, columns, live.count_ones(), highest);
+        self.admit(row, columns, live.count_ones(), highest_state(digits.iter()));
         self.live.push_word(row, index, live);
         for (layer, &bits) in self.digits.iter_mut().zip(digits) {
             layer.push_word(row, index, bits);

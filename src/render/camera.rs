@@ -1,21 +1,37 @@
 //! Which cells lie under which pixels.
 //!
-//! Pixels are physical, so the display's scale factor plays no part. Cells are counted from the
-//! grid's top-left corner in f64, which is exact to a millionth of a cell on the longest side.
+//! Pixels are physical, so the display's scale factor plays no part. Cells are counted in f64 from an
+//! *origin*. Along a finite side that is the grid's first cell, which is exact to a millionth of a
+//! cell on the longest. Along an infinite one it is moved to stay near the view.
 
 use std::array::from_fn;
 use std::time::Duration;
 
-use crate::geometry::{Area, Grid};
+use num_bigint::BigInt;
+use num_traits::{FromPrimitive, ToPrimitive};
+
+use crate::geometry::{GENERATION_BITS, Grid, Point, Rectangle, size_of_rectangle};
 
 pub(crate) const MAX_SCALE: f64 = 64.0;
 
 /// A glide covers all but 1/e of the remaining way in this time.
 const GLIDE_SECONDS: f64 = 0.05;
 
+/// The same for following a pattern, which should not show each flicker of its bounds.
+const FOLLOW_SECONDS: f64 = 0.3;
+
+/// A pattern is fitted with this share of its size around it. One that is followed is zoomed in on
+/// only when it would get this many times as large.
+const ROOM: f64 = 1.0 / 8.0;
+const LEAST_ZOOM_IN: f64 = 2.0;
+
+/// The origin stays within this many pixels of the view.
+const MAX_DRIFT_PIXELS: f64 = 1e6;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Camera {
     grid: Grid,
+    origin: Point,
     viewport: [f64; 2],
     /// The point of the grid at the middle of the viewport.
     centre: [f64; 2],
@@ -25,14 +41,18 @@ pub(crate) struct Camera {
     target_scale: f64,
     anchor: [f64; 2],
     pan_left: [f64; 2],
+    /// The centre to reach, if the glide follows a pattern.
+    goal: Option<[f64; 2]>,
 }
 
 impl Camera {
-    /// Shows the whole world.
+    /// Shows the whole world, or if it has no end, the cells around (0, 0).
     pub fn new(grid: Grid, viewport: [u32; 2]) -> Self {
         let zero = [0.0; 2];
         let mut camera = Self {
             grid,
+            origin: grid.corner().map(BigInt::from),
+            goal: None,
             viewport: zero,
             centre: zero,
             scale: 1.0,
@@ -41,7 +61,7 @@ impl Camera {
             pan_left: zero,
         };
         camera.resize(viewport);
-        camera.fit(&grid.area(), MAX_SCALE);
+        camera.fit_world();
         camera
     }
 
@@ -61,8 +81,17 @@ impl Camera {
         self.viewport.map(|side| side / 2.0)
     }
 
-    pub fn sides(&self) -> [f64; 2] {
-        [self.grid.width.into(), self.grid.height.into()]
+    pub fn origin(&self) -> &Point {
+        &self.origin
+    }
+
+    /// A tube is shown once.
+    pub fn wraps(&self) -> bool {
+        self.grid.wraps() && self.grid.is_finite()
+    }
+
+    fn sides(&self) -> [f64; 2] {
+        self.grid.sides().map(f64::from)
     }
 
     /// The point of the grid at the viewport's top-left corner. Cell borders fall on pixel borders
@@ -75,11 +104,11 @@ impl Camera {
 
     /// The position of the cell that a pixel shows. It is not wrapped, so that the positions of two
     /// pixels differ by their distance on the screen.
-    pub fn position_at(&self, pixel: [f64; 2]) -> (i64, i64) {
+    pub fn position_at(&self, pixel: [f64; 2]) -> Point {
         let corner = self.corner();
-        let cell =
-            |axis: usize| (corner[axis] + (pixel[axis].floor() + 0.5) / self.scale).floor() as i64;
-        (self.grid.left() + cell(0), self.grid.top() + cell(1))
+        from_fn(|axis| {
+            &self.origin[axis] + whole(corner[axis] + (pixel[axis].floor() + 0.5) / self.scale)
+        })
     }
 
     pub fn resize(&mut self, viewport: [u32; 2]) {
@@ -92,21 +121,84 @@ impl Camera {
 
     /// Far enough out to see the whole world with room around it.
     fn clamp_scale(&self, scale: f64) -> f64 {
-        scale.clamp((self.scale_to_fit(self.sides()) / 2.0).min(1.0), MAX_SCALE)
+        let least = match self.grid.is_finite() {
+            true => (self.scale_to_fit(self.sides()) / 2.0).min(1.0),
+            false => (-f64::from(GENERATION_BITS)).exp2(),
+        };
+        scale.clamp(least, MAX_SCALE)
     }
 
-    pub fn fit(&mut self, area: &Area, max_scale: f64) {
-        let scale = self.scale_to_fit([area.width().into(), area.height().into()]).min(max_scale);
-        let middle =
-            |cells: &std::ops::Range<u32>| f64::from(cells.start).midpoint(cells.end.into());
-        // A whole number of pixels a cell makes all cells the same size.
-        let scale = if scale > 1.0 { scale.floor() } else { scale };
-        self.look_at([middle(&area.columns), middle(&area.rows)], scale);
+    /// A whole number of pixels a cell makes all cells the same size.
+    fn sharp_scale(&self, cells: [f64; 2], max_scale: f64) -> f64 {
+        let scale = self.scale_to_fit(cells).min(max_scale);
+        self.clamp_scale(if scale > 1.0 { scale.floor() } else { scale })
     }
 
-    /// Jumps, and ends any glide.
+    /// An infinite side is not fitted.
+    pub fn fit_world(&mut self) {
+        let scale =
+            if self.grid == Grid::PLANE { 1.0 } else { self.sharp_scale(self.sides(), MAX_SCALE) };
+        self.origin = self.grid.corner().map(BigInt::from);
+        self.look_at(self.sides().map(|side| side / 2.0), scale);
+    }
+
+    /// The middle of a rectangle and its size, with and without room around it. The origin moves
+    /// there if that is far at this scale.
+    fn measure(&mut self, bounds: &Rectangle, scale: f64) -> [[f64; 2]; 3] {
+        let size = size_of_rectangle(bounds).map(|side| real(&side));
+        let middle = from_fn(|axis| {
+            let twice: BigInt = &bounds[axis].start + &bounds[axis].end - 2 * &self.origin[axis];
+            if self.grid.sides()[axis] != 0 || real(&twice).abs() * scale < MAX_DRIFT_PIXELS {
+                return real(&twice) / 2.0;
+            }
+            self.move_origin(axis, &(&twice >> 1));
+            f64::from(twice.bit(0)) / 2.0
+        });
+        let roomy = from_fn(|axis| {
+            match (size[axis] + 2.0 * (size[axis] * ROOM / 2.0).floor(), self.sides()[axis]) {
+                (cells, 0.0) => cells,
+                (cells, side) => cells.min(side),
+            }
+        });
+        [middle, roomy, size]
+    }
+
+    pub fn fit(&mut self, bounds: &Rectangle, max_scale: f64) {
+        let [middle, roomy, _] = self.measure(bounds, MAX_SCALE);
+        self.look_at(middle, self.sharp_scale(roomy, max_scale));
+    }
+
+    /// Glides towards a view of all of a rectangle, and goes at once as far as keeps it in sight.
+    pub fn follow(&mut self, bounds: &Rectangle, max_scale: f64) {
+        let [middle, roomy, size] = self.measure(bounds, self.scale.max(self.target_scale));
+        let wanted = self.clamp_scale(self.scale_to_fit(roomy));
+        if wanted < self.target_scale || wanted.min(max_scale) > LEAST_ZOOM_IN * self.target_scale {
+            self.target_scale = wanted.min(max_scale.max(self.target_scale));
+        }
+        self.scale = self.clamp_scale(self.scale.min(self.scale_to_fit(size)));
+        for axis in 0..2 {
+            let play = (self.viewport[axis] / self.scale - size[axis]).max(0.0) / 2.0;
+            self.centre[axis] = self.centre[axis].clamp(middle[axis] - play, middle[axis] + play);
+        }
+        (self.goal, self.pan_left) = (Some(middle), [0.0; 2]);
+    }
+
+    /// Ends what is left of following.
+    pub fn stop_following(&mut self) {
+        if self.goal.take().is_some() {
+            self.target_scale = self.scale;
+        }
+    }
+
+    /// Jumps to the position (0, 0).
+    pub fn look_at_middle(&mut self, scale: f64) {
+        self.origin = self.grid.corner().map(BigInt::from);
+        self.look_at(self.grid.corner().map(|at| -at as f64), scale);
+    }
+
+    /// Jumps to a point that is counted from the origin, and ends any glide.
     pub fn look_at(&mut self, centre: [f64; 2], scale: f64) {
-        self.scale = self.clamp_scale(scale);
+        (self.scale, self.goal) = (self.clamp_scale(scale), None);
         (self.centre, self.target_scale, self.pan_left) = (centre, self.scale, [0.0; 2]);
         self.keep_on_grid();
     }
@@ -118,11 +210,22 @@ impl Camera {
     }
 
     fn keep_on_grid(&mut self) {
-        let sides = self.sides();
-        self.centre = from_fn(|axis| match self.centre[axis] {
-            centre if self.grid.wraps() => centre.rem_euclid(sides[axis]),
-            centre => centre.clamp(0.0, sides[axis]),
-        });
+        for (axis, side) in self.sides().into_iter().enumerate() {
+            let centre = self.centre[axis];
+            if self.wraps() {
+                self.centre[axis] = centre.rem_euclid(side);
+            } else if side > 0.0 {
+                self.centre[axis] = centre.clamp(0.0, side);
+            } else if centre.abs() * self.scale > MAX_DRIFT_PIXELS {
+                self.move_origin(axis, &whole(centre));
+            }
+        }
+    }
+
+    fn move_origin(&mut self, axis: usize, by: &BigInt) {
+        self.origin[axis] += by;
+        self.centre[axis] -= real(by);
+        self.goal.iter_mut().for_each(|goal| goal[axis] -= real(by));
     }
 
     pub fn glide_by(&mut self, pixels: [f64; 2]) {
@@ -142,14 +245,25 @@ impl Camera {
     }
 
     pub fn is_gliding(&self) -> bool {
-        self.scale != self.target_scale || self.pan_left != [0.0; 2]
+        self.scale != self.target_scale || self.pan_left != [0.0; 2] || self.goal.is_some()
     }
 
     pub fn glide(&mut self, elapsed: Duration) {
-        let share_left = (-elapsed.as_secs_f64() / GLIDE_SECONDS).exp();
+        let seconds = if self.goal.is_some() { FOLLOW_SECONDS } else { GLIDE_SECONDS };
+        let share_left = (-elapsed.as_secs_f64() / seconds).exp();
         let octaves_left = (self.scale / self.target_scale).log2() * share_left;
         let scale =
             self.target_scale * if octaves_left.abs() < 0.002 { 1.0 } else { octaves_left.exp2() };
+        if let Some(goal) = self.goal {
+            let pixels_left: [f64; 2] =
+                from_fn(|axis| (self.centre[axis] - goal[axis]) * self.scale * share_left);
+            (self.centre, self.scale) =
+                (from_fn(|axis| goal[axis] + pixels_left[axis] / scale), scale);
+            let has_arrived =
+                scale == self.target_scale && pixels_left.iter().all(|left| left.abs() < 0.5);
+            self.goal.take_if(|_| has_arrived);
+            return;
+        }
         for axis in 0..2 {
             let from_middle = self.anchor[axis] - self.viewport[axis] / 2.0;
             self.centre[axis] += from_middle / self.scale - from_middle / scale;
@@ -161,10 +275,18 @@ impl Camera {
     }
 }
 
+fn whole(cells: f64) -> BigInt {
+    BigInt::from_f64(cells.floor()).unwrap_or_default()
+}
+
+fn real(cells: &BigInt) -> f64 {
+    cells.to_f64().unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::Topology;
+    use crate::geometry::{Topology, point};
 
     fn camera(side: u32, topology: Topology) -> Camera {
         Camera::new(Grid::new(side.into(), side.into(), topology).unwrap(), [800, 600])
@@ -175,7 +297,7 @@ mod tests {
         while camera.is_gliding() {
             camera.glide(Duration::from_millis(16));
             frames += 1;
-            assert!(frames < 100);
+            assert!(frames < 200);
         }
         frames
     }
@@ -184,9 +306,9 @@ mod tests {
     fn the_pointer_finds_its_cell_far_beyond_the_precision_of_f32() {
         let mut camera = camera(2_000_000_000, Topology::Torus);
         camera.look_at([1_999_999_001.0, 1_234_567_891.0], 64.0);
-        assert_eq!(camera.position_at([400.0, 300.0]), (999_999_001, 234_567_891));
-        assert_eq!(camera.position_at([399.9, 363.9]), (999_999_000, 234_567_891));
-        assert_eq!(camera.position_at([464.0, 364.0]), (999_999_002, 234_567_892));
+        assert_eq!(camera.position_at([400.0, 300.0]), point(999_999_001, 234_567_891));
+        assert_eq!(camera.position_at([399.9, 363.9]), point(999_999_000, 234_567_891));
+        assert_eq!(camera.position_at([464.0, 364.0]), point(999_999_002, 234_567_892));
     }
 
     #[test]
@@ -207,13 +329,32 @@ mod tests {
     }
 
     #[test]
+    fn following_keeps_a_growing_pattern_in_sight_and_never_zooms_by_much_at_once() {
+        let (mut camera, far) = (Camera::new(Grid::PLANE, [800, 600]), BigInt::from(3).pow(200));
+        for frame in 0..600 {
+            let side = whole(10.0 * 1.02_f64.powi(frame));
+            let (bounds, before) =
+                ([far.clone()..&far + &side, -&far - &side..-&far], camera.scale());
+            camera.follow(&bounds, 6.0);
+            camera.glide(Duration::from_millis(16));
+            let [first, last] = [[-1.0; 2], [800.0, 600.0]].map(|pixel| camera.position_at(pixel));
+            assert!((0..2).all(
+                |axis| first[axis] <= bounds[axis].start && bounds[axis].end <= &last[axis] + 1
+            ));
+            assert!((0.9..1.1).contains(&(camera.scale() / before)), "frame {frame}");
+            assert!(frame < 300 || real(&side) * camera.scale() > 400.0);
+        }
+        assert!(finish_glide(&mut camera) > 5);
+    }
+
+    #[test]
     fn panning_goes_round_a_torus_and_stops_at_a_dead_edge() {
         for (topology, column) in [(Topology::Torus, 45), (Topology::Bounded, 0)] {
             let mut camera = camera(100, topology);
             camera.look_at([50.0, 50.0], 10.0);
             camera.glide_by([1e9 + 50.0, 0.0]);
             finish_glide(&mut camera);
-            assert_eq!(camera.position_at([400.0, 300.0]), (column - 50, 0));
+            assert_eq!(camera.position_at([400.0, 300.0]), point(column - 50, 0));
         }
     }
 }

@@ -26,6 +26,11 @@ impl Colours {
         self.planes > 1
     }
 
+    /// The numbers in a sample.
+    pub fn channels(&self) -> usize {
+        if self.are_mixed() { 4 } else { 1 }
+    }
+
     pub fn map_format(&self) -> wgpu::TextureFormat {
         if self.are_mixed() {
             wgpu::TextureFormat::Rgba16Float

@@ -1,4 +1,4 @@
-//! Makes a map from an engine whose cells are in main memory, and uploads only that.
+//! Makes a map from cells that are read into main memory, a row of samples at a time.
 
 use std::ops::Range;
 
@@ -6,13 +6,9 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 
-use super::Map;
 use super::colours::{Colours, EXACT_SPACING};
-use super::plan::{Detail, Plan, Window};
-use crate::engine::gpu::device::Gpu;
-use crate::engine::gpu::tile::extent;
-use crate::engine::gpu::transfer::rows_of;
-use crate::engine::{Engine, aligned};
+use super::plan::{Detail, Plan};
+use crate::engine::aligned;
 use crate::error::Result;
 use crate::geometry::Area;
 use crate::pattern::bitmap::{Bitmap, WORD_CELLS};
@@ -29,16 +25,15 @@ const COUNT_AND_MOMENT: [[f32; 2]; 256] = {
     table
 };
 
+/// The texels of these rows of the map. `read` gives an aligned area of the frame.
 pub(super) fn sample(
-    gpu: &Gpu,
-    engine: &dyn Engine,
+    read: impl Fn(&Area) -> Result<Bitmap> + Sync,
     colours: &Colours,
-    map: &Map,
+    plan: &Plan,
     rows: &Range<u32>,
-) -> Result<()> {
-    let plan = &map.plan;
+) -> Result<Vec<f16>> {
     let [across, down] = &plan.windows;
-    let channels = if colours.are_mixed() { 4 } else { 1 };
+    let channels = colours.channels();
     let mut texels = vec![f16::ZERO; channels * across.count as usize * rows.len()];
     let fill_row = |(texels, index): (&mut [f16], u32)| {
         let row = down.sample(index);
@@ -48,7 +43,7 @@ pub(super) fn sample(
                 rows: down.cells_under(&(row..row + 1)),
             };
             let area = aligned(&area, across.side);
-            let cells = engine.read(&area)?;
+            let cells = read(&area)?;
             let values: Vec<f32> = match plan.detail {
                 Detail::Cells => {
                     let states = samples.map(|x| cells.get(x - area.columns.start, 0));
@@ -73,14 +68,7 @@ pub(super) fn sample(
         .par_chunks_mut(channels * across.count as usize)
         .zip(rows.clone())
         .try_for_each(fill_row)?;
-
-    let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
-    let to = wgpu::TexelCopyTextureInfo { origin, ..map.texture.as_image_copy() };
-    let (layout, size) =
-        (rows_of(2 * channels as u32 * across.count), extent([across.count, rows.len() as u32]));
-    gpu.queue.write_texture(to, bytemuck::cast_slice(&texels), layout, size);
-    gpu.queue.submit([]);
-    Ok(())
+    Ok(texels)
 }
 
 /// One stretch of a row of samples, from the cells of `area`.
@@ -118,10 +106,9 @@ fn densities(plan: &Plan, cells: &Bitmap, area: &Area, samples: Range<u32>, row:
         sums[index + 1] += for_next;
     }
     let [across, down] = &plan.windows;
-    let row_gain = plan.gain() / weight_in_grid(down, spacing, row);
-    let value = |sample: u32| {
-        sums[(sample - first_sample) as usize] * row_gain / weight_in_grid(across, spacing, sample)
-    };
+    let row_gain = plan.gain() / down.weight(row);
+    let value =
+        |sample: u32| sums[(sample - first_sample) as usize] * row_gain / across.weight(sample);
     samples.map(value).collect()
 }
 
@@ -163,18 +150,10 @@ fn mixtures(
         }
     }
     let [across, down] = &plan.windows;
-    let row_gain = plan.gain() / weight_in_grid(down, spacing, row);
+    let row_gain = plan.gain() / down.weight(row);
     let value = |sample: u32| {
-        let gain = row_gain / weight_in_grid(across, spacing, sample);
+        let gain = row_gain / across.weight(sample);
         sums[(sample - first_sample) as usize].map(|sum| sum * gain)
     };
     samples.flat_map(value).collect()
-}
-
-/// The sum of a sample's weights along one axis, which is less at the grid's edges.
-fn weight_in_grid(window: &Window, spacing: u32, sample: u32) -> f32 {
-    let position = sample * spacing;
-    let before = position.min(spacing).min(spacing + window.side - position) as f32;
-    let after = window.side.saturating_sub(position).min(spacing) as f32;
-    before * before + after * (2.0 * spacing as f32 - after)
 }

@@ -8,7 +8,7 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use super::camera::Camera;
+use super::frame::{Beyond, Sight};
 use crate::geometry::overlap;
 
 /// Samples beyond the screen: what its filters read, and what lets it pan without a new map.
@@ -17,6 +17,9 @@ const SLACK_SAMPLES: u32 = 32;
 
 /// The longest side has at least this many samples, which bounds the work for any one of them.
 const LEAST_SAMPLES: u32 = 256;
+
+/// Its inverse is the least normal f16.
+const MAX_GAIN: f32 = 16_384.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Detail {
@@ -28,13 +31,13 @@ pub(super) enum Detail {
 }
 
 impl Detail {
-    fn suiting(camera: &Camera) -> Self {
-        if camera.scale() >= 1.0 {
+    fn suiting(sight: &Sight) -> Self {
+        if sight.scale >= 1.0 {
             return Self::Cells;
         }
-        let longest_side = camera.grid().width.max(camera.grid().height);
+        let longest_side = sight.sides[0].max(sight.sides[1]);
         let widest = (longest_side / LEAST_SAMPLES).max(1).ilog2();
-        Self::Density { spacing: 1 << (-camera.scale().log2().round() as u32).min(widest) }
+        Self::Density { spacing: 1 << (-sight.scale.log2().round() as u32).min(widest) }
     }
 
     pub fn spacing(self) -> u32 {
@@ -64,15 +67,21 @@ pub(super) struct Window {
 }
 
 impl Window {
-    fn seen_by(camera: &Camera, axis: usize, detail: Detail, extra: u32) -> Self {
-        let (side, spacing) = (camera.sides()[axis], detail.spacing());
+    fn seen_by(sight: &Sight, axis: usize, detail: Detail, extra: u32) -> Self {
+        let (side, spacing) = (f64::from(sight.sides[axis]), detail.spacing());
         let total = (side as u32).div_ceil(spacing) + u32::from(detail != Detail::Cells);
-        let corner = camera.corner()[axis];
-        let start = if camera.grid().wraps() { corner.rem_euclid(side) } else { corner.max(0.0) };
-        let seen = camera.viewport()[axis] / camera.scale() / f64::from(spacing);
+        let corner = sight.corner[axis];
+        let beyond = sight.beyond[axis];
+        let start =
+            if beyond == Beyond::Repeats { corner.rem_euclid(side) } else { corner.max(0.0) };
+        let seen = sight.viewport[axis] / sight.scale / f64::from(spacing);
         let count = (seen as u32).saturating_add(2 * extra).min(total);
         let first = i64::from(start as u32 / spacing) - i64::from(extra / 2);
-        let first = if count == total { 0 } else { first.rem_euclid(total.into()) as u32 };
+        let first = match beyond {
+            _ if count == total => 0,
+            Beyond::Space => first.clamp(0, (total - count).into()) as u32,
+            _ => first.rem_euclid(total.into()) as u32,
+        };
         Self { side: side as u32, total, first, count, detail }
     }
 
@@ -83,6 +92,15 @@ impl Window {
 
     pub fn sample(&self, index: u32) -> u32 {
         (self.first + index) % self.total
+    }
+
+    /// The sum of a sample's weights along this axis, which is less at the frame's edges.
+    pub fn weight(&self, sample: u32) -> f32 {
+        let spacing = self.detail.spacing();
+        let position = sample * spacing;
+        let before = position.min(spacing).min(spacing + self.side - position) as f32;
+        let after = self.side.saturating_sub(position).min(spacing) as f32;
+        before * before + after * (2.0 * spacing as f32 - after)
     }
 
     /// The stretches of consecutive samples, each with its index in the map.
@@ -119,22 +137,22 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(camera: &Camera, max_side: u32, planes: usize) -> Self {
-        let detail = Detail::suiting(camera);
+    pub fn new(sight: &Sight, max_side: u32, planes: usize) -> Self {
+        let detail = Detail::suiting(sight);
         let windows = from_fn(|axis| {
-            let window = Window::seen_by(camera, axis, detail, 2 * BORDER_SAMPLES + SLACK_SAMPLES);
+            let window = Window::seen_by(sight, axis, detail, 2 * BORDER_SAMPLES + SLACK_SAMPLES);
             Window { count: window.count.min(max_side), ..window }
         });
         Self { detail, windows, planes }
     }
 
     /// Whether a new map would show no more than this one.
-    pub fn covers(&self, camera: &Camera) -> bool {
+    pub fn covers(&self, sight: &Sight) -> bool {
         let covers = |(axis, window): (usize, &Window)| {
-            let needed = Window::seen_by(camera, axis, self.detail, BORDER_SAMPLES);
+            let needed = Window::seen_by(sight, axis, self.detail, BORDER_SAMPLES);
             window.covers(&needed)
         };
-        self.detail == Detail::suiting(camera) && self.windows.iter().enumerate().all(covers)
+        self.detail == Detail::suiting(sight) && self.windows.iter().enumerate().all(covers)
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -148,7 +166,7 @@ impl Plan {
 
     /// A map holds shares times this, which keeps both one cell and all cells in range of an f16.
     pub fn gain(&self) -> f32 {
-        (self.bin().iter().product::<u64>() as f32).sqrt()
+        (self.bin().iter().product::<u64>() as f32).sqrt().min(MAX_GAIN)
     }
 
     /// In reads of a word.

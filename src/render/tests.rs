@@ -9,6 +9,7 @@ use crate::engine::EngineKind;
 use crate::engine::gpu::layout::TileSize;
 use crate::engine::gpu::transfer::rows_of;
 use crate::geometry::Topology;
+use crate::geometry::{clamped, point};
 use crate::pattern::Pattern;
 use crate::rule::colour::Colour;
 
@@ -74,7 +75,7 @@ fn photograph(
     camera: &Camera,
     grid_lines: bool,
 ) -> Picture {
-    renderer.begin_map(camera);
+    renderer.begin_map(camera, world).unwrap();
     while renderer.is_busy() {
         renderer.continue_map(world).unwrap();
     }
@@ -92,14 +93,17 @@ fn each_pixel_shows_the_cell_that_the_pointer_finds_there() {
             let mut world = builder.build().unwrap();
             world.fill_soup(0.4, 3).unwrap();
             world.advance(1).unwrap();
-            let (grid, cells) = (world.grid(), world.cells().read(&world.grid().area()).unwrap());
+            let grid = world.grid();
+            let cells = world.cells().read(&point(grid.left(), grid.top()), grid.sides()).unwrap();
             for (centre, scale) in [([200.0, 40.0], 1.0), ([3.3, 80.1], 3.0), ([399.0, 1.0], 64.0)]
             {
                 let camera = camera(&world, centre, scale);
                 let picture = photograph(&mut renderer, &world, &camera, false);
                 for (x, y) in pixels() {
                     let position = camera.position_at([x.into(), y.into()]);
-                    let (expected, on_seam) = match grid.locate(position.0, position.1) {
+                    let (expected, on_seam) = match grid.locate(&position).map(|[x, y]| {
+                        (clamped(&(x - grid.left())) as u32, clamped(&(y - grid.top())) as u32)
+                    }) {
                         None => (OUTSIDE, false),
                         Some((column, row)) if cells.get(column, row) == 1 => (ALIVE, false),
                         Some((column, row)) => (DEAD, column == 0 || row == 0),
@@ -204,6 +208,59 @@ fn tiles_and_engines_give_the_same_densities_across_the_seam() {
             pixels().all(|(x, y)| host.at(x, y)[1].abs_diff(tiles.at(x, y)[1]) <= 1),
             "{scale}"
         );
+    }
+}
+
+#[test]
+fn a_tree_and_a_grid_give_the_same_picture_at_any_zoom() {
+    for (rule, suffix) in [("Life", "T16384,8192"), ("Life", "T0,0"), ("Immigration", "T0,0")] {
+        let rule: Rule = rule.parse().unwrap();
+        let mut renderer = Renderer::new(&GPU, FORMAT, &rule);
+        let mut soup = builder(700, 500, EngineKind::Cpu).rule(rule.clone()).build().unwrap();
+        soup.fill_soup(0.2, 5).unwrap();
+        let soup = soup.to_pattern().unwrap();
+        let worlds = [EngineKind::Cpu, EngineKind::HashLife].map(|engine| {
+            let mut world =
+                builder(1, 1, engine).grid(suffix).unwrap().rule(rule.clone()).build().unwrap();
+            for (x, y) in [(-5000, -4000), (-300, -200), (5000, 3000)] {
+                world.place(&soup, x, y).unwrap();
+            }
+            world.advance(1).unwrap();
+            world
+        });
+        for scale in [5.0, 1.0, 0.3, 0.06, 0.03] {
+            let mut camera = Camera::new(worlds[0].grid(), VIEWPORT);
+            camera.look_at_middle(scale);
+            let [grid, tree] =
+                worlds.each_ref().map(|world| photograph(&mut renderer, world, &camera, true));
+            // On the plane their samples lie a cell apart.
+            let tolerance = if suffix == "T0,0" && scale < 1.0 { 40 } else { 1 };
+            assert!(tree.range(5).1 > 0.2);
+            let is_near = |(x, y): (u32, u32)| {
+                (0..3).all(|at| grid.at(x, y)[at].abs_diff(tree.at(x, y)[at]) <= tolerance)
+            };
+            assert!(pixels().all(is_near), "{rule} on {suffix} at {scale}");
+        }
+    }
+}
+
+#[test]
+fn a_far_glider_shows_close_up_and_from_any_distance() {
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
+    let far = format!("#CXRLE Pos={0},-{0}\nx = 3, y = 3\nbo$2bo$3o!", "7".repeat(200));
+    for engine in [EngineKind::HashLife, EngineKind::Gpu] {
+        let builder = builder(1, 1, engine).topology(Topology::Infinite);
+        let world = builder.pattern(&far.parse().unwrap()).build().unwrap();
+        let mut camera = Camera::new(world.grid(), VIEWPORT);
+        for level in [-3, 0, 3, 8, 20, 100, 700, 1000] {
+            camera.fit(&world.bounds().unwrap().unwrap(), f64::from(-level).exp2());
+            let picture = photograph(&mut renderer, &world, &camera, false);
+            let lit = pixels().filter(|&(x, y)| picture.at(x, y) != DEAD).count();
+            match level {
+                ..=0 => assert_eq!(lit, 5 << (-2 * level), "{engine}"),
+                _ => assert!(lit <= 25 && picture.range(3).1 > 0.2, "{engine} at 2^{level}: {lit}"),
+            }
+        }
     }
 }
 

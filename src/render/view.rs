@@ -4,6 +4,7 @@ use wgpu::{BindingResource, BindingType};
 
 use super::camera::Camera;
 use super::colours::{Colours, rgba};
+use super::frame::{Beyond, Sight};
 use super::plan::{Detail, Plan};
 use super::{Map, screen_pipeline};
 use crate::engine::gpu::device::{Gpu, UNIFORM, layout};
@@ -21,6 +22,9 @@ const SEAM_PIXELS: f64 = 16.0;
 
 /// Farther than any screen, and still exact in an f32.
 const FAR_PIXELS: f64 = 1e6;
+
+/// The shader shows nothing this far beyond a map.
+const OFF_MAP_SAMPLES: f64 = 8.0;
 
 /// Mirrors `View` in `shaders/view.wgsl`, which explains the fields.
 #[repr(C)]
@@ -42,26 +46,34 @@ struct ViewUniform {
 }
 
 impl ViewUniform {
-    fn new(plan: &Plan, camera: &Camera, grid_lines: bool, colours: [[f32; 4]; 4]) -> Self {
-        let (scale, spacing) = (camera.scale(), f64::from(plan.detail.spacing()));
-        let wraps = camera.grid().wraps();
+    fn new(plan: &Plan, sight: &Sight, grid_lines: bool, colours: [[f32; 4]; 4]) -> Self {
+        let (scale, spacing) = (sight.scale, f64::from(plan.detail.spacing()));
+        let wraps = sight.beyond == [Beyond::Repeats; 2];
         let mut view = Self::default();
         for (axis, window) in plan.windows.iter().enumerate() {
             let (side, total) = (f64::from(window.side), f64::from(window.total));
             let in_map = |cell: f64| {
                 let half_sample = if plan.detail == Detail::Cells { 0.0 } else { 0.5 };
+                if sight.beyond[axis] == Beyond::Space {
+                    // Far from the map, only the fraction matters, for the grid lines.
+                    let at = cell / spacing - f64::from(window.first) + half_sample;
+                    let seen = (sight.viewport[axis] / scale / spacing).ceil() + OFF_MAP_SAMPLES;
+                    let whole = at.floor().clamp(-seen, f64::from(window.count) + OFF_MAP_SAMPLES);
+                    return whole + (at - at.floor());
+                }
                 // What the map lacks is split between its two ends.
                 let lead = (total - f64::from(window.count)) / 2.0;
                 (cell / spacing - f64::from(window.first) + lead).rem_euclid(total) - lead
                     + half_sample
             };
-            let corner = camera.corner()[axis];
+            let corner = sight.corner[axis];
             let corner = if wraps { corner.rem_euclid(side) } else { corner };
             let (start, end) = (-corner * scale, (side - corner) * scale);
-            let [seam, inside_start, inside_end] = match wraps {
-                true => [if corner == 0.0 { 0.0 } else { end }, -FAR_PIXELS, FAR_PIXELS],
+            let [seam, inside_start, inside_end] = match sight.beyond[axis] {
+                Beyond::Space => [FAR_PIXELS, -FAR_PIXELS, FAR_PIXELS],
+                Beyond::Repeats => [if corner == 0.0 { 0.0 } else { end }, -FAR_PIXELS, FAR_PIXELS],
                 // A grid thinner than a pixel still gets one.
-                false => {
+                Beyond::Nothing => {
                     [if corner <= 0.0 { start } else { FAR_PIXELS }, start, end.max(start + 1.0)]
                 }
             };
@@ -75,7 +87,8 @@ impl ViewUniform {
             view.samples[axis] = window.count as f32;
         }
         let grid_opacity = (scale - GRID_SCALES[0]) / (GRID_SCALES[1] - GRID_SCALES[0]);
-        let marks_seam = wraps && camera.sides().iter().all(|side| side * scale >= SEAM_PIXELS);
+        let marks_seam =
+            wraps && sight.sides.iter().all(|&side| f64::from(side) * scale >= SEAM_PIXELS);
         Self {
             samples_per_pixel: (1.0 / (scale * spacing)) as f32,
             gain: plan.gain(),
@@ -137,7 +150,8 @@ impl ViewPass {
         camera: &Camera,
         grid_lines: bool,
     ) {
-        let uniform = ViewUniform::new(&map.plan, camera, grid_lines, self.colours);
+        let uniform =
+            ViewUniform::new(&map.plan, &map.frame.sight(camera), grid_lines, self.colours);
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
         let resources = [
             self.uniform.as_entire_binding(),

@@ -29,7 +29,7 @@ pub(crate) fn grid(text: &str) -> Result<Option<Grid>> {
     let Some((rule, suffix)) = text.trim().split_once(':') else {
         return Ok(None);
     };
-    parse(suffix).map_err(|reason| Error::Rule {
+    parse(suffix).map(Some).map_err(|reason| Error::Rule {
         text: text.to_owned(),
         reason: format!("from character {}, {reason}", rule.chars().count() + 1),
     })
@@ -45,6 +45,7 @@ pub(crate) fn of(grid: Grid) -> String {
         format!("{cells}{twist}{shift}")
     };
     match grid.topology {
+        Topology::Infinite => String::new(),
         Topology::Sphere => format!(":{letter}{}", grid.width),
         _ => format!(":{letter}{},{}", side(grid.width, Axis::X), side(grid.height, Axis::Y)),
     }
@@ -65,7 +66,7 @@ fn side(text: &str) -> Option<Side> {
     })
 }
 
-fn parse(suffix: &str) -> Result<Option<Grid>, String> {
+fn parse(suffix: &str) -> Result<Grid, String> {
     let mut characters = suffix.chars();
     let letter = characters.next().map(|letter| letter.to_ascii_uppercase());
     let topology = LETTERS.into_iter().find(|known| Some(known.0) == letter).ok_or(EXPECTED)?.1;
@@ -77,12 +78,21 @@ fn parse(suffix: &str) -> Result<Option<Grid>, String> {
             (across, down)
         }
     };
-    match (across.cells, down.cells, topology) {
-        (0, 0, Topology::Torus | Topology::Bounded) => return Ok(None),
-        (0, _, _) | (_, 0, _) => return Err("a grid with an infinite side is not supported".into()),
+    let grid = Grid::new(across.cells.max(1), down.cells.max(1), topology);
+    let grid = grid.map_err(|error| error.to_string())?;
+    let is_plain = |side: &Side| !side.twisted && side.shift == 0;
+    let may_be_infinite = matches!(topology, Topology::Torus | Topology::Bounded)
+        && is_plain(&across)
+        && is_plain(&down);
+    match (across.cells, down.cells) {
+        (0, _) | (_, 0) if !may_be_infinite => {
+            return Err("only :T and :P, with no shift, can have an infinite side".into());
+        }
+        (0, 0) => return Ok(Grid::PLANE),
+        (0, _) => return Ok(Grid { width: 0, ..grid }),
+        (_, 0) => return Ok(Grid { height: 0, ..grid }),
         _ => {}
     }
-    let grid = Grid::new(across.cells, down.cells, topology).map_err(|error| error.to_string())?;
     let is_along_x = across.twisted || topology == Topology::Torus && across.shift != 0;
     let (along, joined, other) =
         if is_along_x { (Axis::X, across, down) } else { (Axis::Y, down, across) };
@@ -90,10 +100,10 @@ fn parse(suffix: &str) -> Result<Option<Grid>, String> {
         _ if other.twisted || other.shift != 0 => {
             Err("only one pair of edges can have a twist or a shift".to_owned())
         }
-        Topology::Klein => Ok(Some(grid.joined(Joint { along, shift: joined.shift }))),
+        Topology::Klein => Ok(grid.joined(Joint { along, shift: joined.shift })),
         _ if joined.twisted => Err("only a Klein bottle has a twist".to_owned()),
-        Topology::Torus => Ok(Some(grid.joined(Joint { along, shift: joined.shift }))),
+        Topology::Torus => Ok(grid.joined(Joint { along, shift: joined.shift })),
         _ if joined.shift != 0 => Err("only a torus or a Klein bottle has a shift".to_owned()),
-        _ => Ok(Some(grid)),
+        _ => Ok(grid),
     }
 }

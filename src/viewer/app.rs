@@ -8,15 +8,15 @@ use winit::keyboard::ModifiersState;
 use winit::window::Fullscreen;
 
 use super::commands::Command;
+use super::follower::Follower;
 use super::hud::{BAR_HEIGHT, Hud, Status};
 use super::pointer::Pointer;
 use super::screen::Screen;
 use super::session::Session;
 use super::speed::Speed;
 use crate::error::Result;
-use crate::geometry::Area;
 use crate::pattern::soup::Soup;
-use crate::render::camera::{Camera, MAX_SCALE};
+use crate::render::camera::Camera;
 use crate::render::{Renderer, begin_pass};
 
 /// A pattern that is fitted gets no larger cells than this, and at launch room to grow.
@@ -34,6 +34,7 @@ const RETRY: Duration = Duration::from_millis(100);
 pub(super) struct App {
     session: Session,
     camera: Camera,
+    follower: Follower,
     pointer: Pointer,
     modifiers: ModifiersState,
     grid_lines: bool,
@@ -57,6 +58,7 @@ impl App {
         let now = Instant::now();
         let mut app = Self {
             camera: Camera::new(session.world().grid(), viewport(&screen)),
+            follower: Follower::new(!session.world().grid().is_finite()),
             renderer: Renderer::new(&screen.gpu, screen.format(), session.world().rule()),
             session,
             pointer: Pointer::default(),
@@ -73,11 +75,12 @@ impl App {
             last_glide: now,
             screen,
         };
-        if app.session.seed().is_none() && app.camera.scale() < LAUNCH_SCALE / 2.0 {
+        let is_far_out = app.session.seed().is_none() && app.camera.scale() < LAUNCH_SCALE / 2.0;
+        if is_far_out || app.follower.is_on() {
             app.fit_pattern(LAUNCH_SCALE)?;
         } else if (0.5..1.0).contains(&app.camera.scale()) {
             // Sharp cells are worth more than the last rows of a world that almost fits.
-            app.camera.look_at(app.middle(), 1.0);
+            app.camera.look_at_middle(1.0);
         }
         Ok(app)
     }
@@ -107,7 +110,10 @@ impl App {
                 }
             }
             WindowEvent::CursorMoved { position, .. } => {
-                self.wants_frame |= self.pointer.move_to(position.into(), &mut self.camera);
+                if self.pointer.move_to(position.into(), &mut self.camera) {
+                    self.follower.set(false, &mut self.camera);
+                    self.wants_frame = true;
+                }
                 return Ok(());
             }
             WindowEvent::CursorLeft { .. } => self.pointer.leave(),
@@ -127,11 +133,9 @@ impl App {
                     MouseScrollDelta::LineDelta(_, lines) => lines.into(),
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
                 };
-                self.zoom_to(self.camera.target_scale() * (notches / NOTCHES_PER_DOUBLING).exp2());
+                self.zoom_by((notches / NOTCHES_PER_DOUBLING).exp2());
             }
-            WindowEvent::PinchGesture { delta, .. } => {
-                self.zoom_to(self.camera.target_scale() * delta.exp())
-            }
+            WindowEvent::PinchGesture { delta, .. } => self.zoom_by(delta.exp()),
             _ => return Ok(()),
         }
         self.wants_frame = true;
@@ -139,6 +143,9 @@ impl App {
     }
 
     fn obey(&mut self, event_loop: &ActiveEventLoop, command: Command) -> Result<()> {
+        if command.moves_the_view() {
+            self.follower.set(false, &mut self.camera);
+        }
         let session = &mut self.session;
         match command {
             Command::RunOrPause => session.set_running(!session.is_running()),
@@ -160,8 +167,10 @@ impl App {
                     .glide_by(way.map(|sign| -sign * (PAN_SHARE * width.min(height)).ceil()));
             }
             Command::FitPattern => self.fit_pattern(FIT_SCALE)?,
-            Command::FitWorld => self.camera.fit(&self.camera.grid().area(), MAX_SCALE),
-            Command::Middle => self.camera.look_at(self.middle(), self.camera.scale()),
+            Command::FitWorld if self.camera.grid().is_finite() => self.camera.fit_world(),
+            Command::FitWorld => self.fit_pattern(FIT_SCALE)?,
+            Command::AutoFit => self.follower.set(!self.follower.is_on(), &mut self.camera),
+            Command::Middle => self.camera.look_at_middle(self.camera.scale()),
             Command::GridLines => self.grid_lines = !self.grid_lines,
             Command::Use(tool) => self.pointer.tool = tool,
             Command::FullScreen => {
@@ -178,9 +187,9 @@ impl App {
         Ok(())
     }
 
-    /// Where the position (0, 0) is.
-    fn middle(&self) -> [f64; 2] {
-        self.camera.sides().map(|side| (side / 2.0).floor())
+    fn zoom_by(&mut self, factor: f64) {
+        self.follower.set(false, &mut self.camera);
+        self.zoom_to(self.camera.target_scale() * factor);
     }
 
     fn zoom_to(&mut self, scale: f64) {
@@ -189,17 +198,11 @@ impl App {
     }
 
     fn fit_pattern(&mut self, max_scale: f64) -> Result<()> {
-        let whole = self.camera.grid().area();
-        let Some(Area { columns, rows }) = self.session.world().live_bounds()? else {
-            self.camera.fit(&whole, MAX_SCALE);
-            return Ok(());
-        };
-        let padded = |cells: std::ops::Range<u32>| {
-            let room = cells.len() as u32 / 16;
-            cells.start.saturating_sub(room)..cells.end + room
-        };
-        let area = Area { columns: padded(columns), rows: padded(rows) };
-        self.camera.fit(&area.intersection(&whole).unwrap_or(whole), max_scale);
+        match self.session.world().bounds()? {
+            Some(bounds) => self.camera.fit(&bounds, max_scale),
+            None if self.camera.grid().is_finite() => self.camera.fit_world(),
+            None => self.camera.look_at_middle(LAUNCH_SCALE),
+        }
         Ok(())
     }
 
@@ -226,7 +229,15 @@ impl App {
         let now = (self.wants_frame || self.camera.is_gliding()).then_some(self.next_frame);
         let for_cells = self.map_time().filter(|_| !self.renderer.is_busy());
         let for_count = self.session.next_count().filter(|_| !self.session.is_running());
-        let time = [now, for_cells, for_count].into_iter().flatten().min()?.max(self.next_frame);
+        let for_bounds = self
+            .follower
+            .next_look(&self.session)
+            .filter(|_| !self.session.is_running() && !self.pointer.is_dragging());
+        let time = [now, for_cells, for_count, for_bounds]
+            .into_iter()
+            .flatten()
+            .min()?
+            .max(self.next_frame);
         (!self.frame_requested && self.screen.is_visible()).then_some(time)
     }
 
@@ -255,10 +266,14 @@ impl App {
         };
         self.wants_frame = false;
         self.camera.resize(viewport(&self.screen));
+        // The view must not move under the pen.
+        if !self.pointer.is_dragging() {
+            self.follower.look(&self.session, &mut self.camera, LAUNCH_SCALE)?;
+        }
         self.camera.glide(started - std::mem::replace(&mut self.last_glide, started));
         let cells_are_due = self.map_time().is_some_and(|time| time <= started);
         if !self.renderer.is_busy() && (cells_are_due || !self.renderer.covers(&self.camera)) {
-            self.renderer.begin_map(&self.camera);
+            self.renderer.begin_map(&self.camera, self.session.world())?;
             self.mapped = (self.session.revision(), started);
             // A map of several slices misses this frame anyway, and would only hold it up.
             if self.renderer.is_nearly_done() {
@@ -268,7 +283,8 @@ impl App {
         self.session.count()?;
 
         let gpu = &self.screen.gpu;
-        let status = Status::new(&self.session, &self.camera, self.pointer.tool, gpu);
+        let status =
+            Status::new(&self.session, &self.camera, self.follower.is_on(), self.pointer.tool, gpu);
         let (mut uploads, mut encoder) = (gpu.encoder("hud"), gpu.encoder("frame"));
         let target = frame.texture.create_view(&Default::default());
         let mut pass =

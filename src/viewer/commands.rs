@@ -22,6 +22,7 @@ pub(super) enum Command {
     Pan([f64; 2]),
     FitPattern,
     FitWorld,
+    AutoFit,
     Middle,
     GridLines,
     Use(Tool),
@@ -68,6 +69,7 @@ impl Command {
                 (_, "3") => Self::Scale(32.0),
                 (_, "f") => Self::FitPattern,
                 (_, "w") => Self::FitWorld,
+                (_, "t") => Self::AutoFit,
                 (_, "m") => Self::Middle,
                 (_, "l") => Self::GridLines,
                 (_, "h" | "?") => Self::Help,
@@ -75,6 +77,13 @@ impl Command {
             },
             _ => return None,
         })
+    }
+
+    pub fn moves_the_view(self) -> bool {
+        matches!(
+            self,
+            Self::Zoom(_) | Self::Scale(_) | Self::Pan(_) | Self::FitWorld | Self::Middle
+        )
     }
 
     /// Whether holding the key down does it again and again.
@@ -94,6 +103,7 @@ pub(super) const HELP: &[(&str, &str)] = &[
     ("Wheel  or  ]  [", "zoom in, out"),
     ("Drag  or  arrow keys", "pan"),
     ("F,  W,  M", "fit the pattern, the world; go to the middle"),
+    ("T", "auto-fit: follow the pattern"),
     ("1  2  4  8  6  3", "1, 2, 4, 8, 16 or 32 pixels a cell"),
     ("Right drag", "draw; erase if it starts on a live cell, or with Shift"),
     ("F2,  F5", "the left button draws, or pans"),

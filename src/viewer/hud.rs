@@ -1,9 +1,11 @@
 //! The status bar and the help, drawn with egui.
 
 use egui::{Align2, Color32, FontId, Pos2, Rect, Vec2, pos2, vec2};
-use indicatif::HumanCount;
+use num_bigint::BigUint;
+use num_traits::FromPrimitive;
 
 use super::commands::HELP;
+use super::numbers::readable;
 use super::pointer::Tool;
 use super::session::Session;
 use crate::engine::gpu::device::Gpu;
@@ -30,26 +32,29 @@ pub(super) struct Status {
 }
 
 impl Status {
-    pub fn new(session: &Session, camera: &Camera, tool: Tool, gpu: &Gpu) -> Self {
+    pub fn new(session: &Session, camera: &Camera, follows: bool, tool: Tool, gpu: &Gpu) -> Self {
         let world = session.world();
-        let generation = HumanCount(world.generation());
+        let generation = readable(world.generation_big());
         let population = match session.population() {
-            Some((count, true)) => HumanCount(count).to_string(),
-            Some((count, false)) => format!("~{}", HumanCount(count)),
+            Some((count, true)) => readable(count),
+            Some((count, false)) => format!("~{}", readable(count)),
             None => "~".to_owned(),
         };
         let speed = session.speed();
-        let falls_short = |reached: &f64| speed.rate().is_none_or(|rate| *reached < 0.8 * rate);
-        let pace = match session.reached_rate().filter(falls_short) {
+        let rounded = |number: f64| readable(&BigUint::from_f64(number).unwrap_or_default());
+        let pace = match session.falls_short() {
+            _ if let Some(notice) = session.notice() => format!("stopped: {notice}"),
             _ if !session.is_running() => format!("paused, {speed}"),
             Some(reached) if reached < 10.0 => format!("{speed} (reaching {reached:.1})"),
-            Some(reached) => format!("{speed} (reaching {})", HumanCount(reached as u64)),
+            Some(reached) => format!("{speed} (reaching {})", rounded(reached)),
             None => speed.to_string(),
         };
         let zoom = match camera.scale() {
             scale if scale >= 1.0 => format!("{} px/cell", (scale * 10.0).round() / 10.0),
+            scale if scale < 1e-3 => format!("{} cells/px", rounded(1.0 / scale)),
             scale => format!("{} cells/px", (10.0 / scale).round() / 10.0),
         };
+        let zoom = if follows { format!("{zoom}, auto-fit") } else { zoom };
         let seed = session.seed().map(|seed| format!("   seed {seed}")).unwrap_or_default();
         let software = if gpu.is_software() { ", a software adapter" } else { "" };
         let (rule, grid, engine) = (world.rule(), world.grid(), world.engine());
@@ -59,10 +64,7 @@ impl Status {
             false => format!("paused at generation {generation}, population {population}"),
         };
         Self {
-            progress: format!(
-                "generation {generation:<11} population {population:<13} {pace}",
-                generation = generation.to_string()
-            ),
+            progress: format!("generation {generation:<11} population {population:<13} {pace}"),
             setting: format!(
                 "{rule}   {grid}{seed}   {zoom}   {engine} engine   {}{software}",
                 gpu.info.name

@@ -2,7 +2,9 @@
 
 mod app;
 mod commands;
+mod follower;
 mod hud;
+mod numbers;
 mod pointer;
 mod screen;
 mod session;

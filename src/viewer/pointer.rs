@@ -1,9 +1,13 @@
 //! Dragging: it pans, or draws an unbroken stroke.
 
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::Signed;
 use winit::event::MouseButton;
 
-use super::session::{Position, Session};
+use super::session::Session;
 use crate::error::Result;
+use crate::geometry::{Point, clamped};
 use crate::render::camera::Camera;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,12 +30,16 @@ pub(super) struct Pointer {
     pixel: Option<[f64; 2]>,
     drag: Option<(MouseButton, Drag)>,
     /// Cells of the stroke that are not yet in the world. Mice report faster than edits are made.
-    pending: Vec<Position>,
+    pending: Vec<Point>,
 }
 
 impl Pointer {
     pub fn pixel(&self) -> Option<[f64; 2]> {
         self.pixel
+    }
+
+    pub fn is_dragging(&self) -> bool {
+        self.drag.is_some()
     }
 
     pub fn leave(&mut self) {
@@ -51,9 +59,10 @@ impl Pointer {
         };
         let drag = match (button, self.tool) {
             (MouseButton::Left, Tool::Draw) | (MouseButton::Right, Tool::Move) => {
-                let (x, y) = camera.position_at(pixel);
-                self.pending.push((x, y));
-                Drag::Stroke { alive: !erase && !session.world().cell(x, y)? }
+                let position = camera.position_at(pixel);
+                let alive = !erase && session.world().state_at(&position)? == 0;
+                self.pending.push(position);
+                Drag::Stroke { alive }
             }
             (MouseButton::Left | MouseButton::Middle | MouseButton::Right, _) => Drag::Pan,
             _ => return Ok(()),
@@ -69,7 +78,7 @@ impl Pointer {
         Ok(())
     }
 
-    /// Returns whether the camera moved.
+    /// Returns whether that dragged the view.
     pub fn move_to(&mut self, pixel: [f64; 2], camera: &mut Camera) -> bool {
         let from = self.pixel.replace(pixel).unwrap_or(pixel);
         match self.drag {
@@ -79,7 +88,7 @@ impl Pointer {
             }
             None => {}
         }
-        matches!(self.drag, Some((_, Drag::Pan)))
+        pixel != from && matches!(self.drag, Some((_, Drag::Pan)))
     }
 
     pub fn flush(&mut self, session: &mut Session) -> Result<()> {
@@ -93,25 +102,30 @@ impl Pointer {
 }
 
 /// The cells after `from` up to `to`, each touching the one before.
-fn line(from: Position, to: Position) -> impl Iterator<Item = Position> {
-    /// Zoomed far out on a very long grid, one jerk of the mouse would cover billions of cells.
-    const MAX_CELLS: i64 = 1 << 22;
-    let (dx, dy) = (to.0 - from.0, to.1 - from.1);
-    let steps = dx.abs().max(dy.abs());
-    let along = move |distance: i64, step: i64| (2 * distance * step + steps).div_euclid(2 * steps);
-    (1..=steps.min(MAX_CELLS)).map(move |step| (from.0 + along(dx, step), from.1 + along(dy, step)))
+fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
+    /// Zoomed far out, one jerk of the mouse would cover billions of cells.
+    const MAX_CELLS: i64 = 1 << 18;
+    let way: Point = std::array::from_fn(|axis| &to[axis] - &from[axis]);
+    let steps: BigInt = way[0].abs().max(way[1].abs());
+    (1..=clamped(&steps).min(MAX_CELLS)).map(move |step| {
+        let along = |distance: &BigInt| (distance * (2 * step) + &steps).div_floor(&(&steps << 1));
+        std::array::from_fn(|axis| &from[axis] + along(&way[axis]))
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::geometry::point;
 
     #[test]
     fn a_line_has_no_gaps_in_any_direction() {
         for to in (-9..=9).flat_map(|x| (-9..=9).map(move |y| (x * 3, y))) {
-            let cells: Vec<Position> = [(0, 0)].into_iter().chain(line((0, 0), to)).collect();
+            let drawn =
+                line(point(0, 0), point(to.0, to.1)).map(|[x, y]| (clamped(&x), clamped(&y)));
+            let cells: Vec<(i64, i64)> = [(0, 0)].into_iter().chain(drawn).collect();
             assert_eq!(cells.last(), Some(&to));
-            let distance = |a: Position, b: Position| (a.0 - b.0).abs().max((a.1 - b.1).abs());
+            let distance = |a: (i64, i64), b: (i64, i64)| (a.0 - b.0).abs().max((a.1 - b.1).abs());
             assert!(cells.windows(2).all(|pair| distance(pair[0], pair[1]) == 1));
         }
     }

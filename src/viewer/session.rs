@@ -2,8 +2,12 @@
 
 use std::time::Instant;
 
+use num_bigint::BigUint;
+use num_traits::{FromPrimitive, ToPrimitive};
+
 use super::speed::{Clock, Speed};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::geometry::{POSITION_BITS, Point, last_generation};
 use crate::pattern::soup::Soup;
 use crate::pattern::soup_states::usual_density;
 use crate::world::World;
@@ -12,13 +16,14 @@ use crate::world::setup::Start;
 /// The population is counted again only after this many times as long as counting took.
 const COUNT_REST: u32 = 10;
 
-pub(super) type Position = (i64, i64);
+/// A world that cannot keep up may change engines if that pays within so many seconds.
+const HORIZON_SECONDS: f64 = 20.0;
 
 pub(super) struct Session {
     world: World,
     start: Start,
     /// What was drawn before the first step. As in Golly, a reset keeps it.
-    drawn_at_start: Vec<(Vec<Position>, bool)>,
+    drawn_at_start: Vec<(Vec<Point>, bool)>,
     speed: Speed,
     /// Present while the world runs.
     clock: Option<Clock>,
@@ -26,8 +31,10 @@ pub(super) struct Session {
     /// Grows whenever the cells change.
     revision: u64,
     /// The population, and the revision that it is of.
-    count: Option<(u64, u64)>,
+    count: Option<(BigUint, u64)>,
     next_count: Instant,
+    /// Why the world has stopped by itself.
+    notice: Option<String>,
 }
 
 impl Session {
@@ -38,7 +45,8 @@ impl Session {
             start,
             drawn_at_start: Vec::new(),
             speed: Speed::DEFAULT,
-            clock: running.then(|| Clock::start(now)),
+            clock: running.then(|| Clock::start(Speed::DEFAULT, now)),
+            notice: None,
             steps_asked: 0,
             revision: 0,
             count: None,
@@ -62,8 +70,10 @@ impl Session {
         self.speed
     }
 
-    pub fn reached_rate(&self) -> Option<f64> {
-        self.clock.as_ref()?.reached_rate
+    /// The generations a second that are reached, if more are wanted.
+    pub fn falls_short(&self) -> Option<f64> {
+        let is_short = |reached: &f64| self.speed.rate().is_none_or(|rate| *reached < 0.8 * rate);
+        self.clock.as_ref()?.reached_rate.filter(is_short)
     }
 
     pub fn is_running(&self) -> bool {
@@ -71,18 +81,22 @@ impl Session {
     }
 
     /// The last count, and whether the cells are still the same.
-    pub fn population(&self) -> Option<(u64, bool)> {
-        self.count.map(|(population, revision)| (population, revision == self.revision))
+    pub fn population(&self) -> Option<(&BigUint, bool)> {
+        self.count.as_ref().map(|(population, revision)| (population, *revision == self.revision))
+    }
+
+    pub fn notice(&self) -> Option<&str> {
+        self.notice.as_deref()
     }
 
     pub fn set_running(&mut self, running: bool) {
-        self.clock = running.then(|| Clock::start(Instant::now()));
-        self.steps_asked = 0;
+        self.clock = running.then(|| Clock::start(self.speed, Instant::now()));
+        (self.steps_asked, self.notice) = (0, None);
     }
 
     pub fn set_speed(&mut self, speed: Speed) {
         self.speed = speed;
-        self.clock = self.clock.take().map(|_| Clock::start(Instant::now()));
+        self.clock = self.clock.take().map(|_| Clock::start(speed, Instant::now()));
     }
 
     /// As in Golly, this stops a running world and steps a stopped one.
@@ -108,7 +122,7 @@ impl Session {
     }
 
     fn start_over(&mut self, soup: Option<Soup>) -> Result<()> {
-        (self.start.soup, self.start.generation) = (soup, 0);
+        (self.start.soup, self.start.generation) = (soup, BigUint::ZERO);
         self.start.placements.clear();
         self.drawn_at_start.clear();
         self.restart()
@@ -118,15 +132,18 @@ impl Session {
         self.revision += 1;
         self.world.restart(&self.start)?;
         for (positions, alive) in &self.drawn_at_start {
-            self.world.set_cells(positions.iter().copied(), self.world.plain_state(*alive))?;
+            self.world.set_cells(positions.iter().cloned(), self.world.plain_state(*alive))?;
         }
         Ok(())
     }
 
-    pub fn draw(&mut self, positions: Vec<Position>, alive: bool) -> Result<()> {
+    pub fn draw(&mut self, mut positions: Vec<Point>, alive: bool) -> Result<()> {
         self.revision += 1;
-        self.world.set_cells(positions.iter().copied(), self.world.plain_state(alive))?;
-        if self.world.generation() == self.start.generation {
+        // No file could hold these.
+        positions.retain(|position| position.iter().all(|at| at.bits() < POSITION_BITS.into()));
+        let drawn = self.world.set_cells(positions.iter().cloned(), self.world.plain_state(alive));
+        self.stop_if_refused(drawn)?;
+        if *self.world.generation_big() == self.start.generation {
             self.drawn_at_start.push((positions, alive));
         }
         Ok(())
@@ -142,22 +159,35 @@ impl Session {
 
     /// Steps towards what is due, for one time slice at most.
     pub fn step_some(&mut self) -> Result<()> {
-        let before = self.world.generation();
+        let before = self.world.generation_big().clone();
         let due = match &mut self.clock {
             Some(clock) => clock.due(self.speed, Instant::now()),
-            None => self.steps_asked,
+            None => self.steps_asked as f64,
         };
-        if before == u64::MAX {
+        if before == last_generation() {
             self.set_running(false);
         }
-        self.world.advance_some(due)?;
-        let done = self.world.generation() - before;
-        self.revision += u64::from(done > 0);
-        self.steps_asked = self.steps_asked.saturating_sub(done);
+        let horizon = self.falls_short().map_or(0.0, |reached| reached * HORIZON_SECONDS);
+        let stepped = self.world.advance_some(&BigUint::from_f64(due).unwrap_or_default(), horizon);
+        let done = (self.world.generation_big() - before).to_f64().unwrap_or(f64::MAX);
+        self.revision += u64::from(done > 0.0);
+        self.steps_asked = self.steps_asked.saturating_sub(done as u64);
         if let Some(clock) = &mut self.clock {
             clock.record(done, Instant::now());
         }
-        Ok(())
+        self.stop_if_refused(stepped)
+    }
+
+    /// A world that has outgrown its memory or its engine is still whole, so the window stays open.
+    fn stop_if_refused(&mut self, outcome: Result<()>) -> Result<()> {
+        match outcome {
+            Err(error) if error.is_lack_of_memory() || matches!(error, Error::Invalid(_)) => {
+                self.set_running(false);
+                self.notice = error.to_string().lines().next().map(str::to_owned);
+                Ok(())
+            }
+            outcome => outcome,
+        }
     }
 
     /// When `count` next has something to do.
@@ -168,7 +198,8 @@ impl Session {
     pub fn count(&mut self) -> Result<()> {
         let started = Instant::now();
         if self.next_count().is_some_and(|time| time <= started) {
-            let is_first = self.count.replace((self.world.population()?, self.revision)).is_none();
+            let is_first =
+                self.count.replace((self.world.population_big()?, self.revision)).is_none();
             // The first count also compiles its shader.
             self.next_count = started + started.elapsed() * if is_first { 0 } else { COUNT_REST };
         }
@@ -179,6 +210,7 @@ impl Session {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::geometry::point;
     use crate::{EngineKind, Pattern};
 
     fn blinker_session() -> Session {
@@ -194,10 +226,10 @@ mod tests {
     #[test]
     fn a_reset_keeps_only_what_was_drawn_before_the_first_step() {
         let mut session = blinker_session();
-        session.draw(vec![(5, 5), (6, 5), (5, 6), (6, 6)], true).unwrap();
+        session.draw(vec![point(5, 5), point(6, 5), point(5, 6), point(6, 6)], true).unwrap();
         session.step();
         session.step_some().unwrap();
-        session.draw(vec![(-7, -7)], true).unwrap();
+        session.draw(vec![point(-7, -7)], true).unwrap();
         assert_eq!(state(&session), (1, 8));
         session.reset().unwrap();
         assert_eq!(state(&session), (0, 7));

@@ -3,41 +3,63 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-/// Generations a second. From 15 on they divide, or are multiples of, a common frame rate.
-const RATES: [u32; 17] =
-    [1, 2, 4, 8, 15, 30, 60, 120, 240, 480, 960, 1920, 3840, 7680, 15_360, 30_720, 61_440];
+use num_bigint::BigUint;
+use num_traits::FromPrimitive;
+
+use super::numbers::readable;
+use crate::geometry::GENERATION_BITS;
+
+/// Generations a second. From 15 on they divide a common frame rate, and past the last they double.
+const RATES: [u32; 7] = [1, 2, 4, 8, 15, 30, 60];
+const LAST_LISTED: u32 = RATES.len() as u32 - 1;
 
 /// A world that falls behind by more than this does not race to catch up.
 const MAX_BACKLOG_SECONDS: f64 = 0.1;
 
-/// For each slice. A world that only repeats could otherwise jump to the end of the count.
-const FLAT_OUT_GENERATIONS: u64 = 1 << 16;
+/// Flat out is 2 to this power for each slice. A world that only repeats could otherwise jump to the
+/// end of the count.
+const FLAT_OUT_EXPONENT: u32 = 16;
 
-/// An index into `RATES`; one past the end is flat out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Speed(usize);
+pub(super) struct Speed {
+    /// From 0 for the slowest.
+    notch: u32,
+    /// Whether each step follows the last at once.
+    is_flat_out: bool,
+}
 
 impl Speed {
-    pub const DEFAULT: Self = Self(6);
-    pub const FLAT_OUT: Self = Self(RATES.len());
+    pub const DEFAULT: Self = Self::at(LAST_LISTED);
+    pub const FLAT_OUT: Self =
+        Self { is_flat_out: true, ..Self::at(LAST_LISTED + FLAT_OUT_EXPONENT) };
+
+    const fn at(notch: u32) -> Self {
+        Self { notch, is_flat_out: false }
+    }
 
     pub fn faster(self) -> Self {
-        Self((self.0 + 1).min(Self::FLAT_OUT.0))
+        Self::at((self.notch + 1).min(LAST_LISTED + GENERATION_BITS))
     }
 
     pub fn slower(self) -> Self {
-        Self(self.0.saturating_sub(1))
+        Self::at(self.notch.saturating_sub(1))
+    }
+
+    /// Generations come due in powers of two, which HashLife does in one jump.
+    fn step(self) -> f64 {
+        f64::from(self.notch.saturating_sub(LAST_LISTED)).exp2()
     }
 
     pub fn rate(self) -> Option<f64> {
-        RATES.get(self.0).copied().map(f64::from)
+        (!self.is_flat_out)
+            .then(|| f64::from(RATES[self.notch.min(LAST_LISTED) as usize]) * self.step())
     }
 }
 
 impl fmt::Display for Speed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match RATES.get(self.0) {
-            Some(&rate) => write!(f, "{} gen/s", indicatif::HumanCount(rate.into())),
+        match self.rate().and_then(BigUint::from_f64) {
+            Some(rate) => write!(f, "{} gen/s", readable(&rate)),
             None => f.write_str("flat out"),
         }
     }
@@ -48,38 +70,38 @@ pub(super) struct Clock {
     owed: f64,
     updated: Instant,
     /// The generations since this time, and the rate reached in the second before it.
-    counted: (Instant, u64),
+    counted: (Instant, f64),
     pub reached_rate: Option<f64>,
 }
 
 impl Clock {
-    /// The first generation is due at once, so that starting shows.
-    pub fn start(now: Instant) -> Self {
-        Self { owed: 1.0, updated: now, counted: (now, 0), reached_rate: None }
+    /// The first step is due at once, so that starting shows.
+    pub fn start(speed: Speed, now: Instant) -> Self {
+        Self { owed: speed.step(), updated: now, counted: (now, 0.0), reached_rate: None }
     }
 
-    pub fn due(&mut self, speed: Speed, now: Instant) -> u64 {
+    pub fn due(&mut self, speed: Speed, now: Instant) -> f64 {
         let Some(rate) = speed.rate() else {
-            return FLAT_OUT_GENERATIONS;
+            return speed.step();
         };
         let earned = rate * (now - self.updated).as_secs_f64();
         (self.owed, self.updated) =
-            ((self.owed + earned).min(1.0 + rate * MAX_BACKLOG_SECONDS), now);
-        self.owed as u64
+            ((self.owed + earned).min(speed.step() + rate * MAX_BACKLOG_SECONDS), now);
+        (self.owed / speed.step()).floor() * speed.step()
     }
 
     pub fn next_due(&self, speed: Speed) -> Instant {
-        let seconds = speed.rate().map_or(0.0, |rate| (1.0 - self.owed).max(0.0) / rate);
+        let seconds = speed.rate().map_or(0.0, |rate| (speed.step() - self.owed).max(0.0) / rate);
         self.updated + Duration::from_secs_f64(seconds)
     }
 
-    pub fn record(&mut self, generations: u64, now: Instant) {
-        self.owed = (self.owed - generations as f64).max(0.0);
+    pub fn record(&mut self, generations: f64, now: Instant) {
+        self.owed = (self.owed - generations).max(0.0);
         self.counted.1 += generations;
         let seconds = (now - self.counted.0).as_secs_f64();
-        if generations > 0 && seconds >= 1.0 {
-            self.reached_rate = Some(self.counted.1 as f64 / seconds);
-            self.counted = (now, 0);
+        if generations > 0.0 && seconds >= 1.0 {
+            self.reached_rate = Some(self.counted.1 / seconds);
+            self.counted = (now, 0.0);
         }
     }
 }
@@ -90,25 +112,26 @@ mod tests {
 
     #[test]
     fn the_pace_is_the_same_at_any_frame_rate() {
-        for (speed, rate) in [(Speed(0), 1), (Speed::DEFAULT, 60), (Speed(10), 960)] {
+        for (speed, rate) in [(Speed::at(0), 1.0), (Speed::DEFAULT, 60.0), (Speed::at(10), 960.0)] {
             for frame_milliseconds in [1, 16, 50] {
                 let start = Instant::now();
-                let (mut clock, mut total) = (Clock::start(start), 0);
+                let (mut clock, mut total) = (Clock::start(speed, start), 0.0);
                 for frame in 0..=10_000 / frame_milliseconds {
                     let now = start + Duration::from_millis(frame * frame_milliseconds);
                     let due = clock.due(speed, now);
                     clock.record(due, now);
                     total += due;
                 }
-                assert!(total.abs_diff(10 * rate) <= 1, "{total} at {speed}");
+                assert!((total - 10.0 * rate).abs() <= speed.step(), "{total} at {speed}");
             }
         }
     }
 
     #[test]
-    fn speeds_go_from_one_a_second_to_flat_out() {
+    fn speeds_go_from_one_a_second_to_the_end_of_the_count() {
         let slowest = (0..30).fold(Speed::DEFAULT, |speed, _| speed.slower());
-        let fastest = (0..30).fold(Speed::DEFAULT, |speed, _| speed.faster());
-        assert_eq!([slowest, fastest].map(|speed| speed.to_string()), ["1 gen/s", "flat out"]);
+        let fast = (0..100).fold(Speed::DEFAULT, |speed, _| speed.faster());
+        assert_eq!([slowest, fast].map(|speed| speed.to_string()), ["1 gen/s", "7.605e31 gen/s"]);
+        assert!((0..2000).fold(fast, |speed, _| speed.faster()).rate().unwrap().is_finite());
     }
 }

@@ -1,17 +1,18 @@
-//! Chooses an engine and makes a [`World`] on it.
+//! The options of a new [`World`].
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::World;
+use super::cells::Cells;
 use super::setup::{Request, Source, Start};
-use crate::engine::cpu::{CpuEngine, CpuOptions};
+use super::workshop::Workshop;
+use crate::engine::EngineKind;
+use crate::engine::cpu::CpuOptions;
+use crate::engine::gpu::GpuOptions;
 use crate::engine::gpu::device::Gpu;
-use crate::engine::gpu::{GpuEngine, GpuOptions};
-use crate::engine::reference::ReferenceEngine;
 use crate::engine::sleep::Sleep;
-use crate::engine::{Engine, EngineKind, memory};
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Topology};
 use crate::pattern::Pattern;
@@ -49,24 +50,22 @@ pub struct WorldBuilder {
 }
 
 impl WorldBuilder {
-    /// Each side is 1 to 2,000,000,000 cells. The default is the pattern's own grid, or else a
-    /// grid with room around the pattern, or else 1024x1024. As in Golly, a side grows to twice the
-    /// range of a Larger than Life rule.
+    /// Each side is 1 to 2,000,000,000 cells. Without a size, a pattern runs on its own grid or on
+    /// the infinite plane, and an empty world is 1024x1024. On the infinite plane, this is the size
+    /// of a soup. As in Golly, a side grows to twice the range of a Larger than Life rule.
     pub fn size(mut self, width: u64, height: u64) -> Self {
         self.request.size = Some((width, height));
         self
     }
 
-    /// The default is the pattern's own, or else a torus.
+    /// A size alone means a torus. A finite topology with no size gets room around the pattern.
     pub fn topology(mut self, topology: Topology) -> Self {
-        if self.request.topology.replace(topology).is_some_and(|earlier| earlier != topology) {
-            self.request.joint = None;
-        }
+        self.request.topology = Some(topology);
         self
     }
 
     /// Sets the size and the topology from one of Golly's grid suffixes. Only this can give a
-    /// shift, or choose the twisted edges of a Klein bottle.
+    /// shift, choose the twisted edges of a Klein bottle, or make one side infinite with a 0.
     ///
     /// ```
     /// let world = toruslife::World::builder().grid("K40*,20")?.build()?;
@@ -75,12 +74,12 @@ impl WorldBuilder {
     /// ```
     pub fn grid(self, suffix: &str) -> Result<Self> {
         let grid = suffix::grid(&format!(":{}", suffix.trim_start_matches(':')))?;
-        Ok(self.on(grid.ok_or_else(|| Error::Invalid(format!("`{suffix}` is no finite grid")))?))
+        Ok(self.on(grid.ok_or_else(|| Error::Invalid(format!("`{suffix}` is no grid")))?))
     }
 
     pub(crate) fn on(mut self, grid: Grid) -> Self {
-        (self.request.topology, self.request.joint) = (Some(grid.topology), Some(grid.joint));
-        self.size(grid.width.into(), grid.height.into())
+        (self.request.grid, self.request.size, self.request.topology) = (Some(grid), None, None);
+        self
     }
 
     /// Looks in this folder for the `.rule` file that a pattern names, if none is beside it.
@@ -115,13 +114,15 @@ impl WorldBuilder {
         self
     }
 
-    /// The threads of the CPU engine. The default is one for each core.
+    /// The threads of the CPU engine and of HashLife. The default is one for each core.
     pub fn threads(mut self, count: usize) -> Self {
         self.cpu_options.threads = Some(count);
         self
     }
 
-    /// Refuses a grid whose cells would take more memory than this.
+    /// The most memory that the cells, and HashLife's results, may take. HashLife forgets results
+    /// to stay within it, and whatever still does not fit is an error. The default is half of all
+    /// memory, or for a finite grid nearly all that is free.
     pub fn memory(mut self, bytes: u64) -> Self {
         self.memory_bytes = Some(bytes);
         self
@@ -140,74 +141,13 @@ impl WorldBuilder {
                 "cannot use {count} threads; give 1 to {MAX_THREADS}"
             )));
         }
-        let mut fallback_reason = None;
-        let (engine_kind, engine) = match self.engine {
-            EngineKind::Auto if self.adapter.is_some() => {
-                self.start_engine(EngineKind::Gpu, start)?
-            }
-            EngineKind::Auto => match self.open_gpu() {
-                // It would use the same cores as the CPU engine, and use them worse.
-                Ok(gpu) if gpu.is_software() => self.start_engine(EngineKind::Cpu, start)?,
-                gpu => gpu
-                    .and_then(|gpu| {
-                        Self { gpu: Some(gpu), ..self.clone() }.start_engine(EngineKind::Gpu, start)
-                    })
-                    .or_else(|error| {
-                        fallback_reason = error.to_string().lines().next().map(str::to_owned);
-                        self.start_engine(EngineKind::Cpu, start)
-                            .map_err(|second| roomier(error, second))
-                    })?,
-            },
-            forced => self.start_engine(forced, start)?,
-        };
-        let (grid, rule, about) = (start.grid, start.rule.clone(), start.about.clone());
-        let mut world =
-            World { grid, rule, generation: 0, about, engine, engine_kind, fallback_reason };
+        let Start { grid, ref rule, ref about, soup_size, .. } = *start;
+        let options = Self { request: Request::default(), ..self.clone() };
+        let cells = Cells::new(Workshop::new(options, grid, rule.clone()), start.soup.is_some())?;
+        let (rule, about) = (rule.clone(), about.clone());
+        let mut world = World { grid, rule, generation: 0_u8.into(), about, soup_size, cells };
         world.load(start)?;
         Ok(world)
-    }
-
-    fn open_gpu(&self) -> Result<Arc<Gpu>> {
-        self.gpu.clone().map_or_else(|| Gpu::open_headless(self.adapter.as_deref()), Ok)
-    }
-
-    fn start_engine(
-        &self,
-        kind: EngineKind,
-        start: &Start,
-    ) -> Result<(EngineKind, Box<dyn Engine>)> {
-        let Start { grid, ref rule, .. } = *start;
-        let capped = |bytes: u64| bytes.min(self.memory_bytes.unwrap_or(u64::MAX));
-        let engine: Box<dyn Engine> = match kind {
-            EngineKind::Auto | EngineKind::Gpu => {
-                let gpu = self.open_gpu()?;
-                let bytes = capped(GpuEngine::available_bytes(&gpu));
-                Box::new(GpuEngine::new(gpu, grid, rule, bytes, self.sleep, self.gpu_options)?)
-            }
-            EngineKind::Cpu => Box::new(CpuEngine::new(
-                grid,
-                rule,
-                capped(memory::host_bytes()),
-                self.sleep,
-                self.cpu_options,
-            )?),
-            EngineKind::Reference => {
-                Box::new(ReferenceEngine::new(grid, rule, capped(memory::host_bytes()))?)
-            }
-        };
-        Ok((kind, engine))
-    }
-}
-
-/// Of two refusals, the one that offers the larger grid.
-fn roomier(first: Error, second: Error) -> Error {
-    match (&first, &second) {
-        (Error::TooLarge { largest_side: a, .. }, Error::TooLarge { largest_side: b, .. })
-            if a > b =>
-        {
-            first
-        }
-        _ => second,
     }
 }
 

@@ -4,16 +4,22 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use num_bigint::BigInt;
+use num_integer::Integer;
+
 use super::World;
 use super::placement::Placement;
 use super::setup::Start;
-use crate::engine::{ALIGNMENT_CELLS, aligned};
 use crate::error::{Error, Result};
-use crate::geometry::{Area, MAX_COORDINATE};
+use crate::geometry::{Area, Grid, MAX_COORDINATE, Point, clamped, point};
 use crate::pattern::bitmap::Bitmap;
+use crate::pattern::body::Body;
 use crate::pattern::soup::Soup;
 use crate::pattern::{Pattern, soup_states};
 use crate::rule::RAINBOW_ALIVE;
+
+/// Single cells are changed a block of this side at a time.
+const BLOCK_CELLS: u32 = 1024;
 
 impl World {
     /// Brings a pattern's live cells to life, with its top-left cell at (`x`, `y`).
@@ -27,36 +33,58 @@ impl World {
                 "the position {x},{y} is more than 10^18 from 0,0"
             )));
         }
-        self.stamp(&Placement::new(Arc::clone(&pattern.body), x, y))
+        self.stamp(&Placement::new(Arc::clone(&pattern.body), point(x, y)))
     }
 
     /// Replaces all cells with random ones, of which the share `density` is alive.
     ///
     /// A cell depends only on the seed, the density and its position, on any engine and machine.
     /// Under a rule with more than two states, the live cells are in all that make sense for it.
+    /// Along an infinite side the soup is 1024 cells long, or as [`size`](super::WorldBuilder::size) says.
     pub fn fill_soup(&mut self, density: f64, seed: u64) -> Result<()> {
         self.fill(Soup::new(density, seed)?)
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
-        self.engine.fill(soup)?;
-        if soup.is_empty() || !soup_states::are_varied(&self.rule) {
+        let is_filled = self.cells.fill(soup)?;
+        let (rule, is_varied) = (&self.rule, soup_states::are_varied(&self.rule));
+        if soup.is_empty() || is_filled && !is_varied {
             return Ok(());
         }
-        let (rule, left) = (&self.rule, self.grid.left());
-        for band in self.grid.area().bands(rule.planes()) {
-            let top = self.grid.top() + i64::from(band.rows.start);
-            let cells = self.engine.read(&band)?.recoloured(rule.planes(), |column, row| {
-                soup_states::state_at(soup, rule, left + i64::from(column), top + i64::from(row))
-            });
-            self.engine.write(&band, &cells)?;
+        let [width, height] = [0, 1].map(|axis| match self.grid.sides()[axis] {
+            0 => self.soup_size[axis],
+            side => side,
+        });
+        let patch = Grid { width, height, ..self.grid };
+        self.cells.check_room_for_soup(patch)?;
+        for band in patch.area().bands(rule.planes()) {
+            let (left, top) = (patch.left(), patch.top() + i64::from(band.rows.start));
+            self.cells.change(&point(left, top), band.size(), |cells, _| {
+                if !is_filled {
+                    let mut words = vec![0; cells.row_words()];
+                    for row in 0..cells.height() {
+                        soup.fill_row(left, top + i64::from(row), &mut words);
+                        cells.copy_in(0, row, 0, &words);
+                    }
+                }
+                if is_varied {
+                    *cells = cells.recoloured(rule.planes(), |column, row| {
+                        soup_states::state_at(
+                            soup,
+                            rule,
+                            left + i64::from(column),
+                            top + i64::from(row),
+                        )
+                    });
+                }
+            })?;
         }
         Ok(())
     }
 
     /// Kills all cells. The generation count goes on.
     pub fn clear(&mut self) -> Result<()> {
-        self.engine.fill(Soup::EMPTY)
+        self.fill(Soup::EMPTY)
     }
 
     /// Whether a cell is in any state but 0.
@@ -76,12 +104,12 @@ impl World {
     /// # Ok::<(), toruslife::Error>(())
     /// ```
     pub fn state(&self, x: i64, y: i64) -> Result<u32> {
-        let Some((column, row)) = self.grid.locate(x, y) else {
-            return Ok(0);
-        };
-        let area =
-            aligned(&Area { columns: column..column + 1, rows: row..row + 1 }, self.grid.width);
-        Ok(self.engine.read(&area)?.get(column - area.columns.start, 0))
+        self.state_at(&point(x, y))
+    }
+
+    pub(crate) fn state_at(&self, position: &Point) -> Result<u32> {
+        let read = |position: Point| Ok(self.cells.read(&position, [1, 1])?.get(0, 0));
+        self.grid.locate(position).map_or(Ok(0), read)
     }
 
     /// Sets one cell to state 1 or 0; in Rainbow Life a live one is white. For many,
@@ -99,32 +127,31 @@ impl World {
         if !self.rule.has_state(state) {
             return Err(Error::Invalid(format!("{} has no state {state}", self.rule)));
         }
-        if self.grid.locate(x, y).is_none() {
+        if self.grid.locate(&point(x, y)).is_none() {
             return Err(Error::Invalid(format!("{x},{y} lies outside the {}", self.grid)));
         }
-        self.set_cells([(x, y)], state)
+        self.set_cells([point(x, y)], state)
     }
 
     /// Positions outside the grid are passed over.
     pub(crate) fn set_cells(
         &mut self,
-        positions: impl IntoIterator<Item = (i64, i64)>,
+        positions: impl IntoIterator<Item = Point>,
         state: u32,
     ) -> Result<()> {
-        const BLOCK_CELLS: u32 = 8 * ALIGNMENT_CELLS;
-        let mut blocks: BTreeMap<(u32, u32), Vec<(u32, u32)>> = BTreeMap::new();
-        for (column, row) in positions.into_iter().filter_map(|(x, y)| self.grid.locate(x, y)) {
-            blocks
-                .entry((column / BLOCK_CELLS, row / BLOCK_CELLS))
-                .or_default()
-                .push((column, row));
+        let mut blocks: BTreeMap<Point, Vec<(u32, u32)>> = BTreeMap::new();
+        for position in positions.into_iter().filter_map(|position| self.grid.locate(&position)) {
+            let [column, row] =
+                position.each_ref().map(|at| clamped(&at.mod_floor(&BLOCK_CELLS.into())) as u32);
+            let [x, y] = position;
+            blocks.entry([x - column, y - row]).or_default().push((column, row));
         }
-        for cells in blocks.values() {
+        for (block, cells) in &blocks {
             let areas = cells.iter().map(|&(x, y)| Area { columns: x..x + 1, rows: y..y + 1 });
             let Some(area) = areas.reduce(|a, b| a.union(&b)) else { continue };
-            self.change(&area, |bitmap, left| {
+            self.cells.change(&area.corner_from(block), area.size(), |bitmap, left| {
                 for &(column, row) in cells {
-                    bitmap.set(column - left, row - area.rows.start, state);
+                    bitmap.set(left + column - area.columns.start, row - area.rows.start, state);
                 }
             })?;
         }
@@ -133,11 +160,12 @@ impl World {
 
     /// Adds the start's cells to a world that is empty.
     pub(super) fn load(&mut self, start: &Start) -> Result<()> {
-        self.generation = start.generation;
+        self.generation = start.generation.clone();
         if let Some(soup) = start.soup {
             self.fill(soup)?;
         }
-        start.placements.iter().try_for_each(|placement| self.stamp(placement))
+        start.placements.iter().try_for_each(|placement| self.stamp(placement))?;
+        self.cells.settle_in()
     }
 
     /// Goes back to a start that has this world's grid and rule.
@@ -152,53 +180,54 @@ impl World {
     fn stamp(&mut self, placement: &Placement) -> Result<()> {
         placement.check_fit(self.grid, "the pattern")?;
         placement.check_states(&self.rule, "the pattern")?;
-        let rule = self.rule.clone();
-        let corner =
-            placement.live_positions().and_then(|[x, y]| self.grid.locate(x.start, y.start));
-        let Some((bounds, (left, top))) = placement.part.clone().zip(corner) else {
+        let Some(part) = placement.part.clone() else {
             return Ok(());
         };
-        for (rows, first_row) in split_at_seam(&bounds.rows, top, self.grid.height) {
-            for (columns, first_column) in split_at_seam(&bounds.columns, left, self.grid.width) {
-                let piece = Area { columns, rows: rows.clone() };
-                let column_of = |column: u32| column - piece.columns.start + first_column;
-                let row_of = |row: u32| row - piece.rows.start + first_row;
-                for band in piece.bands(rule.planes()).filter(|band| placement.body.touches(band)) {
-                    let area = Area {
-                        columns: column_of(band.columns.start)..column_of(band.columns.end),
-                        rows: row_of(band.rows.start)..row_of(band.rows.end),
+        let Self { grid, rule, cells, .. } = self;
+        if let Body::Tree(cropped) = &*placement.body
+            && (cells.tree().is_some() || !grid.is_finite())
+            && placement.lies_within(*grid)
+            && placement.part == placement.body.bounds()
+        {
+            let by = [0, 1].map(|axis| &placement.corner[axis] - &cropped.corner[axis]);
+            let recolour = |cells: Bitmap| placement.in_states_of(rule, cells);
+            return cells.move_to_tree()?.graft(&cropped.tree, &by, &recolour);
+        }
+        let Some([left, top]) = grid.locate(&part.corner_from(&placement.corner)) else {
+            return Ok(());
+        };
+        for (rows, y) in split_at_seam(&part.rows, &top, grid.height) {
+            for (columns, x) in split_at_seam(&part.columns, &left, grid.width) {
+                let (whole, origin) = (Area { columns, rows: rows.clone() }, [x, y.clone()]);
+                let areas: Box<dyn Iterator<Item = Area>> =
+                    match cells.tree().is_some() || !grid.is_finite() {
+                        true => Box::new(placement.body.pieces(whole)),
+                        false => Box::new(
+                            whole.bands(rule.planes()).filter(|band| placement.body.touches(band)),
+                        ),
                     };
-                    self.change(&area, |bitmap, left| {
-                        bitmap.overlay(&placement.painted(
-                            &rule,
-                            &band,
-                            area.columns.start - left,
-                            bitmap.width(),
-                        ));
+                for area in areas {
+                    cells.change(&area.corner_from(&origin), area.size(), |bitmap, left| {
+                        bitmap.overlay(&placement.painted(rule, &area, left, bitmap.width()));
                     })?;
                 }
             }
         }
         Ok(())
     }
-
-    /// Lets `edit` change the rows of `area`. It gets them from some column on, and that column.
-    fn change(&mut self, area: &Area, edit: impl FnOnce(&mut Bitmap, u32)) -> Result<()> {
-        let area = aligned(area, self.grid.width);
-        let mut bitmap = self.engine.read(&area)?;
-        edit(&mut bitmap, area.columns.start);
-        self.engine.write(&area, &bitmap)
-    }
 }
 
-/// The parts of `cells` before and after the seam if they start at `first`, and where each starts.
+/// The parts of `cells` before and after the seam if they start at position `first`, each with the
+/// position that column or row 0 would then have.
 fn split_at_seam(
     cells: &Range<u32>,
-    first: u32,
+    first: &BigInt,
     side: u32,
-) -> impl Iterator<Item = (Range<u32>, u32)> {
-    let seam = cells.end.min(cells.start + (side - first));
-    [(cells.start..seam, first), (seam..cells.end, 0)]
+) -> impl Iterator<Item = (Range<u32>, BigInt)> + use<> {
+    let room =
+        if side == 0 { cells.len() as i64 } else { i64::from(side - side / 2) - clamped(first) };
+    let (seam, origin) = (cells.end.min(cells.start + room as u32), first - cells.start);
+    [(cells.start..seam, origin.clone()), (seam..cells.end, origin - side)]
         .into_iter()
         .filter(|(part, _)| !part.is_empty())
 }

@@ -1,20 +1,26 @@
 //! Gets cells out of a world, a band of rows at a time.
 
-use std::collections::VecDeque;
 use std::fmt::{self, Write};
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::World;
-use crate::engine::aligned;
+use super::cells::Home;
 use crate::error::{Error, Result};
 use crate::format::atomic::AtomicFile;
-use crate::format::save::{Band, Contents, Format};
-use crate::geometry::Area;
+use crate::format::band::{Band, Runs};
+use crate::format::save::{Contents, Format};
+use crate::geometry::{Point, Rectangle, clamped, corner_of, size_of_rectangle};
+use crate::pattern::bitmap::Bitmap;
+use crate::pattern::quadtree::store::LEAF_SIDE;
+use crate::pattern::quadtree::{GOLLY_CENTRE, Quadtree};
 use crate::pattern::shape::Shape;
 use crate::pattern::{Header, Pattern};
 use crate::rule::suffix;
+
+/// A band from a tree ends after about this many runs.
+const BAND_RUNS: usize = 1 << 20;
 
 /// A larger world is displayed as one line.
 const MAX_DISPLAYED_CELLS: u64 = 1 << 24;
@@ -25,7 +31,7 @@ impl World {
     ///
     /// All keep the name and comments of the file that the world came from, and all but plaintext
     /// its rule, grid, position and generation. A format that cannot hold the rule's states is an
-    /// error. A file that is there already is replaced in one step, or not at all.
+    /// error, and only macrocell holds cells of any extent. A file that is there already is replaced in one step, or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_unless(path.as_ref(), &AtomicBool::new(false))
     }
@@ -38,75 +44,89 @@ impl World {
             Err(source) => Error::Write { path: path.to_owned(), source },
         };
         let (bounds, header) = self.describe()?;
-        let bands = || -> Box<dyn Iterator<Item = io::Result<Band>>> {
-            Box::new(self.bands_of(&bounds).map(|band| band.map_err(io::Error::other)))
-        };
-        let size = [bounds.width(), bounds.height()];
-        let contents = Contents { header: &header, rule: &self.rule, size, bands: &bands };
         let mut file = AtomicFile::create(path).map_err(failed)?;
-        format
-            .write(&mut Cancellable { out: file.contents(), cancelled }, &contents)
-            .map_err(failed)?;
-        file.commit().map_err(failed)
+        let out = &mut Cancellable { out: file.contents(), cancelled };
+        let written = match self.cells.tree().filter(|tree| tree.centre == GOLLY_CENTRE) {
+            Some(tree) if format.takes_a_tree() => {
+                format.write_tree(out, &header, &self.rule, tree)
+            }
+            None if format.takes_a_tree() => {
+                format.write_tree(out, &header, &self.rule, &self.cells.copy_as_tree(GOLLY_CENTRE)?)
+            }
+            _ => {
+                let size = format.size_within_limits(path, &bounds, &self.population_big()?)?;
+                let bands = || -> Box<dyn Iterator<Item = io::Result<Band>>> {
+                    Box::new(
+                        self.bands(corner_of(&bounds), size)
+                            .map(|band| band.map_err(io::Error::other)),
+                    )
+                };
+                format.write(
+                    out,
+                    &Contents { header: &header, rule: &self.rule, size, bands: &bands },
+                )
+            }
+        };
+        written.and_then(|()| file.commit()).map_err(failed)
     }
 
     /// The live cells, cropped to their bounding box. The pattern remembers the rule, grid, position
     /// and generation, so [`WorldBuilder::pattern`](super::WorldBuilder::pattern) makes a copy.
     pub fn to_pattern(&self) -> Result<Pattern> {
         let (bounds, header) = self.describe()?;
+        if self.cells.tree().is_some() {
+            return Ok(Pattern::new(self.cells.copy_as_tree(GOLLY_CENTRE)?, header));
+        }
         let mut shape = Shape::default();
-        for band in self.bands_of(&bounds) {
-            let Band { cells, left, top } = band?;
-            shape.push_rows(&cells, left, top);
+        let size = size_of_rectangle(&bounds).each_ref().map(|side| clamped(side) as u32);
+        for band in self.bands(corner_of(&bounds), size) {
+            if let Band::Packed { cells, left, top } = band? {
+                shape.push_rows(&cells, left, top);
+            }
         }
         Ok(Pattern::new(shape, header))
     }
 
-    /// The bounding box of the live cells, if there are any.
-    pub(crate) fn live_bounds(&self) -> Result<Option<Area>> {
-        let mut bands: VecDeque<Area> = self.grid.area().bands(self.rule.planes()).collect();
-        let mut all: Option<Area> = None;
-        // From the bottom up to the first cell, then from the top: a soup is settled in two bands.
-        while let Some(band) = if all.is_none() { bands.pop_back() } else { bands.pop_front() } {
-            if let Some(Area { columns, rows }) = self.engine.read(&band)?.live_bounds() {
-                let rows = band.rows.start + rows.start..band.rows.start + rows.end;
-                let area = Area { columns, rows };
-                let has_bottom = all.is_some();
-                let both = all.map_or(area.clone(), |all| all.union(&area));
-                if both.width() == self.grid.width && has_bottom {
-                    return Ok(Some(both));
-                }
-                all = Some(both);
-            }
-        }
-        Ok(all)
-    }
-
     /// The bounding box, which is empty at (0, 0) if no cell lives, and the header that goes with it.
-    fn describe(&self) -> Result<(Area, Header)> {
-        let (column, row) = (self.grid.width / 2, self.grid.height / 2);
-        let bounds =
-            self.live_bounds()?.unwrap_or(Area { columns: column..column, rows: row..row });
-        let x = self.grid.left() + i64::from(bounds.columns.start);
-        let y = self.grid.top() + i64::from(bounds.rows.start);
+    fn describe(&self) -> Result<(Rectangle, Header)> {
+        let bounds = self.bounds()?.unwrap_or_default();
         let header = Header {
             rule: Some(format!("{}{}", self.rule, suffix::of(self.grid))),
             own_rule: Some(self.rule.clone()),
             about: self.about.clone(),
-            position: Some((x, y)),
-            generation: Some(self.generation),
+            position: Some(corner_of(&bounds)),
+            generation: Some(self.generation.clone()),
             ..Header::default()
         };
         Ok((bounds, header))
     }
 
-    fn bands_of<'a>(&'a self, bounds: &'a Area) -> impl Iterator<Item = Result<Band>> + 'a {
-        aligned(bounds, self.grid.width).bands(self.rule.planes()).map(|area| {
-            let (left, top) =
-                (bounds.columns.start - area.columns.start, area.rows.start - bounds.rows.start);
-            Ok(Band { cells: self.engine.read(&area)?, left, top })
-        })
+    /// The rectangle is the bounding box.
+    fn bands(&self, corner: Point, size: [u32; 2]) -> Box<dyn Iterator<Item = Result<Band>> + '_> {
+        match self.cells.home() {
+            Home::Dense(dense) => Box::new(dense.bands(&corner, size)),
+            Home::Tree(tree) => Box::new(listed_bands(tree, &corner, size).map(Ok)),
+        }
     }
+}
+
+fn listed_bands<'a>(
+    tree: &'a Quadtree,
+    corner: &Point,
+    size: [u32; 2],
+) -> impl Iterator<Item = Band> + use<'a> {
+    let mut strips = tree.strips(corner, size.map(i64::from));
+    std::iter::from_fn(move || {
+        let mut runs = Runs::default();
+        while runs.len() < BAND_RUNS
+            && let Some(strip) = strips.next()
+        {
+            for ((x, y), state) in (0..LEAF_SIDE).flat_map(|row| tree.cells_of(&strip, row)) {
+                runs.push(x as u32..x as u32 + 1, y as u32, state);
+            }
+        }
+        (runs.len() > 0).then_some(Band::Listed(runs))
+    })
 }
 
 struct Cancellable<'a> {
@@ -127,16 +147,30 @@ impl io::Write for Cancellable<'_> {
     }
 }
 
-/// The whole grid as rows of `.` and, for any other state, `O`. A world of over 2^24 cells is described in a line.
+impl World {
+    /// What is displayed, unless that is too much.
+    fn picture(&self) -> Result<Option<Bitmap>> {
+        let bounds = if self.grid.is_finite() { None } else { self.bounds()? }.unwrap_or_default();
+        let (mut corner, mut size) = (corner_of(&bounds), size_of_rectangle(&bounds));
+        for axis in (0..2).filter(|&axis| self.grid.sides()[axis] != 0) {
+            (corner[axis], size[axis]) =
+                (self.grid.corner()[axis].into(), self.grid.sides()[axis].into());
+        }
+        let size = size.each_ref().map(|side| clamped(side).clamp(1, u32::MAX.into()) as u32);
+        let fits = u64::from(size[0]) * u64::from(size[1]) <= MAX_DISPLAYED_CELLS;
+        fits.then(|| self.cells.read(&corner, size)).transpose()
+    }
+}
+
+/// The whole grid as rows of `.` and, for any other state, `O`. Along an infinite side, only as far
+/// as there are live cells. A world of over 2^24 cells is described in a line.
 impl fmt::Display for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { grid, rule, generation, .. } = self;
-        if grid.cell_count() > MAX_DISPLAYED_CELLS {
-            return write!(f, "a {grid} under {rule} at generation {generation}");
-        }
         // Returning an error would make `println!` panic.
-        let cells = match self.engine.read(&grid.area()) {
-            Ok(cells) => cells,
+        let cells = match self.picture() {
+            Ok(Some(cells)) => cells,
+            Ok(None) => return write!(f, "a {grid} under {rule} at generation {generation}"),
             Err(error) => return write!(f, "a {grid} that cannot be read: {error}"),
         };
         for row in 0..cells.height() {

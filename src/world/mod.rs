@@ -1,22 +1,30 @@
 //! [`World`], the library's front door: an engine, a rule and a generation count.
 
 mod builder;
+pub(crate) mod cells;
+pub(crate) mod dense;
 mod edit;
 mod export;
+mod pilot;
 pub(crate) mod placement;
 pub(crate) mod setup;
+mod workshop;
 
 use std::fmt;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
-use crate::engine::{Engine, EngineKind};
+use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
+
+use crate::engine::EngineKind;
 use crate::error::{Error, Result};
-use crate::geometry::{Grid, Topology};
+use crate::geometry::{GENERATION_BITS, Grid, Topology, last_generation};
 use crate::pattern::About;
 use crate::rule::Rule;
 pub use builder::WorldBuilder;
+use cells::Cells;
 
-/// A grid of cells that a rule steps.
+/// A grid of cells, or the infinite plane, that a rule steps.
 ///
 /// Coordinates are Golly's: x grows to the right, y downwards, and (0, 0) is the middle of the
 /// grid, whose top-left cell is at (-(width / 2), -(height / 2)). On a torus, any coordinate wraps.
@@ -37,13 +45,12 @@ pub use builder::WorldBuilder;
 pub struct World {
     grid: Grid,
     rule: Rule,
-    generation: u64,
+    generation: BigUint,
     /// From the files that it started with.
     about: About,
-    engine: Box<dyn Engine>,
-    engine_kind: EngineKind,
-    /// Why `auto` could not use the engine that it wanted.
-    fallback_reason: Option<String>,
+    /// The sides that a soup has where the grid's are infinite.
+    soup_size: [u32; 2],
+    cells: Cells,
 }
 
 impl World {
@@ -57,6 +64,24 @@ impl World {
         Self::builder().size(width, height).topology(Topology::Bounded).build()
     }
 
+    /// The infinite plane under B3/S23.
+    ///
+    /// ```
+    /// use toruslife::{BigInt, BigUint, Pattern, World};
+    ///
+    /// let mut world = World::infinite()?;
+    /// world.place(&Pattern::named("glider")?, 0, 0)?;
+    /// world.advance_big(&BigUint::from(2_u8).pow(100))?;
+    ///
+    /// // A glider moves a cell in four generations.
+    /// let [columns, _] = world.bounds()?.unwrap();
+    /// assert_eq!(columns.start, BigInt::from(2).pow(98));
+    /// # Ok::<(), toruslife::Error>(())
+    /// ```
+    pub fn infinite() -> Result<Self> {
+        Self::builder().topology(Topology::Infinite).build()
+    }
+
     /// Starts a world with a chosen rule, engine or pattern file.
     pub fn builder() -> WorldBuilder {
         WorldBuilder::default()
@@ -68,6 +93,11 @@ impl World {
     /// kernel. The answer is kept in the user's cache folder.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         self.advance_watched(generations, |_| ControlFlow::Continue(()))
+    }
+
+    /// Like [`World::advance`], for any number of generations. The count goes up to 2^1000.
+    pub fn advance_big(&mut self, generations: &BigUint) -> Result<()> {
+        self.advance_by(generations, |_| ControlFlow::Continue(()))
     }
 
     /// Like [`World::advance`], but calls `watch` with the generation many times a second.
@@ -90,63 +120,94 @@ impl World {
         generations: u64,
         mut watch: impl FnMut(u64) -> ControlFlow<()>,
     ) -> Result<()> {
+        self.advance_by(&generations.into(), |generation| watch(saturated(generation)))
+    }
+
+    pub(crate) fn advance_by(
+        &mut self,
+        generations: &BigUint,
+        mut watch: impl FnMut(&BigUint) -> ControlFlow<()>,
+    ) -> Result<()> {
         let end = self.generation_after(generations)?;
-        self.engine.tune_for(generations)?;
+        self.cells.tune_for(saturated(generations))?;
         while self.generation < end {
-            self.advance_some(end - self.generation)?;
-            if watch(self.generation).is_break() {
+            let left = &end - &self.generation;
+            self.advance_some(&left, left.to_f64().unwrap_or(f64::MAX))?;
+            if watch(&self.generation).is_break() {
                 break;
             }
         }
         Ok(())
     }
 
-    /// Works for one time slice towards this many more generations.
-    pub(crate) fn advance_some(&mut self, most: u64) -> Result<()> {
-        if let most @ 1.. = most.min(u64::MAX - self.generation) {
-            self.generation += self.engine.advance_some(self.generation, most)?;
+    /// Works for one time slice towards `most` more generations. `auto` changes engines only if
+    /// that should pay within the `horizon` of generations that are still to come.
+    pub(crate) fn advance_some(&mut self, most: &BigUint, horizon: f64) -> Result<()> {
+        let most = (last_generation() - &self.generation).min(most.clone());
+        if most != BigUint::ZERO {
+            self.generation += self.cells.advance_some(self.generation.bit(0), &most, horizon)?;
         }
         Ok(())
     }
 
-    fn generation_after(&self, generations: u64) -> Result<u64> {
-        self.generation.checked_add(generations).ok_or_else(|| {
+    fn generation_after(&self, generations: &BigUint) -> Result<BigUint> {
+        Some(&self.generation + generations).filter(|end| *end <= last_generation()).ok_or_else(|| {
             Error::Invalid(format!(
-                "{generations} generations after generation {} is past the limit of 2^64 - 1",
+                "{generations} generations after generation {} is past the limit of 2^{GENERATION_BITS}",
                 self.generation
             ))
         })
     }
 
     /// Compiles what a run of this length needs, so that timing the run counts only stepping.
-    pub(crate) fn prepare(&mut self, generations: u64) -> Result<()> {
+    pub(crate) fn prepare(&mut self, generations: &BigUint) -> Result<()> {
         self.generation_after(generations)?;
-        self.engine.tune_for(generations)?;
-        self.engine.prepare(self.generation, generations)
+        self.cells.tune_for(saturated(generations))?;
+        self.cells.prepare(self.generation.bit(0), saturated(generations))
     }
 
-    /// How many generations the world has run, counting those of the file that it came from.
+    /// How many generations the world has run, counting those of the file that it came from, or
+    /// `u64::MAX` if there are more.
     pub fn generation(&self) -> u64 {
-        self.generation
+        saturated(&self.generation)
     }
 
-    /// The number of live cells, which are those in any state but 0.
+    /// Like [`World::generation`], however many there are.
+    pub fn generation_big(&self) -> &BigUint {
+        &self.generation
+    }
+
+    /// The number of live cells, which are those in any state but 0. It is an error if there are
+    /// more than `u64::MAX`.
     pub fn population(&self) -> Result<u64> {
-        self.engine.population()
+        let count = self.population_big()?;
+        count.to_u64().ok_or_else(|| {
+            Error::Invalid(format!("a population of {count} needs `World::population_big`"))
+        })
+    }
+
+    /// Like [`World::population`], however many there are.
+    pub fn population_big(&self) -> Result<BigUint> {
+        self.cells.population()
+    }
+
+    /// The x and the y positions of the smallest rectangle around the live cells, if there are any.
+    pub fn bounds(&self) -> Result<Option<[Range<BigInt>; 2]>> {
+        self.cells.bounds()
     }
 
     /// A digest of the live cells, their states and their positions, the same on every engine and machine.
     /// It tells worlds apart, but is no defence against someone who sets out to forge one.
     pub fn hash(&self) -> Result<String> {
-        Ok(self.engine.hash()?.to_string())
+        Ok(self.cells.hash()?.to_string())
     }
 
-    /// The number of columns.
+    /// The number of columns, or as in Golly 0 if there is no end to them.
     pub fn width(&self) -> u64 {
         self.grid.width.into()
     }
 
-    /// The number of rows.
+    /// The number of rows, or 0 if there is no end to them.
     pub fn height(&self) -> u64 {
         self.grid.height.into()
     }
@@ -161,27 +222,51 @@ impl World {
         &self.rule
     }
 
-    /// The engine that really runs, so never [`EngineKind::Auto`].
+    /// Goes on under another rule, with the same cells, grid and generation. Nothing that HashLife
+    /// has remembered is kept. After an error, such as for a state that the rule lacks, the world is
+    /// as it was.
+    ///
+    /// ```
+    /// let mut world = toruslife::World::infinite()?;
+    /// world.place(&toruslife::Pattern::named("block")?, 0, 0)?;
+    /// world.advance(8)?;
+    /// world.set_rule("B3/S".parse()?)?;
+    /// world.advance(8)?;
+    /// assert_eq!(world.population()?, 0);
+    /// # Ok::<(), toruslife::Error>(())
+    /// ```
+    pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        let builder = self.cells.options().clone().on(self.grid).rule(rule);
+        *self = Self { soup_size: self.soup_size, ..builder.pattern(&self.to_pattern()?).build()? };
+        Ok(())
+    }
+
+    /// The engine that really runs now, so never [`EngineKind::Auto`].
     pub fn engine(&self) -> EngineKind {
-        self.engine_kind
+        self.cells.engine()
     }
 
     /// The name of the graphics adapter, if the GPU engine runs.
     pub fn adapter(&self) -> Option<&str> {
-        self.engine.as_gpu().map(|engine| engine.gpu().info.name.as_str())
+        self.cells.adapter()
     }
 
+    #[cfg(feature = "viewer")]
     pub(crate) fn grid(&self) -> Grid {
         self.grid
     }
 
-    pub(crate) fn cells(&self) -> &dyn Engine {
-        self.engine.as_ref()
+    pub(crate) fn cells(&self) -> &Cells {
+        &self.cells
     }
 
     pub(crate) fn fallback_reason(&self) -> Option<&str> {
-        self.fallback_reason.as_deref()
+        self.cells.fallback_reason()
     }
+}
+
+pub(crate) fn saturated(count: &BigUint) -> u64 {
+    count.to_u64().unwrap_or(u64::MAX)
 }
 
 impl fmt::Debug for World {
@@ -190,7 +275,7 @@ impl fmt::Debug for World {
             .field("grid", &format_args!("{}", self.grid))
             .field("rule", &format_args!("{}", self.rule))
             .field("generation", &self.generation)
-            .field("engine", &self.engine_kind)
+            .field("engine", &self.engine())
             .finish_non_exhaustive()
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::geometry::{Area, Grid, MAX_SIDE};
+use crate::geometry::{Area, Grid, MAX_SIDE, Point, clamped};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::body::Body;
 use crate::pattern::soup_states::rainbow_state;
@@ -17,27 +17,27 @@ pub(crate) struct Placement {
     pub body: Arc<Body>,
     /// The part that is placed, if any cell is.
     pub part: Option<Area>,
-    pub x: i64,
-    pub y: i64,
+    pub corner: Point,
 }
 
 impl Placement {
-    pub fn new(body: Arc<Body>, x: i64, y: i64) -> Self {
-        Self { part: body.bounds(), body, x, y }
+    pub fn new(body: Arc<Body>, corner: Point) -> Self {
+        Self { part: body.bounds(), body, corner }
     }
 
-    /// The x and y positions of the part that is placed.
+    /// The x and y positions of the part that is placed, as far as a finite grid can tell.
     pub fn live_positions(&self) -> Option<[Range<i64>; 2]> {
         let Area { columns, rows } = self.part.clone()?;
         let moved =
             |range: Range<u32>, by: i64| by + i64::from(range.start)..by + i64::from(range.end);
-        Some([moved(columns, self.x), moved(rows, self.y)])
+        Some([moved(columns, clamped(&self.corner[0])), moved(rows, clamped(&self.corner[1]))])
     }
 
     pub(super) fn lies_within(&self, grid: Grid) -> bool {
-        self.live_positions().is_none_or(|[xs, ys]| {
-            side_to_reach(&xs) <= grid.width.into() && side_to_reach(&ys) <= grid.height.into()
-        })
+        let fits = |(positions, side): (&Range<i64>, u32)| {
+            side == 0 || side_to_reach(positions) <= side.into()
+        };
+        self.live_positions().is_none_or(|all| all.iter().zip(grid.sides()).all(fits))
     }
 
     /// Rainbow's colours are dropped under another rule, and under Rainbow any state is a colour.
@@ -55,9 +55,12 @@ impl Placement {
 
     /// The cells of an area in the rule's states, from column `left` of a bitmap of this width on.
     pub fn painted(&self, rule: &Rule, area: &Area, left: u32, width: u32) -> Bitmap {
+        self.in_states_of(rule, self.body.painted(area, left, width))
+    }
+
+    pub fn in_states_of(&self, rule: &Rule, cells: Bitmap) -> Bitmap {
         // About 0.38 of the way round, so that states that follow each other look different.
         const HUE_STEP: u32 = 584;
-        let cells = self.body.painted(area, left, width);
         match (rule.is_rainbow(), self.body.highest_state() >= RAINBOW_ALIVE) {
             (true, false) => cells
                 .recoloured(rule.planes(), |x, y| rainbow_state(cells.get(x, y) * HUE_STEP % HUES)),
@@ -66,12 +69,26 @@ impl Placement {
         }
     }
 
+    /// Only the plane holds a pattern of any size.
+    pub fn check_extent(&self, grid: Grid, label: &str) -> Result<()> {
+        match self.body.size() {
+            [width, height] if grid != Grid::PLANE && (&width).max(&height) > &MAX_SIDE.into() => {
+                Err(Error::Invalid(format!(
+                    "{label} is {width}x{height}, and a grid is at most {MAX_SIDE} cells a side"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn check_fit(&self, grid: Grid, label: &str) -> Result<()> {
+        self.check_extent(grid, label)?;
         let Some((part, [xs, ys])) = self.part.as_ref().zip(self.live_positions()) else {
             return Ok(());
         };
-        let (width, height) = (part.width(), part.height());
-        if width > grid.width || height > grid.height {
+        if part.size().into_iter().zip(grid.sides()).any(|(cells, side)| side != 0 && cells > side)
+        {
+            let [width, height] = part.size();
             return Err(Error::Invalid(format!(
                 "{label} does not fit on a {grid}; it needs a size of at least {width}x{height}"
             )));
@@ -87,7 +104,7 @@ impl Placement {
         };
         Err(Error::Invalid(format!(
             "{label} at {},{} sticks out of a {grid}, whose middle is 0,0; {advice}",
-            self.x, self.y
+            self.corner[0], self.corner[1]
         )))
     }
 }

@@ -5,15 +5,17 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use num_bigint::BigUint;
+
 use super::placement::{Placement, side_to_reach};
 use crate::error::{Error, Result};
-use crate::geometry::{Area, Grid, Joint, MAX_SIDE, Topology, overlap};
+use crate::geometry::{Area, Grid, MAX_SIDE, Point, Topology, clamped, overlap, point};
 use crate::pattern::soup::Soup;
 use crate::pattern::{About, Pattern, soup_states};
 use crate::rule::{Family, Rule, find, suffix};
 
-/// The side of a grid that nothing else decides, and the least room around a pattern.
-const DEFAULT_SIDE: u64 = 1024;
+/// The side of a grid or a soup that nothing else decides, and the least room around a pattern.
+pub(crate) const DEFAULT_SIDE: u64 = 1024;
 
 /// A pattern farther than this from (0, 0) wraps, and does not stretch the grid to reach it.
 const MAX_DETOUR: u64 = 1 << 14;
@@ -32,8 +34,8 @@ pub(crate) struct Request {
     pub sources: Vec<Source>,
     pub size: Option<(u64, u64)>,
     pub topology: Option<Topology>,
-    /// Of the grid that `size` and `topology` give.
-    pub joint: Option<Joint>,
+    /// From a grid suffix. A size or a topology replaces that part of it.
+    pub grid: Option<Grid>,
     pub rule: Option<Rule>,
     /// Where to look for the rules that the files name, after their own folders.
     pub rule_folders: Vec<PathBuf>,
@@ -47,8 +49,10 @@ pub(crate) struct Request {
 pub(crate) struct Start {
     pub grid: Grid,
     pub rule: Rule,
-    pub generation: u64,
+    pub generation: BigUint,
     pub soup: Option<Soup>,
+    /// The sides that a soup has where the grid's are infinite.
+    pub soup_size: [u32; 2],
     pub placements: Vec<Placement>,
     pub about: About,
     /// What the user should be told, a line each.
@@ -72,33 +76,33 @@ impl Request {
                 .unwrap_or_default(),
         };
         let mut notes = Vec::new();
-        if let Some(source) = self
-            .sources
-            .iter()
-            .find(|source| source.pattern.width().max(source.pattern.height()) > MAX_SIDE.into())
-        {
-            let (label, width, height) =
-                (&source.label, source.pattern.width(), source.pattern.height());
-            return Err(Error::Invalid(format!(
-                "{label} is {width}x{height}, and a grid is at most {MAX_SIDE} cells a side"
-            )));
-        }
         let (mut grid, sized_by) = self.grid()?;
         let least_side = if let Family::Ranged(_) = rule.family() { 2 * rule.range() } else { 0 };
-        if grid.width.min(grid.height) < least_side {
-            let [width, height] = [grid.width, grid.height].map(|side| side.max(least_side));
-            grid = Grid { width, height, ..grid }.joined(grid.joint);
+        if grid.sides().iter().any(|side| (1..least_side).contains(side)) {
+            let [width, height] =
+                grid.sides().map(|side| if side == 0 { 0 } else { side.max(least_side) });
+            grid = Grid { width, height, ..grid };
             notes.push(format!(
                 "as in Golly, a side is at least twice the range, so this runs on a {grid}"
             ));
         }
-        if sized_by == SizedBy::Default && !self.sources.is_empty() {
+        if !grid.is_finite() && !rule.keeps_empty() {
+            return Err(Error::Invalid(format!(
+                "{rule} brings empty space to life, so it needs a finite grid; --size gives one"
+            )));
+        }
+        if sized_by == SizedBy::Default && grid.is_finite() && !self.sources.is_empty() {
             notes.push(format!("no size was given, so this runs on a {grid}; --size sets another"));
         }
+        let (width, height) = self.size.unwrap_or((DEFAULT_SIDE, DEFAULT_SIDE));
+        let soup_size = Grid::new(width, height, Topology::Bounded)?.sides();
         let mut placements = Vec::new();
         for source in &self.sources {
             let wraps_too = |own: Option<Grid>| own.is_none_or(|own| own.wraps());
-            if self.size.is_some() && self.topology.is_none() && !source.grid().is_ok_and(wraps_too)
+            if self.size.is_some()
+                && self.topology.is_none()
+                && self.grid.is_none()
+                && !source.grid().is_ok_and(wraps_too)
             {
                 notes.push(format!(
                     "the grid of {} is no torus, or a shifted one, but a size alone means a plain torus; --topology sets another",
@@ -108,19 +112,31 @@ impl Request {
             let warnings = source.pattern.header.warnings.iter();
             notes.extend(warnings.map(|warning| format!("{} {warning}", source.label)));
             source.on_plane().check_states(&rule, &source.label)?;
+            source.on_plane().check_extent(grid, &source.label)?;
             let own_grid =
                 sized_by == SizedBy::File && source.at.is_none() && source.grid()?.is_some();
             placements.push(match sized_by {
+                _ if grid == Grid::PLANE => source.on_plane(),
                 _ if own_grid => source.cut_to(grid, &mut notes),
                 SizedBy::Default => source.on_plane(),
                 SizedBy::User | SizedBy::File => source.fitted_to(grid)?,
             });
         }
-        let generation = self.sources.iter().find_map(|source| source.pattern.header.generation);
-        let generation = generation.unwrap_or(0);
+        let generation =
+            self.sources.iter().find_map(|source| source.pattern.header.generation.clone());
+        let generation = generation.unwrap_or_default();
         let density = self.density.unwrap_or_else(|| soup_states::usual_density(&rule));
         let soup = self.seed.map(|seed| Soup::new(density, seed)).transpose()?;
-        Ok(Start { grid, about: self.about(&rule), rule, generation, soup, placements, notes })
+        Ok(Start {
+            grid,
+            about: self.about(&rule),
+            rule,
+            generation,
+            soup,
+            soup_size,
+            placements,
+            notes,
+        })
     }
 
     /// The first file gives the name and the author. Those of the others become comments.
@@ -141,22 +157,34 @@ impl Request {
     }
 
     fn grid(&self) -> Result<(Grid, SizedBy)> {
-        if let Some((width, height)) = self.size {
-            let topology = self.topology.unwrap_or(Topology::Torus);
-            // A topology that names the file's own keeps its twist or shift.
-            let mut grids = self.sources.iter().filter_map(|source| source.grid().ok()?);
-            let own = grids.find(|own| Some(own.topology) == self.topology).map(|own| own.joint);
-            let joint = self.joint.or(own).unwrap_or_default();
-            return Ok((Grid::new(width, height, topology)?.joined(joint), SizedBy::User));
+        if self.topology == Some(Topology::Infinite) {
+            return Ok((Grid::PLANE, SizedBy::User));
         }
-        if let Some(grid) = self.agreed("grids", "--size", Source::grid)? {
-            let Some(topology) = self.topology.filter(|&topology| topology != grid.topology) else {
-                return Ok((grid, SizedBy::File));
+        if let Some((width, height)) = self.size {
+            let asked = self.grid.filter(|grid| *grid != Grid::PLANE);
+            let topology = self.topology.or(asked.map(|grid| grid.topology));
+            // A topology that names the file's own keeps its twist or shift.
+            let grids = self.sources.iter().filter_map(|source| source.grid().ok()?);
+            let own = asked.into_iter().chain(grids).find(|own| Some(own.topology) == topology);
+            let grid = Grid::new(width, height, topology.unwrap_or(Topology::Torus))?;
+            return Ok((grid.joined(own.map(|own| own.joint).unwrap_or_default()), SizedBy::User));
+        }
+        let named = match self.grid.filter(|grid| *grid != Grid::PLANE || self.topology.is_none()) {
+            Some(grid) => Some((grid, SizedBy::User)),
+            None => self.agreed("grids", "--size", Source::grid)?.map(|grid| (grid, SizedBy::File)),
+        };
+        if let Some((grid, sized_by)) = named {
+            let grid = match self.topology.filter(|&topology| topology != grid.topology) {
+                None => grid,
+                Some(topology @ (Topology::Torus | Topology::Bounded)) if !grid.is_finite() => {
+                    Grid { topology, ..grid }
+                }
+                Some(topology) => Grid::new(grid.width.into(), grid.height.into(), topology)?,
             };
-            return Ok((
-                Grid::new(grid.width.into(), grid.height.into(), topology)?,
-                SizedBy::File,
-            ));
+            return Ok((grid, sized_by));
+        }
+        if self.topology.is_none() && self.seed.is_none() && !self.sources.is_empty() {
+            return Ok((Grid::PLANE, SizedBy::Default));
         }
         let topology = self.topology.unwrap_or(Topology::Torus);
         let boxes: Vec<[Range<i64>; 2]> =
@@ -221,20 +249,21 @@ impl Source {
     }
 
     fn grid(&self) -> Result<Option<Grid>> {
-        self.pattern.header.rule.as_deref().map_or(Ok(None), suffix::grid)
+        let grid = self.pattern.header.rule.as_deref().map_or(Ok(None), suffix::grid)?;
+        Ok(grid.filter(|grid| *grid != Grid::PLANE))
     }
 
-    fn placed_at(&self, (x, y): (i64, i64)) -> Placement {
-        Placement::new(Arc::clone(&self.pattern.body), x, y)
+    fn placed_at(&self, corner: Point) -> Placement {
+        Placement::new(Arc::clone(&self.pattern.body), corner)
     }
 
-    fn stated_position(&self) -> Option<(i64, i64)> {
-        self.at.or(self.pattern.header.position)
+    fn stated_position(&self) -> Option<Point> {
+        self.at.map(|(x, y)| point(x, y)).or_else(|| self.pattern.header.position.clone())
     }
 
     /// Where Golly puts the pattern when there is no grid.
     fn on_plane(&self) -> Placement {
-        self.placed_at(self.stated_position().unwrap_or((0, 0)))
+        self.placed_at(self.stated_position().unwrap_or_default())
     }
 
     /// Where Golly puts the pattern on a grid.
@@ -242,7 +271,7 @@ impl Source {
         let header = &self.pattern.header;
         let size = header.declared_size.unwrap_or((self.pattern.width(), self.pattern.height()));
         let position = self.stated_position().or_else(|| centred(size, grid));
-        self.placed_at(position.unwrap_or((grid.left(), grid.top())))
+        self.placed_at(position.unwrap_or(point(grid.left(), grid.top())))
     }
 
     /// On a grid that is not the file's own, no cell may be lost.
@@ -263,30 +292,36 @@ impl Source {
     fn cut_to(&self, grid: Grid, notes: &mut Vec<String>) -> Placement {
         let mut placement = self.on_grid(grid);
         let kept = |first: i64, edge: i64, side: u32| {
+            if side == 0 {
+                return Some(0..MAX_SIDE);
+            }
             // Golly reads no more of an RLE's rows and columns than the grid has.
             let read = self.pattern.header.declared_size.map_or(MAX_SIDE, |_| side);
             let kept = overlap(&(edge - first..edge - first + i64::from(side)), &(0..read.into()))?;
             Some(kept.start as u32..kept.end as u32)
         };
-        let columns = kept(placement.x, grid.left(), grid.width).unwrap_or_default();
-        let rows = kept(placement.y, grid.top(), grid.height).unwrap_or_default();
+        let [x, y] = placement.corner.each_ref().map(clamped);
+        let columns = kept(x, grid.left(), grid.width).unwrap_or_default();
+        let rows = kept(y, grid.top(), grid.height).unwrap_or_default();
         let (area, whole) = (Area { columns, rows }, &self.pattern.body);
         let part = placement.part.as_ref().and_then(|bounds| bounds.intersection(&area));
         if part != placement.part {
-            placement.part = part;
             notes.push(format!(
                 "{} of the {} cells of {} lie outside its {grid} and were dropped",
-                whole.population() - u128::from(whole.population_within(&area)),
+                whole.population() - part.as_ref().map_or(0, |part| whole.population_within(part)),
                 whole.population(),
                 self.label
             ));
+            placement.part = part;
         }
         placement
     }
 }
 
-fn centred((width, height): (u64, u64), grid: Grid) -> Option<(i64, i64)> {
-    let fits =
-        (1..=grid.width.into()).contains(&width) && (1..=grid.height.into()).contains(&height);
-    fits.then(|| (-(width as i64 / 2), -(height as i64 / 2)))
+fn centred((width, height): (u64, u64), grid: Grid) -> Option<Point> {
+    let fits = |cells: u64, side: u32| {
+        (1..=if side == 0 { MAX_SIDE } else { side }.into()).contains(&cells)
+    };
+    (fits(width, grid.width) && fits(height, grid.height))
+        .then(|| point(-(width as i64 / 2), -(height as i64 / 2)))
 }

@@ -68,10 +68,10 @@ fn a_run_goes_on_from_its_file_and_flags_win() {
 }
 
 #[test]
-fn a_pattern_with_no_size_gets_room_and_a_note() {
+fn a_torus_with_no_size_gets_room_and_a_note() {
     let sandbox = Sandbox::new();
     let output =
-        finish(&mut sandbox.command("run - --gens 40 --out g.rle --engine cpu"), "bo$2bo$3o!")
+        finish(&mut sandbox.command("run - --gens 40 --out g.rle --topology torus"), "bo$2bo$3o!")
             .success();
     assert_eq!(output.stderr.lines().count(), 1);
     assert!(output.stderr.contains("1024x1024 torus"), "{}", output.stderr);
@@ -102,9 +102,16 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         ("--size 2e9", "the largest square that fits is"),
         ("--size 8192 --memory 1M", "needs 16.00 MiB"),
         ("--density -0.1", "0 to 1"),
-        ("--topology moebius", "torus, bounded, klein, cross, sphere"),
+        ("--topology moebius", "torus, bounded, infinite, klein, cross, sphere"),
         ("--topology sphere --size 9x8", "must be square"),
-        ("--rule B3/S23:T0,10", "infinite side"),
+        ("--rule B3/S23:K0,10", "infinite side"),
+        ("glider --size 100 --engine hashlife", "powers of two"),
+        ("glider --rule B3/S23:T0,64 --engine hashlife", "64-row tube"),
+        ("glider --rule Bugs --engine hashlife", "no Larger than Life"),
+        ("glider --rule B03/S23 --engine hashlife", "B0 and no S8"),
+        ("glider --rule R2,C0,M0,S1..2,B0..3,NM", "needs a finite grid"),
+        ("--topology infinite --size 1e6 --memory 1G", "does not fit in 1.00 GiB"),
+        ("glider glider,10000000000,0 --engine cpu", "only HashLife"),
         ("--adapter no-such-card", "no usable adapter matches"),
         ("--out end.png", ".rle, .cells, .lif or .mc"),
         ("--out nowhere/end.rle", "cannot write nowhere/end.rle"),

@@ -18,6 +18,7 @@ fn every_engine_and_variant_agrees_with_the_reference() {
             assert!(ran, "no {kernel}, {strain}: {report}");
         }
     }
+    assert!(subjects.iter().any(|line| line.starts_with("hashlife, portable, tiny memory")));
     assert!(report.ends_with("bit for bit\n"), "{report}");
 }
 

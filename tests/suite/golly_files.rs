@@ -3,9 +3,9 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use toruslife::{EngineKind, Error, Pattern, World};
+use toruslife::{EngineKind, Pattern, World};
 
-use crate::oracle::{GOLLY, bgolly, bgolly_with, files_under, states_of};
+use crate::oracle::{Digest, GOLLY, bgolly, bgolly_with, files_under, states_of};
 use crate::support::{ENGINES, Sandbox};
 
 /// All but the scripts and their archives.
@@ -51,29 +51,27 @@ fn every_pattern_on_a_finite_grid_gives_gollys_cells_on_every_engine() {
     }
 }
 
-/// These are for the infinite plane, and run on a torus that they cannot cross in the time.
 #[test]
-fn every_other_pattern_is_read_and_gives_gollys_cells_if_it_is_small() {
+fn every_pattern_that_bgolly_runs_agrees_with_it_after_16_generations() {
     let mut compared = 0;
-    for file in patterns().filter(|file| !has_a_finite_grid(file)) {
+    for file in patterns() {
         let pattern = Pattern::open(&file).unwrap_or_else(|error| panic!("{error}"));
-        if pattern.width().max(pattern.height()) > 1000 {
-            continue;
-        }
-        match World::builder().pattern(&pattern).engine(EngineKind::Cpu).memory(1 << 23).build() {
-            Ok(mut world) if world.width() * world.height() <= 1 << 23 => {
-                world.advance(2).unwrap();
-                assert!(states_of(&world) == bgolly(&world, &file, 2).states, "{}", file.display());
-                compared += 1;
-            }
-            Ok(_) | Err(Error::TooLarge { .. }) => {}
-            Err(error) => {
-                let error = error.to_string();
-                assert!(error.contains("JvN") || error.contains("infinite side"), "{error}");
-            }
-        }
+        let mut world = match World::builder().pattern(&pattern).build() {
+            Ok(world) => world,
+            // These need Golly's JvN algorithm.
+            Err(error) if error.to_string().contains("JvN") => continue,
+            Err(error) => panic!("{}: {error}", file.display()),
+        };
+        world.advance(16).unwrap();
+        assert_eq!(
+            Digest::of_world(&world),
+            Digest::by_bgolly(&world, &file, 16),
+            "{}",
+            file.display()
+        );
+        compared += 1;
     }
-    assert!(compared >= 190, "only {compared} files were compared");
+    assert!(compared >= 323, "only {compared} files were compared");
 }
 
 #[test]
@@ -87,7 +85,9 @@ fn files_are_placed_on_their_grids_as_bgolly_places_them() {
     };
     let headers =
         ["x = 4, y = 3", "x = 0, y = 0", "x = 40, y = 3", "#CXRLE Pos=-2,-1 Gen=4\nx = 4, y = 3"];
-    for grid in [":T10,8", ":T11,9", ":P7,12", ":t9", ":T4,3", ":K10*,9", ":S7"] {
+    for grid in
+        [":T10,8", ":T11,9", ":P7,12", ":t9", ":T4,3", ":K10*,9", ":S7", ":T0,8", ":P7,0", ""]
+    {
         headers.iter().for_each(|header| {
             placed_alike(&format!("{header}, rule = B3/S23{grid}\nbo$2b2o$3o!\n"))
         });
@@ -119,6 +119,7 @@ fn golly_reads_back_what_we_write() {
         ("12/34/200", "T70+3,19", "a.rle a.mc"),
         ("Banks-I", "P33,20", "a.rle a.mc"),
         ("Bugs", "T90,50", "a.gz"),
+        ("B3/S23", "T0,31", "a.rle a.mc a.lif"),
     ];
     for (rule, grid, names) in worlds {
         let builder = World::builder().grid(grid).unwrap().rule(rule.parse().unwrap());

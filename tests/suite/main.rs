@@ -8,6 +8,8 @@ mod desktop;
 mod formats;
 mod golly;
 mod golly_files;
+mod hashlife;
+mod infinite;
 mod library;
 mod oracle;
 mod rules;

@@ -16,9 +16,14 @@ pub fn world_on(engine: EngineKind, width: u64, height: u64) -> World {
 
 /// The positions of the live cells, read from the world's picture.
 pub fn live_cells(world: &World) -> Cells {
-    let (left, top) = (-(world.width() as i64 / 2), -(world.height() as i64 / 2));
+    let bounds = world.bounds().unwrap().unwrap_or_default();
+    let [left, top] = [(world.width(), 0), (world.height(), 1)].map(|(side, axis)| match side {
+        0 => i64::try_from(&bounds[axis].start).unwrap(),
+        _ => -(side as i64 / 2),
+    });
     let picture = world.to_string();
-    assert_eq!(picture.lines().count() as u64, world.height());
+    assert!(picture.starts_with(['.', 'O']), "{picture}");
+    assert!(world.height() == 0 || picture.lines().count() as u64 == world.height());
     let rows = picture.lines().zip(top..);
     rows.flat_map(|(row, y)| row.match_indices('O').map(move |(x, _)| (left + x as i64, y)))
         .collect()

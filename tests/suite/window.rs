@@ -72,6 +72,29 @@ fn a_user_steps_zooms_pans_draws_and_quits() {
 }
 
 #[test]
+fn the_view_follows_a_glider_to_any_distance_where_drawing_still_works() {
+    let desktop = Desktop::open("glider --paused");
+    desktop.wait_for_title("paused at generation 0, population 5");
+    desktop.xdotool(&format!("key --delay 2 l {} Return", "plus ".repeat(90)));
+    desktop.wait_for_title("running");
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    desktop.xdotool("key Return");
+    eventually("a far generation", || {
+        desktop.xdotool("getwindowname WINDOW").contains("e2").then_some(())
+    });
+    desktop.wait_until_asleep();
+    let lit = desktop.lit_pixels();
+    assert!(
+        lit.len() >= 5 * 25
+            && lit.iter().all(|&(x, y)| x.abs_diff(500) <= 10 && y.abs_diff(275) <= 35)
+    );
+
+    desktop.xdotool("mousemove 103 103 mousedown 3 mousemove 157 103 mouseup 3");
+    desktop.wait_for_title("population 15");
+    eventually("the stroke", || desktop.lit_pixels().contains(&(130, 103)).then_some(()));
+}
+
+#[test]
 fn strokes_land_while_the_world_runs() {
     // Under this rule nothing ever changes, so all that is drawn stays.
     let desktop = Desktop::open("--density 0 --rule B/S012345678 --size 200x100 --engine cpu");

@@ -127,12 +127,19 @@ fn set_up(arguments: &Arguments) -> Result<Bench, Error> {
     let mut options = arguments.world.clone();
     options.seed.get_or_insert(DEFAULT_SEED);
     let mut builder = options.builder(Vec::new())?;
-    builder.request.size.get_or_insert((DEFAULT_SIDE, DEFAULT_SIDE));
+    if builder.request.grid.is_none() {
+        builder.request.size.get_or_insert((DEFAULT_SIDE, DEFAULT_SIDE));
+    }
     builder.cpu_options.simd = arguments.simd;
     if arguments.no_sleep {
         builder.sleep = Sleep::Never;
     }
     let start = builder.request.resolve()?;
+    if !start.grid.is_finite() {
+        return Err(Error::Invalid(
+            "a rate of cell updates needs a finite grid; time `run` instead".to_owned(),
+        ));
+    }
     builder.gpu = match Gpu::open_headless(builder.adapter.as_deref()) {
         Err(Error::NoAdapter) => None,
         gpu => Some(gpu?),

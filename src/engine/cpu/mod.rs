@@ -1,5 +1,6 @@
 //! The CPU engine: vector instructions on packed rows, many generations a pass, on all cores.
 
+pub(crate) mod blocks;
 mod gather;
 mod generations;
 mod interpreter;
@@ -50,6 +51,16 @@ pub(crate) struct CpuOptions {
     pub tile_size: Option<TileSize>,
 }
 
+impl CpuOptions {
+    /// Without a pool of its own, an engine shares rayon's.
+    pub(super) fn pool(self) -> Result<Option<Arc<rayon::ThreadPool>>> {
+        let build =
+            |count: usize| rayon::ThreadPoolBuilder::new().num_threads(count).build().map(Arc::new);
+        let pool = self.threads.map(build).transpose();
+        pool.map_err(|error| Error::System(format!("cannot start threads: {error}")))
+    }
+}
+
 /// The areas of one tile that a chore visits.
 struct Job {
     tile: usize,
@@ -67,7 +78,6 @@ struct Progress {
 pub(crate) struct CpuEngine {
     current: Tiles,
     spare: Tiles,
-    /// Without a pool of its own, it shares rayon's.
     pool: Option<Arc<rayon::ThreadPool>>,
     simd: Simd,
     /// For even and odd generations.
@@ -93,11 +103,6 @@ impl CpuEngine {
         let (planes, range) = (rule.planes(), rule.range());
         let bytes_for = |grid: Grid| Tiles::bytes(grid, planes).saturating_mul(2);
         memory::check(EngineKind::Cpu, grid, available_bytes, bytes_for)?;
-        let pool =
-            options.threads.map(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build());
-        let pool = pool
-            .transpose()
-            .map_err(|error| Error::System(format!("cannot start threads: {error}")))?;
         let threads = options.threads.unwrap_or_else(rayon::current_num_threads);
         let size =
             options.tile_size.unwrap_or_else(|| TileSize::for_threads(grid, planes, threads));
@@ -111,7 +116,7 @@ impl CpuEngine {
         Ok(Self {
             current: Tiles::new(grid, planes, size)?,
             spare: Tiles::new(grid, planes, size)?,
-            pool: pool.map(Arc::new),
+            pool: options.pool()?,
             simd: options.simd.unwrap_or_else(Simd::fastest),
             programs,
             range,
@@ -222,7 +227,10 @@ impl CpuEngine {
     }
 }
 
-fn on_pool<T: Send>(pool: Option<&rayon::ThreadPool>, work: impl FnOnce() -> T + Send) -> T {
+pub(super) fn on_pool<T: Send>(
+    pool: Option<&rayon::ThreadPool>,
+    work: impl FnOnce() -> T + Send,
+) -> T {
     match pool {
         Some(pool) => pool.install(work),
         None => rayon::scope(|_| work()),
@@ -276,6 +284,10 @@ impl Engine for CpuEngine {
         };
         on_pool(self.pool.as_deref(), || self.current.all.par_iter_mut().for_each(fill));
         Ok(())
+    }
+
+    fn awake_share(&self) -> f64 {
+        self.activity.awake_share()
     }
 
     fn population(&self) -> Result<u64> {

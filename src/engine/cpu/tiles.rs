@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engine::memory;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Area, Grid};
 use crate::pattern::bitmap::{Bitmap, WORD_CELLS};
 
@@ -83,7 +82,7 @@ impl Tiles {
             for columns in cuts(grid.width, size.columns) {
                 let area = Area { columns, rows: rows.clone() };
                 let cells = Bitmap::try_new(area.width(), area.height(), planes);
-                let cells = cells.ok_or_else(|| memory::refused(Self::bytes(grid, planes)))?;
+                let cells = cells.ok_or_else(|| Error::refused(Self::bytes(grid, planes)))?;
                 all.push(Tile { area, cells });
             }
         }

@@ -109,10 +109,6 @@ impl GpuEngine {
         })
     }
 
-    pub fn gpu(&self) -> &Arc<Gpu> {
-        &self.gpu
-    }
-
     #[cfg(feature = "viewer")]
     pub fn tiles(&self) -> &[Tile] {
         &self.tiles
@@ -181,6 +177,10 @@ impl Engine for GpuEngine {
 
     fn hash(&self) -> Result<Hash> {
         self.meters().hash(&self.gpu, &self.tiles, self.layout.grid)
+    }
+
+    fn awake_share(&self) -> f64 {
+        self.stepper.activity().awake_share()
     }
 
     fn as_gpu(&self) -> Option<&GpuEngine> {

@@ -1,23 +1,26 @@
 //! Macrocell (`.mc`): a quadtree with a node on each line, children first.
 
+mod square;
 mod write;
 
 use super::comments::{self, tagged};
 use super::scanner::{Line, Scanner, generation};
 use crate::error::Result;
-use crate::pattern::body::Body;
-use crate::pattern::quadtree::{MAX_LEVEL, NodeId, Quadtree, Square};
+use crate::geometry::{POSITION_BITS, corner_of};
 use crate::pattern::{Header, Pattern};
+use square::{NodeId, Square};
 pub(super) use write::write;
 
-/// These take 5 GiB.
+/// These take 4 GiB with two states.
 const MAX_NODES: usize = 1 << 26;
+
+const MAX_LEVEL: u32 = POSITION_BITS + 1;
 
 pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
     let mut header = Header { format: "macrocell", ..Header::default() };
     lines.iter().for_each(|line| comments::keep(&mut header.about, &line.text));
     scanner.take_line()?;
-    let mut tree = Quadtree::default();
+    let mut squares: Vec<Square> = Vec::new();
     loop {
         scanner.skip_blank_lines()?;
         let place = scanner.next_place();
@@ -29,21 +32,22 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
                     .map_err(|reason| scanner.fault_at(place, reason))?;
                 continue;
             }
-            _ if tree.len() == MAX_NODES => {
+            _ if squares.len() == MAX_NODES => {
                 return Err(scanner.fault_at(place, "the file passes the limit of 2^26 nodes"));
             }
             Some(b'.' | b'*' | b'$') => leaf(scanner)?,
-            Some(_) => node(scanner, &tree)?,
+            Some(_) => node(scanner, &squares)?,
         };
-        tree.push(square);
+        squares.push(square);
     }
-    if !tree.is_one_tree() {
+    if !square::are_one_tree(&squares) {
         header
             .warnings
             .push("has nodes that its last one does not use; it may have been cut short");
     }
-    header.position = tree.position();
-    Ok(Pattern::new(Body::Tree(tree), header))
+    let tree = square::assemble(&squares)?;
+    header.position = tree.bounds().as_ref().map(corner_of);
+    Ok(Pattern::new(tree, header))
 }
 
 fn setting(line: &str, header: &mut Header) -> Result<(), String> {
@@ -73,7 +77,7 @@ fn leaf(scanner: &mut Scanner) -> Result<Square> {
     Ok(Square::Bits(bits))
 }
 
-fn node(scanner: &mut Scanner, tree: &Quadtree) -> Result<Square> {
+fn node(scanner: &mut Scanner, squares: &[Square]) -> Result<Square> {
     const EXPECTED: &str = "expected a node: its level and four numbers";
     let line = scanner.take_line()?;
     let fault = |word: &str, reason: &str| scanner.fault_at(line.place_of(word), reason);
@@ -83,7 +87,7 @@ fn node(scanner: &mut Scanner, tree: &Quadtree) -> Result<Square> {
     };
     let number = |word: &str| word.parse::<u64>().map_err(|_| fault(word, EXPECTED));
     let level = match number(level)? {
-        number if (1..=MAX_LEVEL.into()).contains(&number) => number as u8,
+        number if (1..=MAX_LEVEL.into()).contains(&number) => number as u32,
         _ => return Err(fault(level, &format!("a level is 1 up to the limit of {MAX_LEVEL}"))),
     };
     let mut quarters = [0; 4];
@@ -91,10 +95,10 @@ fn node(scanner: &mut Scanner, tree: &Quadtree) -> Result<Square> {
         *quarter = match number(word)? {
             256.. if level == 1 => return Err(fault(word, "a state is 0 to 255")),
             number if level == 1 || number == 0 => number as NodeId,
-            id if id > tree.len() as u64 => {
+            id if id > squares.len() as u64 => {
                 return Err(fault(word, "this is a forward reference: a child must come first"));
             }
-            id if tree.square(id as NodeId).level() == level - 1 => id as NodeId,
+            id if squares[id as usize - 1].level() == level - 1 => id as NodeId,
             _ => return Err(fault(word, "a child must be of the level below")),
         };
     }

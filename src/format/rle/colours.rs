@@ -63,7 +63,7 @@ pub(super) fn write(out: &mut dyn Write, contents: &Contents) -> io::Result<()> 
     };
     for band in (contents.bands)() {
         let band = band?;
-        for row in 0..band.cells.height() {
+        for row in band.live_rows() {
             band.for_each_run(row, |columns, state| {
                 let cells = columns.filter(|_| state != 0);
                 cells.for_each(|_| bytes.extend(&state.to_be_bytes()[1..]));

@@ -3,7 +3,8 @@
 use crate::error::Result;
 use crate::format::comments::{self, tagged};
 use crate::format::preamble::starts_with;
-use crate::format::scanner::{Line, Scanner, coordinate, generation};
+use crate::format::scanner::{Line, Scanner, far_coordinate, generation};
+use crate::geometry::POSITION_BITS;
 use crate::pattern::Header;
 
 /// Takes the lines above the header, and leaves the scanner at the first line of runs.
@@ -64,9 +65,11 @@ fn read_extension(line: &str, header: &mut Header) -> Result<(), String> {
     for field in line.split_whitespace().skip(1) {
         let (key, value) = field.split_once('=').unwrap_or((field, ""));
         if key.eq_ignore_ascii_case("Pos") {
-            let position =
-                value.split_once(',').and_then(|(x, y)| coordinate(x).zip(coordinate(y)));
-            let expected = || format!("`{field}` should be Pos=X,Y, each within 10^18 of 0");
+            let position = value
+                .split_once(',')
+                .and_then(|(x, y)| Some([far_coordinate(x)?, far_coordinate(y)?]));
+            let expected =
+                || format!("`{field}` should be Pos=X,Y, each within 2^{POSITION_BITS} of 0");
             header.position = Some(position.ok_or_else(expected)?);
         } else if key.eq_ignore_ascii_case("Gen") {
             header.generation = Some(generation(value)?);

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use super::colours;
 use super::runs::LETTERS;
+use crate::format::band::{Band, Row};
 use crate::format::comments;
-use crate::format::save::{Band, Contents};
+use crate::format::save::Contents;
 use crate::rule::{Rule, suffix};
 
 pub(super) const MAX_LINE_BYTES: usize = 70;
@@ -36,8 +37,8 @@ struct Piece {
 
 pub(in crate::format) fn write(out: &mut dyn Write, contents: &Contents) -> io::Result<()> {
     let Contents { header, rule, size: [width, height], bands } = *contents;
-    let (x, y) = header.position.unwrap_or_default();
-    writeln!(out, "#CXRLE Pos={x},{y} Gen={}", header.generation.unwrap_or_default())?;
+    let [x, y] = header.position.clone().unwrap_or_default();
+    writeln!(out, "#CXRLE Pos={x},{y} Gen={}", header.generation.clone().unwrap_or_default())?;
     comments::write(out, &header.about, comments::TAGS)?;
     // Golly knows no Rainbow, so it gets plain Life, and the colours follow the `!`.
     let shown = if rule.is_rainbow() { Rule::default() } else { rule.clone() };
@@ -49,15 +50,11 @@ pub(in crate::format) fn write(out: &mut dyn Write, contents: &Contents) -> io::
     for band in bands() {
         let mut band = band?;
         if rule.is_rainbow() {
-            band.cells = band.cells.recoloured(1, |_, _| 1);
+            band = band.in_one_state();
         }
-        let cells = &band.cells;
-        let is_live =
-            |&row: &u32| (0..cells.row_words()).any(|index| cells.live_word(index, row) != 0);
-        let with_gap =
-            |row: u32| (row, band.top + row - std::mem::replace(&mut last_row, band.top + row));
-        let rows: Vec<(u32, u32)> = (0..cells.height()).filter(is_live).map(with_gap).collect();
-        let piece_rows = PIECE_CELLS.div_ceil(width) as usize;
+        let with_gap = |row: Row| (row, row.y - std::mem::replace(&mut last_row, row.y));
+        let rows: Vec<(Row, u32)> = band.live_rows().into_iter().map(with_gap).collect();
+        let piece_rows = PIECE_CELLS.div_ceil(band.row_cost()) as usize;
         // Each batch is written while the next is spelled, so an empty one comes last.
         let mut ready: Vec<Piece> = Vec::new();
         for rows in rows.chunks(PIECES_AT_ONCE * piece_rows).chain([&[][..]]) {
@@ -111,7 +108,7 @@ impl Spelling {
     }
 
     /// Takes rows of the band, each with how far it is below the live one before it.
-    fn of(&self, band: &Band, rows: &[(u32, u32)]) -> Piece {
+    fn of(&self, band: &Band, rows: &[(Row, u32)]) -> Piece {
         let mut piece = Piece { bytes: vec![0; PIECE_CELLS as usize], length: 0, line_start: 0 };
         let runs = &self.runs[..];
         for &(row, gap) in rows {

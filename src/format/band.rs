@@ -1,0 +1,110 @@
+//! Some rows of a bounding box, as the writers get them.
+
+use std::ops::Range;
+
+use crate::pattern::bitmap::Bitmap;
+
+pub(crate) enum Band {
+    /// The box starts at column `left` of the bitmap, and the bitmap at row `top` of the box.
+    Packed { cells: Bitmap, left: u32, top: u32 },
+    /// For cells that may lie billions of columns apart.
+    Listed(Runs),
+}
+
+/// Runs of live cells in reading order.
+#[derive(Default)]
+pub(crate) struct Runs {
+    runs: Vec<(Range<u32>, u32)>,
+    /// Each live row, and its first run.
+    rows: Vec<(u32, usize)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    /// In the box.
+    pub y: u32,
+    index: usize,
+}
+
+impl Runs {
+    pub fn len(&self) -> usize {
+        self.runs.len()
+    }
+
+    pub fn push(&mut self, columns: Range<u32>, y: u32, state: u32) {
+        if self.rows.last().is_none_or(|&(last, _)| last != y) {
+            self.rows.push((y, self.runs.len()));
+        } else if let Some(last) =
+            self.runs.last_mut().filter(|last| (last.0.end, last.1) == (columns.start, state))
+        {
+            last.0.end = columns.end;
+            return;
+        }
+        self.runs.push((columns, state));
+    }
+
+    fn of_row(&self, index: usize) -> &[(Range<u32>, u32)] {
+        &self.runs[self.rows[index].1..self.rows.get(index + 1).map_or(self.len(), |next| next.1)]
+    }
+}
+
+impl Band {
+    pub(super) fn live_rows(&self) -> Vec<Row> {
+        match self {
+            Self::Packed { cells, top, .. } => {
+                let is_live =
+                    |&row: &u32| (0..cells.row_words()).any(|at| cells.live_word(at, row) != 0);
+                (0..cells.height())
+                    .filter(is_live)
+                    .map(|row| Row { y: top + row, index: row as usize })
+                    .collect()
+            }
+            Self::Listed(runs) => {
+                runs.rows.iter().zip(0..).map(|(&(y, _), index)| Row { y, index }).collect()
+            }
+        }
+    }
+
+    /// A row is about as much to write as this many cells of a soup.
+    pub(super) fn row_cost(&self) -> u32 {
+        match self {
+            Self::Packed { cells, .. } => cells.width(),
+            Self::Listed(runs) => (4 * runs.len() / runs.rows.len().max(1)).max(1) as u32,
+        }
+    }
+
+    pub(super) fn in_one_state(self) -> Self {
+        match self {
+            Self::Packed { cells, left, top } => {
+                Self::Packed { cells: cells.recoloured(1, |_, _| 1), left, top }
+            }
+            Self::Listed(runs) => {
+                let mut plain = Runs::default();
+                for (&(y, _), index) in runs.rows.iter().zip(0..) {
+                    runs.of_row(index)
+                        .iter()
+                        .for_each(|(columns, _)| plain.push(columns.clone(), y, 1));
+                }
+                Self::Listed(plain)
+            }
+        }
+    }
+
+    /// Visits a row up to its last live cell, as the columns in the box and the state of each run.
+    #[inline(always)]
+    pub(super) fn for_each_run(&self, row: Row, mut visit: impl FnMut(Range<u32>, u32)) {
+        match self {
+            Self::Packed { cells, left, .. } => cells.for_each_run(*left, row.index as u32, visit),
+            Self::Listed(runs) => {
+                let mut end = 0;
+                for (columns, state) in runs.of_row(row.index) {
+                    if end < columns.start {
+                        visit(end..columns.start, 0);
+                    }
+                    visit(columns.clone(), *state);
+                    end = columns.end;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The nodes of a macrocell file, whose leaves are smaller than a quadtree's.
+
+use crate::error::Result;
+use crate::pattern::bitmap::{Bitmap, set_bits};
+use crate::pattern::quadtree::store::{EMPTY, Id, LEAF_LEVEL};
+use crate::pattern::quadtree::{CORNERS, GOLLY_CENTRE, LEAST_LEVEL, Quadtree};
+
+/// They count from 1, and 0 is the empty square of any level.
+pub(super) type NodeId = u32;
+
+/// Quarters are in reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Square {
+    /// 8x8 cells of two states in reading order, the first in the lowest bit.
+    Bits(u64),
+    /// 2x2 cells.
+    States([u8; 4]),
+    /// With a side of 2 to the power of this level.
+    Quarters(u32, [NodeId; 4]),
+}
+
+impl Square {
+    pub fn level(self) -> u32 {
+        match self {
+            Self::Bits(_) => 3,
+            Self::States(_) => 1,
+            Self::Quarters(level, _) => level,
+        }
+    }
+
+    fn paint(self, all: &[Self], canvas: &mut Bitmap, [left, top]: [u32; 2]) {
+        let corners = CORNERS.map(|corner| corner.map(|at| (at as u32) << (self.level() - 1)));
+        match self {
+            Self::Bits(bits) => {
+                set_bits(bits).for_each(|at| canvas.set(left + at % 8, top + at / 8, 1))
+            }
+            Self::States(states) => {
+                for (state, [x, y]) in states.into_iter().zip(corners) {
+                    canvas.set(left + x, top + y, state.into());
+                }
+            }
+            Self::Quarters(_, ids) => {
+                for (id, [x, y]) in ids.into_iter().zip(corners).filter(|&(id, _)| id != 0) {
+                    all[id as usize - 1].paint(all, canvas, [left + x, top + y]);
+                }
+            }
+        }
+    }
+}
+
+/// Whether every square but the last is a quarter of another.
+pub(super) fn are_one_tree(squares: &[Square]) -> bool {
+    let mut is_used = vec![false; squares.len() + 1];
+    for square in squares {
+        if let Square::Quarters(_, ids) = square {
+            ids.iter().for_each(|&id| is_used[id as usize] = true);
+        }
+    }
+    is_used.iter().take(squares.len()).skip(1).all(|&is_used| is_used)
+}
+
+/// The last square is the root.
+pub(super) fn assemble(squares: &[Square]) -> Result<Quadtree> {
+    let digits = |square: &Square| match square {
+        Square::States(states) => states.iter().fold(1, |all, state| all | state),
+        _ => 1,
+    };
+    let planes = squares.iter().map(digits).fold(1, u8::max).ilog2() as usize + 1;
+    // A square makes one node or leaf at most, so this cap is never reached.
+    let cap_bytes = (squares.len() * planes) as u64 * 256 + (1 << 20);
+    let mut tree = Quadtree::new(planes, cap_bytes, GOLLY_CENTRE)?;
+    let Some(&root) = squares.last() else {
+        return Ok(tree);
+    };
+    let painted = |square: Square| {
+        let mut canvas = Bitmap::new(1 << square.level(), 1 << square.level(), planes);
+        square.paint(squares, &mut canvas, [0; 2]);
+        canvas
+    };
+    if root.level() < LEAST_LEVEL {
+        let corner = GOLLY_CENTRE.map(|at| (at - (1 << (root.level() - 1))).into());
+        tree.write(&corner, &painted(root))?;
+        return Ok(tree);
+    }
+    let mut ids: Vec<Id> = vec![EMPTY];
+    for &square in squares {
+        ids.push(match square {
+            Square::Quarters(LEAF_LEVEL, _) => tree.store.add_bitmap(&painted(square))?,
+            Square::Quarters(level, quarters) if level > LEAF_LEVEL => {
+                tree.store.join(quarters.map(|id| ids[id as usize]))?
+            }
+            _ => EMPTY,
+        });
+    }
+    (tree.root, tree.level) = (ids[squares.len()], root.level());
+    tree.shrink()?;
+    Ok(tree)
+}

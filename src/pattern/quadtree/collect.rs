@@ -1,0 +1,106 @@
+//! Frees the squares that are no longer needed, and slides the rest together.
+//!
+//! A square's new number is the count of marked squares before it, so sliding needs only the marks.
+
+use super::store::{EMPTY, Id, KINDS, Kind, LEAF_FLAG, Store, pack};
+
+/// The low half of a node's memo is a square that HashLife made of it.
+fn memo_square(memo: u64) -> Id {
+    memo as Id
+}
+
+/// Which squares of one kind are kept.
+struct Bits {
+    words: Vec<u64>,
+    count: usize,
+}
+
+pub(crate) struct Marks([Bits; 2]);
+
+impl Marks {
+    fn place(id: Id) -> (usize, usize, u32) {
+        let number = id & !LEAF_FLAG;
+        ((id >> 31) as usize, number as usize / 64, number % 64)
+    }
+
+    fn has(&self, id: Id) -> bool {
+        let (kind, word, bit) = Self::place(id);
+        self.0[kind].words[word] >> bit & 1 == 1
+    }
+
+    fn add(&mut self, id: Id) -> bool {
+        let ((kind, word, bit), is_new) = (Self::place(id), !self.has(id));
+        self.0[kind].words[word] |= 1 << bit;
+        self.0[kind].count += usize::from(is_new);
+        is_new
+    }
+
+    fn counts(&self) -> [usize; 2] {
+        self.0.each_ref().map(|bits| bits.count)
+    }
+}
+
+impl Store {
+    pub fn memo_square(&self, id: Id) -> Id {
+        if id & LEAF_FLAG != 0 {
+            return EMPTY;
+        }
+        memo_square(self.words()[self.place(Kind::Node, id)][2])
+    }
+
+    /// Marks these squares and all in them, and if asked all that their memos lead to.
+    pub fn mark(&self, roots: &[Id], follow_memos: bool) -> Marks {
+        let bits = |kind: Kind| Bits { words: vec![0; self.count(kind).div_ceil(64)], count: 0 };
+        let mut marks = Marks(KINDS.map(bits));
+        marks.add(EMPTY);
+        marks.add(LEAF_FLAG);
+        let mut pending = roots.to_vec();
+        while let Some(id) = pending.pop() {
+            if marks.add(id) && id & LEAF_FLAG == 0 {
+                pending.extend(self.quarters(id));
+                pending.extend(follow_memos.then(|| self.memo_square(id)));
+            }
+        }
+        marks
+    }
+
+    /// The share of the cap that the marked squares take.
+    pub fn share_marked(&self, marks: &Marks) -> f64 {
+        self.share_for(marks.counts())
+    }
+
+    /// Keeps only the marked squares, and gives `ids`, which are among them, their new numbers.
+    pub fn sweep(&mut self, marks: &Marks, ids: &mut [Id]) {
+        self.retire_purses();
+        let marked_before = marks.0.each_ref().map(|bits| {
+            let running =
+                |sum: &mut u32, word: &u64| Some(std::mem::replace(sum, *sum + word.count_ones()));
+            bits.words.iter().scan(0, running).collect::<Vec<u32>>()
+        });
+        let renumbered = |id: Id| {
+            let (kind, word, bit) = Marks::place(id);
+            let below = marks.0[kind].words[word] & !(u64::MAX << bit);
+            id & LEAF_FLAG | (marked_before[kind][word] + below.count_ones())
+        };
+        for (kind, bits) in KINDS.into_iter().zip(&marks.0) {
+            let numbers = bits.words.iter().zip((0..).step_by(64)).flat_map(|(&word, first)| {
+                crate::pattern::bitmap::set_bits(word).map(move |bit| first + bit)
+            });
+            for (old, new) in numbers.zip(0..) {
+                let (from, to) = (self.place(kind, old), self.place(kind, new));
+                if kind == Kind::Leaf {
+                    self.words_mut().copy_within(from, to.start);
+                    continue;
+                }
+                let [north, south] = pack(self.quarters(old).map(renumbered));
+                let memo = self.words()[from][2];
+                let square = memo_square(memo);
+                let moved = || memo ^ u64::from(square ^ renumbered(square));
+                let memo = if marks.has(square) { moved() } else { 0 };
+                self.words_mut()[to].copy_from_slice(&[north, south, memo]);
+            }
+        }
+        ids.iter_mut().for_each(|id| *id = renumbered(*id));
+        self.renumbered(marks.counts());
+    }
+}

@@ -1,0 +1,312 @@
+//! Finds squares by their content, and adds those that are new, from any number of threads.
+//!
+//! An index is an open-addressed table of 32-bit slots, at most half full. A slot has a square's
+//! number in its low bits and some of its hash in the rest, so a probe seldom reads the wrong
+//! square. Nearly every probe would wait for main memory, so keys come in batches, and each pass
+//! over a batch prefetches what the next one reads.
+
+use std::ops::Range;
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use rayon::prelude::*;
+
+use super::store::{EMPTY, Id, Kind, LEAF_FLAG, NODE_WORDS, PLANE_WORDS, Purse, place, unpack};
+
+/// The most keys in a batch. A place in one fits in a byte.
+const BATCH: usize = 256;
+
+/// A thread takes up to this many numbers at once.
+const PURSE_NUMBERS: u32 = 256;
+
+/// An index of fewer squares is filled before another thread would have woken.
+const LEAST_SHARED_SQUARES: u32 = 1 << 14;
+
+/// The shelf of this kind has to grow.
+#[derive(Clone, Copy)]
+pub(crate) struct Full(pub Kind);
+
+pub(super) struct Index<'a> {
+    slots: &'a [AtomicU32],
+    count: &'a AtomicU32,
+    limit: u32,
+    number_mask: u32,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(slots: &'a [AtomicU32], count: &'a AtomicU32, limit: u32) -> Self {
+        Self { slots, count, limit, number_mask: u32::MAX >> (limit - 1).leading_zeros() }
+    }
+
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    #[inline(always)]
+    fn tag(&self, hash: u64) -> u32 {
+        hash as u32 & !self.number_mask
+    }
+
+    #[inline(always)]
+    fn after(&self, slot: usize) -> usize {
+        if slot + 1 == self.slots.len() { 0 } else { slot + 1 }
+    }
+
+    #[cold]
+    fn take_numbers(&self) -> Option<Range<u32>> {
+        let end = |start: u32| self.limit.min(start + (self.limit >> 8).clamp(1, PURSE_NUMBERS));
+        let taken =
+            self.count.fetch_update(Relaxed, Relaxed, |at| (at < self.limit).then(|| end(at)));
+        taken.ok().map(|start| start..end(start))
+    }
+}
+
+/// Room for one batch, kept between calls.
+pub(crate) struct Probes {
+    hashes: [u64; BATCH],
+    /// The places of the keys that are not yet found.
+    open: [u8; BATCH],
+}
+
+impl Default for Probes {
+    fn default() -> Self {
+        Self { hashes: [0; BATCH], open: [0; BATCH] }
+    }
+}
+
+pub(crate) struct Shared<'a> {
+    arena: &'a [AtomicU64],
+    indexes: [Index<'a>; 2],
+    purses: &'a [Purse],
+    planes: usize,
+}
+
+impl<'a> Shared<'a> {
+    pub(super) fn new(
+        arena: &'a [AtomicU64],
+        indexes: [Index<'a>; 2],
+        purses: &'a [Purse],
+        planes: usize,
+    ) -> Self {
+        Self { arena, indexes, purses, planes }
+    }
+
+    pub fn leaf_words(&self) -> usize {
+        self.planes * PLANE_WORDS
+    }
+
+    /// `key_words` is passed along so that it is a constant where it can be.
+    #[inline(always)]
+    fn entry(&self, kind: Kind, number: u32, key_words: usize) -> &'a [AtomicU64] {
+        let words = if kind == Kind::Node { NODE_WORDS } else { key_words };
+        &self.arena[place(kind, number, words, self.arena.len())]
+    }
+
+    #[inline(always)]
+    pub fn quarters(&self, id: Id) -> [Id; 4] {
+        let words = self.entry(Kind::Node, id, 2);
+        unpack([words[0].load(Relaxed), words[1].load(Relaxed)])
+    }
+
+    #[inline(always)]
+    pub fn memo(&self, id: Id) -> &'a AtomicU64 {
+        &self.entry(Kind::Node, id, 2)[2]
+    }
+
+    #[inline(always)]
+    pub fn plane(&self, id: Id, plane: usize) -> [u64; PLANE_WORDS] {
+        let words = self.entry(Kind::Leaf, id & !LEAF_FLAG, self.leaf_words());
+        let words = &words[plane * PLANE_WORDS..][..PLANE_WORDS];
+        std::array::from_fn(|at| words[at].load(Relaxed))
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, kind: Kind, id: Id) {
+        self.prefetch_entry(kind, id & !LEAF_FLAG, self.leaf_words());
+    }
+
+    #[inline(always)]
+    fn prefetch_entry(&self, kind: Kind, number: u32, key_words: usize) {
+        let words = if kind == Kind::Node { NODE_WORDS } else { key_words };
+        let place = place(kind, number, words, self.arena.len());
+        prefetch(self.arena, place.start);
+        if kind == Kind::Node {
+            // A quarter of the nodes lie in two cache lines.
+            prefetch(self.arena, place.end - 1);
+        }
+    }
+
+    /// Puts the id of each key in `ids`.
+    pub fn intern_nodes(
+        &self,
+        keys: &[[u64; 2]],
+        ids: &mut [Id],
+        probes: &mut Probes,
+    ) -> Result<(), Full> {
+        self.intern_all(Kind::Node, 2, keys.as_flattened(), ids, probes)
+    }
+
+    pub fn intern_leaves(
+        &self,
+        keys: &[u64],
+        ids: &mut [Id],
+        probes: &mut Probes,
+    ) -> Result<(), Full> {
+        match self.planes {
+            1 => self.intern_all(Kind::Leaf, PLANE_WORDS, keys, ids, probes),
+            _ => self.intern_all(Kind::Leaf, self.leaf_words(), keys, ids, probes),
+        }
+    }
+
+    /// The first three passes have no branch that depends on a key.
+    #[inline(always)]
+    fn intern_all(
+        &self,
+        kind: Kind,
+        words: usize,
+        keys: &[u64],
+        ids: &mut [Id],
+        Probes { hashes, open }: &mut Probes,
+    ) -> Result<(), Full> {
+        let (index, flag) = (&self.indexes[kind as usize], flag(kind));
+        for (keys, ids) in keys.chunks(BATCH * words).zip(ids.chunks_mut(BATCH)) {
+            let key_at = |at: u8| &keys[usize::from(at) * words..][..words];
+            let mut count = 0;
+            for (at, key) in keys.chunks_exact(words).enumerate() {
+                let hash = hash(key.iter().copied());
+                prefetch(index.slots, index.home(hash));
+                (hashes[at % BATCH], open[count % BATCH]) = (hash, at as u8);
+                count += usize::from(key.iter().fold(0, |all, word| all | word) != 0);
+            }
+            ids.fill(EMPTY);
+            for &at in &open[..count] {
+                let hash = hashes[usize::from(at)];
+                let untagged = index.slots[index.home(hash)].load(Acquire) ^ index.tag(hash);
+                let number =
+                    std::hint::select_unpredictable(untagged <= index.number_mask, untagged, 0);
+                self.prefetch_entry(kind, number, words);
+                ids[usize::from(at)] = number | flag;
+            }
+            for place in 0..std::mem::take(&mut count) {
+                let at = open[place % BATCH];
+                open[count % BATCH] = at;
+                count += usize::from(!self.holds(kind, ids[usize::from(at)] ^ flag, key_at(at)));
+            }
+            if count > 0 {
+                let purse =
+                    &self.purses[rayon::current_thread_index().unwrap_or(0) % self.purses.len()];
+                let numbers =
+                    &mut purse.lock().unwrap_or_else(PoisonError::into_inner)[kind as usize];
+                for &at in &open[..count] {
+                    let id = self.find_or_add(kind, key_at(at), hashes[usize::from(at)], numbers);
+                    ids[usize::from(at)] = id.ok_or(Full(kind))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The key is not all zeros.
+    pub(super) fn intern_one(&self, kind: Kind, key: &[u64]) -> Option<Id> {
+        let mut purse = self.purses[0].lock().unwrap_or_else(PoisonError::into_inner);
+        self.find_or_add(kind, key, hash(key.iter().copied()), &mut purse[kind as usize])
+    }
+
+    #[inline(always)]
+    fn holds(&self, kind: Kind, number: u32, key: &[u64]) -> bool {
+        let words = self.entry(kind, number, key.len()).iter().zip(key);
+        words.fold(0, |differences, (word, key)| differences | word.load(Relaxed) ^ key) == 0
+    }
+
+    #[inline(always)]
+    fn find_or_add(
+        &self,
+        kind: Kind,
+        key: &[u64],
+        hash: u64,
+        numbers: &mut Range<u32>,
+    ) -> Option<Id> {
+        let index = &self.indexes[kind as usize];
+        let (mut slot, tag) = (index.home(hash), index.tag(hash));
+        loop {
+            let mut found = index.slots[slot].load(Acquire);
+            if found == 0 {
+                if numbers.start == numbers.end {
+                    *numbers = index.take_numbers()?;
+                }
+                let entry = self.entry(kind, numbers.start, key.len());
+                entry.iter().zip(key).for_each(|(word, &key)| word.store(key, Relaxed));
+                if kind == Kind::Node {
+                    entry[2].store(0, Relaxed);
+                }
+                match index.slots[slot].compare_exchange(0, tag | numbers.start, AcqRel, Acquire) {
+                    Ok(_) => return numbers.next().map(|number| number | flag(kind)),
+                    Err(rival) => found = rival,
+                }
+            }
+            if found ^ tag <= index.number_mask && self.holds(kind, found ^ tag, key) {
+                return Some(found ^ tag | flag(kind));
+            }
+            slot = index.after(slot);
+        }
+    }
+
+    /// Enters all squares of a kind in its index, which is empty.
+    pub(super) fn fill_index(&self, kind: Kind) {
+        let index = &self.indexes[kind as usize];
+        let (count, words) = (index.count.load(Relaxed), [2, self.leaf_words()][kind as usize]);
+        let enter = |first: u32| {
+            let (mut squares, mut filled) = ([(0, 0); BATCH], 0);
+            for number in first..count.min(first + BATCH as u32) {
+                let key =
+                    self.entry(kind, number, words)[..words].iter().map(|word| word.load(Relaxed));
+                let hash = hash(key.clone());
+                prefetch(index.slots, index.home(hash));
+                squares[filled] = (number, hash);
+                filled += usize::from(key.fold(0, |all, word| all | word) != 0);
+            }
+            for &(number, hash) in &squares[..filled] {
+                let (mut slot, entry) = (index.home(hash), index.tag(hash) | number);
+                while index.slots[slot].compare_exchange(0, entry, Relaxed, Relaxed).is_err() {
+                    slot = index.after(slot);
+                }
+            }
+        };
+        if count < LEAST_SHARED_SQUARES {
+            (0..count).step_by(BATCH).for_each(enter);
+        } else {
+            (0..count).into_par_iter().step_by(BATCH).for_each(enter);
+        }
+    }
+}
+
+#[inline(always)]
+fn flag(kind: Kind) -> Id {
+    if kind == Kind::Leaf { LEAF_FLAG } else { 0 }
+}
+
+/// Multiplies the words in pairs, and folds each product's halves together.
+#[inline(always)]
+fn hash(mut words: impl Iterator<Item = u64>) -> u64 {
+    const SALTS: [u64; 3] = [0x243F_6A88_85A3_08D3, 0x1319_8A2E_0370_7344, 0x9E37_79B9_7F4A_7C15];
+    let mut hash = SALTS[0];
+    while let (Some(first), Some(second)) = (words.next(), words.next()) {
+        let product = u128::from(first ^ hash) * u128::from(second ^ SALTS[1]);
+        hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(SALTS[2]);
+    }
+    hash
+}
+
+#[inline(always)]
+fn prefetch<T>(items: &[T], at: usize) {
+    let address = items.as_ptr().wrapping_add(at);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has this vector instruction, and it takes any address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

@@ -1,0 +1,197 @@
+//! Counts, hashes and bounds a quadtree's cells, visiting each different square once.
+
+use num_bigint::{BigInt, BigUint};
+use rustc_hash::FxHashMap;
+
+use super::raster::{columns_within, rows_within};
+use super::store::{EMPTY, Id, Kind, LEAF_LEVEL, LEAF_SIDE, PLANE_WORDS, leaf_row, live_plane};
+use super::{CORNERS, Placed, Quadtree};
+use crate::geometry::{Point, Rectangle};
+use crate::pattern::bitmap::highest_state;
+use crate::pattern::hash::Hash;
+
+/// Up to this level, a population fits in 64 bits.
+const WORD_LEVEL: u32 = 31;
+
+/// The first column and row of a square that are counted, and those after the last.
+type Part = [[i64; 2]; 2];
+
+/// The populations that are known.
+#[derive(Default)]
+struct Counts {
+    large: FxHashMap<Id, BigUint>,
+    small: FxHashMap<Id, u64>,
+    parts: FxHashMap<(Id, Part), u64>,
+}
+
+impl Quadtree {
+    pub fn population(&self) -> BigUint {
+        self.count_large(self.root, self.level, &mut Default::default())
+    }
+
+    fn count_large(&self, id: Id, level: u32, known: &mut Counts) -> BigUint {
+        if level <= WORD_LEVEL || id == EMPTY {
+            return self.count(id, level, &mut known.small).into();
+        }
+        if let Some(count) = known.large.get(&id) {
+            return count.clone();
+        }
+        let counts = self.store.quarters(id).map(|id| self.count_large(id, level - 1, known));
+        known.large.entry(id).or_insert(counts.into_iter().sum()).clone()
+    }
+
+    fn count(&self, id: Id, level: u32, known: &mut FxHashMap<Id, u64>) -> u64 {
+        if level == LEAF_LEVEL || id == EMPTY {
+            return live_plane(self.store.leaf(id))
+                .map(|word| u64::from(word.count_ones()))
+                .iter()
+                .sum();
+        }
+        if let Some(&count) = known.get(&id) {
+            return count;
+        }
+        let count = self.store.quarters(id).map(|id| self.count(id, level - 1, known)).iter().sum();
+        // The smallest nodes are most of a tree, and quicker to count than to look up.
+        known.extend((level > LEAF_LEVEL + 1).then_some((id, count)));
+        count
+    }
+
+    /// The sides are at most 2^31.
+    pub fn population_within(&self, corner: &Point, size: [i64; 2]) -> u64 {
+        let mut known = Default::default();
+        let squares = self.cover(0, &self.offset_of(corner), size).into_iter();
+        squares.map(|(_, square)| self.count_part(square, size, &mut known)).sum()
+    }
+
+    fn count_part(&self, square: Placed, size: [i64; 2], known: &mut Counts) -> u64 {
+        let Placed { id, level, at } = square;
+        let part = [[0; 2], size]
+            .map(|end| [0, 1].map(|axis| (end[axis] - at[axis]).clamp(0, 1 << level)));
+        if part == [[0; 2], [1 << level; 2]] {
+            return self.count(id, level, &mut known.small);
+        }
+        if level == LEAF_LEVEL {
+            let (live, mask) = (live_plane(self.store.leaf(id)), columns_within(at[0], size[0]));
+            let in_row = |row: u32| u64::from((leaf_row(&live, 0, row) & mask).count_ones());
+            return rows_within(at[1], size[1]).map(in_row).sum();
+        }
+        if let Some(&count) = known.parts.get(&(id, part)) {
+            return count;
+        }
+        let quarters = self.quarters_within(square, 0, size);
+        let count = quarters.map(|quarter| self.count_part(quarter, size, known)).sum();
+        *known.parts.entry((id, part)).or_insert(count)
+    }
+
+    /// The position of the root's top-left cell.
+    fn corner(&self) -> Point {
+        self.centre.map(|at| at - (BigInt::from(1) << (self.level - 1)))
+    }
+
+    pub fn hash(&self) -> Hash {
+        // What a move by the side of each level multiplies a hash by.
+        let mut moves = [[1, 0], [0, 1]].map(|[x, y]| Hash(1).moved(x, y));
+        let corners = |_| {
+            let [east, south] = moves;
+            moves = moves.map(|factor| factor * factor);
+            [Hash(1), east, south, east * south]
+        };
+        let factors: Vec<[Hash; 4]> = (0..self.level).map(corners).collect();
+        self.hash_of(self.root, self.level, &factors, &mut Default::default())
+            .moved_far(&self.corner())
+    }
+
+    fn hash_of(
+        &self,
+        id: Id,
+        level: u32,
+        factors: &[[Hash; 4]],
+        known: &mut FxHashMap<Id, Hash>,
+    ) -> Hash {
+        if id == EMPTY {
+            return Hash(0);
+        }
+        if level == LEAF_LEVEL {
+            let words = self.store.leaf(id);
+            return Hash::of_narrow(self.store.planes(), |plane, row| leaf_row(words, plane, row));
+        }
+        if let Some(&hash) = known.get(&id) {
+            return hash;
+        }
+        let quarters = self.store.quarters(id).into_iter().zip(factors[level as usize - 1]);
+        let hash =
+            quarters.map(|(id, factor)| self.hash_of(id, level - 1, factors, known) * factor).sum();
+        known.extend((level > LEAF_LEVEL + 1).then_some((id, hash)));
+        hash
+    }
+
+    /// The smallest rectangle that holds every live cell.
+    pub fn bounds(&self) -> Option<Rectangle> {
+        let corner = (self.root != EMPTY).then(|| self.corner())?;
+        Some(
+            [0, 1].map(|axis| {
+                &corner[axis] + self.edge(axis, 0)..&corner[axis] + self.edge(axis, 1) + 1
+            }),
+        )
+    }
+
+    /// The first (0) or last (1) live column or row of the root. It follows the different squares
+    /// on that line down the levels.
+    fn edge(&self, axis: usize, end: i64) -> BigInt {
+        let (mut line, mut edge) = (vec![self.root], BigInt::ZERO);
+        for _ in LEAF_LEVEL..self.level {
+            let half = |side: i64| -> Vec<Id> {
+                let quarters =
+                    line.iter().flat_map(|&id| self.store.quarters(id).into_iter().zip(CORNERS));
+                let kept = quarters.filter(|(id, corner)| *id != EMPTY && corner[axis] == side);
+                kept.map(|(id, _)| id).collect()
+            };
+            let outer = half(end);
+            (edge, line) = match outer.is_empty() {
+                true => ((edge << 1) + 1 - end, half(1 - end)),
+                false => ((edge << 1) + end, outer),
+            };
+            line.sort_unstable();
+            line.dedup();
+        }
+        let mut used: u64 = 0;
+        for live in line.into_iter().map(|id| live_plane(self.store.leaf(id))) {
+            for (cells, row) in (0..LEAF_SIDE).map(|row| (leaf_row(&live, 0, row), row)) {
+                used |= if axis == 0 { cells } else { u64::from(cells != 0) << row };
+            }
+        }
+        (edge << LEAF_LEVEL) + if end == 0 { used.trailing_zeros() } else { used.ilog2() }
+    }
+
+    /// Of all leaves in the store, in use or not.
+    pub fn highest_state(&self) -> u32 {
+        let of_leaf = |number: Id| {
+            let words = self.store.leaf(number);
+            let at = |first: usize| highest_state(words[first..].iter().step_by(PLANE_WORDS));
+            (0..PLANE_WORDS).map(at).fold(0, u32::max)
+        };
+        (0..self.store.count(Kind::Leaf) as Id).map(of_leaf).fold(0, u32::max)
+    }
+
+    /// The different leaves in the store.
+    pub fn leaf_count(&self) -> usize {
+        self.store.count(Kind::Leaf)
+    }
+
+    /// How many squares of this level have live cells, in machine precision.
+    pub fn occupied_squares(&self, level: u32) -> f64 {
+        self.occupied(self.root, self.level.saturating_sub(level), &mut Default::default())
+    }
+
+    fn occupied(&self, id: Id, depth: u32, known: &mut FxHashMap<Id, f64>) -> f64 {
+        if depth == 0 || id == EMPTY {
+            return f64::from(id != EMPTY);
+        }
+        if let Some(&count) = known.get(&id) {
+            return count;
+        }
+        let count =
+            self.store.quarters(id).map(|id| self.occupied(id, depth - 1, known)).iter().sum();
+        *known.entry(id).or_insert(count)
+    }
+}

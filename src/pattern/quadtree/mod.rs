@@ -1,0 +1,223 @@
+//! Cells as a tree of squares in which equal squares are stored once.
+//!
+//! A few kilobytes can stand for more cells than there are atoms, so nothing here writes out more
+//! of them than it is asked for. Positions have any size. Work on a rectangle first finds the few
+//! squares that cover it, and goes on in machine words from there.
+
+mod collect;
+mod graft;
+pub(crate) mod intern;
+mod measure;
+mod raster;
+pub(crate) mod store;
+
+use std::fmt;
+
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use crate::error::{Error, Result};
+use crate::geometry::Point;
+use store::{EMPTY, Id, LEAF_LEVEL, Store};
+
+/// The root always has quarters that are nodes.
+pub(crate) const LEAST_LEVEL: u32 = LEAF_LEVEL + 2;
+
+/// Where Golly has the middle of a macrocell.
+pub(crate) const GOLLY_CENTRE: [i64; 2] = [0, 1];
+
+pub(crate) struct Quadtree {
+    pub store: Store,
+    pub root: Id,
+    pub level: u32,
+    /// The position of the first cell of the root's south-east quarter. The *index* of a square
+    /// counts squares of its level from there.
+    pub centre: [i64; 2],
+}
+
+/// A square, and its top-left corner in some rectangle's own units.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed {
+    pub id: Id,
+    pub level: u32,
+    pub at: [i64; 2],
+}
+
+/// Which quarter is in the east, and which in the south.
+pub(crate) const CORNERS: [[i64; 2]; 4] = [[0, 0], [1, 0], [0, 1], [1, 1]];
+
+impl Quadtree {
+    pub fn new(planes: usize, cap_bytes: u64, centre: [i64; 2]) -> Result<Self> {
+        Ok(Self { store: Store::new(planes, cap_bytes)?, root: EMPTY, level: LEAST_LEVEL, centre })
+    }
+
+    pub fn clear(&mut self) {
+        (self.root, self.level) = (EMPTY, LEAST_LEVEL);
+    }
+
+    /// From the centre.
+    pub fn offset_of(&self, position: &Point) -> Point {
+        [0, 1].map(|axis| &position[axis] - self.centre[axis])
+    }
+
+    /// Doubles the root's side about its centre.
+    pub fn expand(&mut self) -> Result<()> {
+        let mut quarters = self.store.quarters(self.root);
+        for (quarter, corner) in quarters.iter_mut().zip(0..) {
+            *quarter = self.store.join(alone(*quarter, 3 - corner))?;
+        }
+        (self.root, self.level) = (self.store.join(quarters)?, self.level + 1);
+        Ok(())
+    }
+
+    /// Whether all cells lie in the middle square that is this many levels below the root.
+    pub fn is_within_middle(&self, levels: u32) -> bool {
+        self.store.quarters(self.root).into_iter().zip(0..).all(|(mut id, corner)| {
+            (0..levels).all(|_| {
+                let quarters = self.store.quarters(id);
+                id = quarters[3 - corner];
+                quarters == alone(id, 3 - corner)
+            })
+        })
+    }
+
+    /// Takes off empty borders.
+    pub fn shrink(&mut self) -> Result<()> {
+        while self.level > LEAST_LEVEL && self.is_within_middle(1) {
+            let quarters = self.store.quarters(self.root);
+            let inner = std::array::from_fn(|at| self.store.quarters(quarters[at])[3 - at]);
+            (self.root, self.level) = (self.store.join(inner)?, self.level - 1);
+        }
+        Ok(())
+    }
+
+    fn holds(&self, level: u32, index: &Point) -> bool {
+        let fits = |at: &BigInt| matches!((at >> (self.level - 1 - level)).to_i8(), Some(-1 | 0));
+        level < self.level && index.iter().all(fits)
+    }
+
+    /// The quarter to take at each level from the root down to a square that it holds.
+    fn path(&self, level: u32, index: &Point) -> impl Iterator<Item = usize> + use<> {
+        let depth = self.level - level;
+        let [x, y] = index.each_ref().map(|at| at + (BigInt::from(1) << (depth - 1)));
+        (0..depth.into())
+            .rev()
+            .map(move |bit| usize::from(x.bit(bit)) + 2 * usize::from(y.bit(bit)))
+    }
+
+    /// The level is below the root's.
+    pub fn square(&self, level: u32, index: &Point) -> Id {
+        if !self.holds(level, index) {
+            return EMPTY;
+        }
+        self.path(level, index).fold(self.root, |id, corner| self.store.quarters(id)[corner])
+    }
+
+    pub fn reach(&mut self, level: u32, index: &Point) -> Result<()> {
+        while !self.holds(level, index) {
+            self.expand()?;
+        }
+        Ok(())
+    }
+
+    pub fn set_square(&mut self, level: u32, index: &Point, mut square: Id) -> Result<()> {
+        self.reach(level, index)?;
+        let mut id = self.root;
+        let descend = |corner: usize| {
+            let quarters = self.store.quarters(id);
+            id = quarters[corner];
+            (quarters, corner)
+        };
+        let path: Vec<([Id; 4], usize)> = self.path(level, index).map(descend).collect();
+        for (mut quarters, corner) in path.into_iter().rev() {
+            quarters[corner] = square;
+            square = self.store.join(quarters)?;
+        }
+        self.root = square;
+        Ok(())
+    }
+
+    /// At most four squares that hold all of a rectangle that the root does. Its first index and
+    /// its size, of up to 2^60, are in units of level `unit`, and so are the corners that are given.
+    /// The root is above that level.
+    pub fn cover(&self, unit: u32, first: &Point, size: [i64; 2]) -> Vec<(Point, Placed)> {
+        let span = (size[0].max(size[1]) as u64).next_power_of_two().ilog2();
+        let level = (unit + span).max(LEAF_LEVEL).min(self.level - 1);
+        let start = first.each_ref().map(|at| match level == self.level - 1 {
+            true => BigInt::from(-1),
+            false => at >> (level - unit),
+        });
+        let placed = |corner: [i64; 2]| {
+            let index = [0, 1].map(|axis| &start[axis] + corner[axis]);
+            let along = |axis: usize| {
+                let at = ((&index[axis] << (level - unit)) - &first[axis]).to_i64()?;
+                (at < size[axis] && at > -(1 << (level - unit))).then_some(at)
+            };
+            let at = [along(0)?, along(1)?];
+            let id = self.square(level, &index);
+            Some((index, Placed { id, level, at }))
+        };
+        CORNERS.into_iter().filter_map(placed).collect()
+    }
+
+    /// The quarters of a square that are not empty and touch a rectangle of this size at (0, 0).
+    #[inline]
+    pub fn quarters_within(
+        &self,
+        square: Placed,
+        unit: u32,
+        size: [i64; 2],
+    ) -> impl Iterator<Item = Placed> + use<> {
+        let (level, half) = (square.level - 1, 1 << (square.level - 1 - unit));
+        let placed = move |(id, corner): (Id, [i64; 2])| {
+            let at = [0, 1].map(|axis| square.at[axis] + corner[axis] * half);
+            let touches = (0..2).all(|axis| at[axis] < size[axis] && at[axis] > -half);
+            (id != EMPTY && touches).then_some(Placed { id, level, at })
+        };
+        self.store.quarters(square.id).into_iter().zip(CORNERS).filter_map(placed)
+    }
+
+    /// The squares of level `unit`, or the leaves if they are larger, that are not empty and touch a
+    /// rectangle as in `cover`.
+    pub fn squares_within(
+        &self,
+        unit: u32,
+        first: &Point,
+        size: [i64; 2],
+    ) -> impl Iterator<Item = Placed> + use<'_> {
+        let squares = self.cover(unit, first, size).into_iter().map(|(_, square)| square);
+        let mut pending: Vec<Placed> = squares.filter(|square| square.id != EMPTY).collect();
+        std::iter::from_fn(move || {
+            loop {
+                let square = pending.pop()?;
+                if square.level == unit.max(LEAF_LEVEL) {
+                    return Some(square);
+                }
+                pending.extend(self.quarters_within(square, unit, size));
+            }
+        })
+    }
+
+    /// Does a change, and if that runs out of memory, does it again with nothing kept but the cells.
+    pub fn with_room<T>(&mut self, mut change: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        match change(self) {
+            Err(Error::OutOfMemory { .. }) => {
+                let marks = self.store.mark(&[self.root], false);
+                self.store.sweep(&marks, std::slice::from_mut(&mut self.root));
+                change(self)
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+/// Quarters of which only one has cells.
+pub(crate) fn alone(id: Id, corner: usize) -> [Id; 4] {
+    std::array::from_fn(|at| if at == corner { id } else { EMPTY })
+}
+
+impl fmt::Debug for Quadtree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Quadtree").field("level", &self.level).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,135 @@
+//! Rectangles of a quadtree as bitmaps, and its cells in reading order.
+
+use super::store::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, flip_leaf_row, leaf_row};
+use super::{CORNERS, Placed, Quadtree};
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::pattern::bitmap::Bitmap;
+
+const SIDE: i64 = LEAF_SIDE as i64;
+
+/// The cells of a leaf's row that lie in a rectangle of this width, if the leaf starts at `x`.
+pub(super) fn columns_within(x: i64, width: i64) -> u64 {
+    0xFFFF << (-x).clamp(0, SIDE) & 0xFFFF >> (x + SIDE - width).clamp(0, SIDE)
+}
+
+pub(super) fn rows_within(y: i64, height: i64) -> std::ops::Range<u32> {
+    (-y).clamp(0, SIDE) as u32..(height - y).clamp(0, SIDE) as u32
+}
+
+impl Quadtree {
+    /// Puts the cells from `corner` on, `width` of them across, on an empty canvas from its column
+    /// `left` on.
+    pub fn paint(&self, corner: &Point, width: u32, canvas: &mut Bitmap, left: u32) {
+        let size = [width, canvas.height()].map(i64::from);
+        for Placed { id, at: [x, y], .. } in self.squares_within(0, &self.offset_of(corner), size) {
+            let (words, mask) = (self.store.leaf(id), columns_within(x, size[0]));
+            for plane in 0..self.store.planes().min(canvas.planes()) {
+                for row in rows_within(y, size[1]) {
+                    let (column, line) = (x + i64::from(left), (y + i64::from(row)) as u32);
+                    canvas.set_bits(plane, column, line, leaf_row(words, plane, row) & mask);
+                }
+            }
+        }
+    }
+
+    /// Whether a leaf that is not empty touches a rectangle.
+    pub fn touches(&self, corner: &Point, size: [i64; 2]) -> bool {
+        self.squares_within(0, &self.offset_of(corner), size).next().is_some()
+    }
+
+    pub fn read(&self, corner: &Point, [width, height]: [u32; 2]) -> Bitmap {
+        let mut cells = Bitmap::new(width, height, self.store.planes());
+        self.paint(corner, width, &mut cells, 0);
+        cells
+    }
+
+    /// Replaces the cells from `corner` on.
+    pub fn write(&mut self, corner: &Point, cells: &Bitmap) -> Result<()> {
+        let (first, size) =
+            (self.offset_of(corner), [cells.width(), cells.height()].map(i64::from));
+        let last = [0, 1].map(|axis| &first[axis] + size[axis] - 1);
+        let mut words = self.store.leaf(EMPTY).to_vec();
+        self.with_room(|tree| {
+            tree.reach(0, &first)?;
+            tree.reach(0, &last)?;
+            for (index, square) in tree.cover(0, &first, size) {
+                let id = tree.rewritten(square, cells, &mut words)?;
+                tree.set_square(square.level, &index, id)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn rewritten(&mut self, square: Placed, cells: &Bitmap, words: &mut [u64]) -> Result<Id> {
+        let Placed { id, level, at: [x, y] } = square;
+        let [width, height] = [cells.width(), cells.height()].map(i64::from);
+        if x >= width || y >= height || x.min(y) <= -(1 << level) {
+            return Ok(id);
+        }
+        if level > LEAF_LEVEL {
+            let (mut quarters, level) = (self.store.quarters(id), level - 1);
+            for (id, [east, south]) in quarters.iter_mut().zip(CORNERS) {
+                let at = [x + (east << level), y + (south << level)];
+                *id = self.rewritten(Placed { id: *id, level, at }, cells, words)?;
+            }
+            return self.store.join(quarters);
+        }
+        words.copy_from_slice(self.store.leaf(id));
+        let mask = columns_within(x, width);
+        for plane in 0..cells.planes() {
+            for row in rows_within(y, height) {
+                let line = (y + i64::from(row)) as u32;
+                let new = cells.bits_from(plane, x.max(0) as u32, line) << (-x).max(0);
+                flip_leaf_row(words, plane, row, (leaf_row(words, plane, row) ^ new) & mask);
+            }
+        }
+        self.store.add_leaf(words)
+    }
+
+    /// The rows of leaves that touch a rectangle, from the top down and each from the left. It
+    /// splits a strip of squares into its upper and lower half until they are leaves.
+    pub fn strips(
+        &self,
+        corner: &Point,
+        size: [i64; 2],
+    ) -> impl Iterator<Item = Vec<Placed>> + use<'_> {
+        let halves = |squares: &mut dyn Iterator<Item = Placed>, top: i64| {
+            let (upper, lower) = squares.partition::<Vec<Placed>, _>(|square| square.at[1] == top);
+            [lower, upper].into_iter().filter(|half| !half.is_empty())
+        };
+        let squares = self.cover(0, &self.offset_of(corner), size);
+        let top = squares.first().map_or(0, |(_, square)| square.at[1]);
+        let mut strips: Vec<Vec<Placed>> =
+            halves(&mut squares.into_iter().map(|(_, square)| square), top).collect();
+        std::iter::from_fn(move || {
+            loop {
+                let strip = strips.pop()?;
+                if strip[0].level == LEAF_LEVEL {
+                    return Some(strip);
+                }
+                let mut quarters =
+                    strip.iter().flat_map(|&square| self.quarters_within(square, 0, size));
+                strips.extend(halves(&mut quarters, strip[0].at[1]));
+            }
+        })
+    }
+
+    /// The position and state of each live cell in one row of a strip.
+    pub fn cells_of<'a>(
+        &'a self,
+        strip: &'a [Placed],
+        row: u32,
+    ) -> impl Iterator<Item = ((i64, i64), u32)> + 'a {
+        strip.iter().flat_map(move |leaf| {
+            let (words, planes) = (self.store.leaf(leaf.id), 0..self.store.planes());
+            let digits = move || planes.clone().map(move |plane| leaf_row(words, plane, row));
+            let live = digits().fold(0, |all, digit| all | digit);
+            crate::pattern::bitmap::set_bits(live).map(move |bit| {
+                let state =
+                    digits().rev().fold(0, |state, digit| state << 1 | (digit >> bit & 1) as u32);
+                ((leaf.at[0] + i64::from(bit), leaf.at[1] + i64::from(row)), state)
+            })
+        })
+    }
+}

@@ -1,0 +1,354 @@
+//! Keeps each different square once, within a cap on memory.
+//!
+//! One *arena* of words has the nodes from its front and the leaves from its back, so that either
+//! kind can take the room that the other leaves. A node is three words: its northern quarters, its
+//! southern ones, and a memo for HashLife. A leaf is four words of four rows for each plane. Each
+//! kind has a *shelf*, whose index finds a square by its content (see `intern.rs`).
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use crossbeam_utils::CachePadded;
+use memmap2::{MmapMut, MmapOptions};
+use zerocopy::FromBytes;
+
+use super::intern::{Index, Shared};
+use crate::error::{Error, Result};
+use crate::pattern::bitmap::Bitmap;
+
+/// A node's number, or a leaf's with `LEAF_FLAG`.
+pub(crate) type Id = u32;
+
+/// The empty square of any level.
+pub(crate) const EMPTY: Id = 0;
+pub(super) const LEAF_FLAG: Id = 1 << 31;
+
+/// A square of level n has a side of 2^n cells.
+pub(crate) const LEAF_LEVEL: u32 = 4;
+pub(crate) const LEAF_SIDE: u32 = 1 << LEAF_LEVEL;
+pub(crate) const PLANE_WORDS: usize = 4;
+pub(super) const NODE_WORDS: usize = 3;
+
+/// The indexes take up to a third as much as the arena, and a collection a little.
+const ARENA_PERCENT: u64 = 72;
+const SLOTS_PER_SQUARE: usize = 2;
+
+/// Slot numbers must fit in 32 bits.
+const MAX_SQUARES: usize = (1 << 31) - 1;
+
+const FIRST_LIMIT: usize = 1 << 10;
+const GROWTH: usize = 4;
+
+/// The arena is no larger than this until it has to be, since small worlds come in thousands.
+const SMALL_ARENA_WORDS: usize = 1 << 18;
+
+/// Growing by less than this share would not be worth a new index.
+const LEAST_GROWTH: f64 = 1.125;
+
+const HUGE_PAGE_BYTES: usize = 2 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Node,
+    Leaf,
+}
+
+pub(super) const KINDS: [Kind; 2] = [Kind::Node, Kind::Leaf];
+
+pub(super) struct Shelf {
+    slots: MmapMut,
+    /// The numbers that have been handed out, and how many may be.
+    pub count: CachePadded<AtomicU32>,
+    pub limit: u32,
+}
+
+/// The numbers of each kind that a thread has taken and not yet used.
+pub(super) type Purse = CachePadded<Mutex<[Range<u32>; 2]>>;
+
+pub(crate) struct Store {
+    planes: usize,
+    cap_bytes: u64,
+    capacity_words: usize,
+    arena: MmapMut,
+    pub(super) shelves: [Shelf; 2],
+    purses: Vec<Purse>,
+    edition: u64,
+}
+
+impl Store {
+    pub fn new(planes: usize, cap_bytes: u64) -> Result<Self> {
+        let capacity_words =
+            usize::try_from(cap_bytes / 100 * ARENA_PERCENT / 8).unwrap_or(!0 >> 4);
+        let capacity_words = capacity_words - capacity_words % PLANE_WORDS;
+        let limit = FIRST_LIMIT.min(capacity_words / (NODE_WORDS + planes * PLANE_WORDS));
+        if limit < 2 {
+            return Err(Error::OutOfMemory { cap_bytes });
+        }
+        let shelf = || {
+            let slots = map(4 * SLOTS_PER_SQUARE * limit)?;
+            Ok(Shelf { slots, count: AtomicU32::new(1).into(), limit: limit as u32 })
+        };
+        Ok(Self {
+            planes,
+            cap_bytes,
+            capacity_words,
+            arena: map(8 * capacity_words.min(SMALL_ARENA_WORDS))?,
+            shelves: [shelf()?, shelf()?],
+            purses: Vec::new(),
+            edition: fresh_edition(),
+        })
+    }
+
+    pub fn planes(&self) -> usize {
+        self.planes
+    }
+
+    pub fn cap_bytes(&self) -> u64 {
+        self.cap_bytes
+    }
+
+    /// As long as this is the same, an id stands for the same square.
+    #[cfg(feature = "viewer")]
+    pub fn edition(&self) -> u64 {
+        self.edition
+    }
+
+    pub(super) fn count(&self, kind: Kind) -> usize {
+        self.shelves[kind as usize].count.load(Relaxed) as usize
+    }
+
+    pub(super) fn entry_words(&self, kind: Kind) -> usize {
+        [NODE_WORDS, self.planes * PLANE_WORDS][kind as usize]
+    }
+
+    pub(super) fn words_for(&self, counts: [usize; 2]) -> usize {
+        KINDS.map(|kind| counts[kind as usize] * self.entry_words(kind)).iter().sum()
+    }
+
+    /// The share of the cap that so many squares of each kind take.
+    pub(super) fn share_for(&self, counts: [usize; 2]) -> f64 {
+        let of_numbers = counts[0].max(counts[1]) as f64 / MAX_SQUARES as f64;
+        of_numbers.max(self.words_for(counts) as f64 / self.capacity_words as f64)
+    }
+
+    /// The memory in use. After a collection, that of the freed squares is still held.
+    pub fn bytes(&self) -> u64 {
+        let limits = self.shelves.each_ref().map(|shelf| shelf.limit as usize);
+        let slots: usize = self.shelves.iter().map(|shelf| shelf.slots.len()).sum();
+        (8 * self.words_for(limits) + slots) as u64
+    }
+
+    pub(super) fn words(&self) -> &[u64] {
+        bytemuck::cast_slice(&self.arena)
+    }
+
+    pub(super) fn words_mut(&mut self) -> &mut [u64] {
+        bytemuck::cast_slice_mut(&mut self.arena)
+    }
+
+    /// Where in the arena the square of this number lies.
+    pub(super) fn place(&self, kind: Kind, number: u32) -> Range<usize> {
+        place(kind, number, self.entry_words(kind), self.arena.len() / 8)
+    }
+
+    /// In reading order.
+    pub fn quarters(&self, id: Id) -> [Id; 4] {
+        let words = &self.words()[self.place(Kind::Node, id)];
+        unpack([words[0], words[1]])
+    }
+
+    pub fn leaf(&self, id: Id) -> &[u64] {
+        &self.words()[self.place(Kind::Leaf, id & !LEAF_FLAG)]
+    }
+
+    pub fn join(&mut self, quarters: [Id; 4]) -> Result<Id> {
+        self.intern(Kind::Node, &pack(quarters))
+    }
+
+    pub fn add_leaf(&mut self, words: &[u64]) -> Result<Id> {
+        self.intern(Kind::Leaf, words)
+    }
+
+    /// The bitmap has a leaf's size. Planes that it lacks count as zero.
+    pub fn add_bitmap(&mut self, cells: &Bitmap) -> Result<Id> {
+        let mut words = vec![0; self.planes * PLANE_WORDS];
+        for plane in 0..cells.planes().min(self.planes) {
+            (0..LEAF_SIDE)
+                .for_each(|row| flip_leaf_row(&mut words, plane, row, cells.row(plane, row)[0]));
+        }
+        self.add_leaf(&words)
+    }
+
+    fn intern(&mut self, kind: Kind, key: &[u64]) -> Result<Id> {
+        if key.iter().all(|&word| word == 0) {
+            return Ok(EMPTY);
+        }
+        loop {
+            match self.shared(1).intern_one(kind, key) {
+                Some(id) => return Ok(id),
+                None => self.grow(kind)?,
+            }
+        }
+    }
+
+    /// Lets this many threads add squares at once, until a shelf is full.
+    pub fn shared(&mut self, threads: usize) -> Shared<'_> {
+        self.purses.resize_with(self.purses.len().max(threads), Purse::default);
+        let indexes = self.shelves.each_mut().map(|Shelf { slots, count, limit }| {
+            Index::new(atomic::<AtomicU32>(slots), count, *limit)
+        });
+        Shared::new(atomic::<AtomicU64>(&mut self.arena), indexes, &self.purses, self.planes)
+    }
+
+    /// Makes room on a shelf. Ids stay as they are.
+    pub fn grow(&mut self, kind: Kind) -> Result<()> {
+        let mut limits = self.shelves.each_ref().map(|shelf| shelf.limit as usize);
+        limits[kind as usize] *= GROWTH;
+        if self.share_for(limits) > 1.0 {
+            // The kinds share the cap as they have used it so far.
+            let counts = KINDS.map(|kind| self.count(kind));
+            let scale = 1.0 / self.share_for(counts);
+            if scale < LEAST_GROWTH {
+                return Err(Error::OutOfMemory { cap_bytes: self.cap_bytes });
+            }
+            let scaled = counts.map(|count| (count as f64 * scale) as usize);
+            if scaled[kind as usize] <= counts[kind as usize] {
+                return Err(Error::OutOfMemory { cap_bytes: self.cap_bytes });
+            }
+            limits = scaled;
+        }
+        self.retire_purses();
+        if self.words_for(limits) > self.words().len() {
+            self.widen_arena(self.words_for(limits))?;
+        }
+        // The one that shrinks goes first, to stay within the cap.
+        let mut kinds = KINDS;
+        kinds.sort_by_key(|&kind| {
+            limits[kind as usize] > self.shelves[kind as usize].limit as usize
+        });
+        for kind in kinds {
+            if limits[kind as usize] != self.shelves[kind as usize].limit as usize {
+                self.reindex(kind, limits[kind as usize])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Asks for all the cap's address space, which takes memory only where it is written.
+    fn widen_arena(&mut self, least_words: usize) -> Result<()> {
+        let most_words = MAX_SQUARES * self.words_for([1, 1]);
+        let mut words = self.capacity_words.min(most_words.next_multiple_of(PLANE_WORDS));
+        let mut arena = loop {
+            match map(8 * words) {
+                // As under `ulimit -v`.
+                Err(_) if words / 2 >= least_words => {
+                    words = (words / 2).next_multiple_of(PLANE_WORDS)
+                }
+                arena => break arena?,
+            }
+        };
+        let [front, back] = KINDS.map(|kind| 8 * self.count(kind) * self.entry_words(kind));
+        arena[..front].copy_from_slice(&self.arena[..front]);
+        arena[8 * words - back..].copy_from_slice(&self.arena[self.arena.len() - back..]);
+        (self.arena, self.capacity_words) = (arena, words);
+        Ok(())
+    }
+
+    /// Blanks the squares whose numbers were taken and not used.
+    pub(super) fn retire_purses(&mut self) {
+        let taken = |purse: &mut Purse| {
+            std::mem::take(purse.get_mut().unwrap_or_else(PoisonError::into_inner))
+        };
+        let purses: Vec<[Range<u32>; 2]> = self.purses.iter_mut().map(taken).collect();
+        for (kind, numbers) in purses.into_iter().flat_map(|purse| KINDS.into_iter().zip(purse)) {
+            for number in numbers {
+                let place = self.place(kind, number);
+                self.words_mut()[place].fill(0);
+            }
+        }
+    }
+
+    pub(super) fn reindex(&mut self, kind: Kind, limit: usize) -> Result<()> {
+        // The old index is freed before the new one is written to.
+        let slots = map(4 * SLOTS_PER_SQUARE * limit)?;
+        let shelf = &mut self.shelves[kind as usize];
+        (shelf.slots, shelf.limit) = (slots, limit as u32);
+        self.shared(1).fill_index(kind);
+        Ok(())
+    }
+
+    /// Empties an index, and fills it from the arena, in which the squares have new numbers.
+    pub(super) fn renumbered(&mut self, counts: [usize; 2]) {
+        self.edition = fresh_edition();
+        for kind in KINDS {
+            let shelf = &mut self.shelves[kind as usize];
+            shelf.count.store(counts[kind as usize] as u32, Relaxed);
+            shelf.slots.fill(0);
+            self.shared(1).fill_index(kind);
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn place(
+    kind: Kind,
+    number: u32,
+    entry_words: usize,
+    arena_words: usize,
+) -> Range<usize> {
+    let start = match kind {
+        Kind::Node => number as usize * entry_words,
+        Kind::Leaf => arena_words - (number as usize + 1) * entry_words,
+    };
+    start..start + entry_words
+}
+
+#[inline(always)]
+pub(crate) fn pack([nw, ne, sw, se]: [Id; 4]) -> [u64; 2] {
+    [u64::from(nw) | u64::from(ne) << 32, u64::from(sw) | u64::from(se) << 32]
+}
+
+#[inline(always)]
+pub(crate) fn unpack([north, south]: [u64; 2]) -> [Id; 4] {
+    [north as Id, (north >> 32) as Id, south as Id, (south >> 32) as Id]
+}
+
+/// One row of a plane of a leaf. Its lowest bit is the leftmost cell.
+#[inline(always)]
+pub(crate) fn leaf_row(words: &[u64], plane: usize, row: u32) -> u64 {
+    words[plane * PLANE_WORDS + row as usize / 4] >> (row % 4 * LEAF_SIDE) & 0xFFFF
+}
+
+#[inline(always)]
+pub(crate) fn flip_leaf_row(words: &mut [u64], plane: usize, row: u32, cells: u64) {
+    words[plane * PLANE_WORDS + row as usize / 4] ^= (cells & 0xFFFF) << (row % 4 * LEAF_SIDE);
+}
+
+/// The cells of a leaf that are in any state but 0, as one plane.
+pub(crate) fn live_plane(words: &[u64]) -> [u64; PLANE_WORDS] {
+    std::array::from_fn(|at| {
+        words[at..].iter().step_by(PLANE_WORDS).fold(0, |all, word| all | word)
+    })
+}
+
+fn fresh_edition() -> u64 {
+    static EDITIONS: AtomicU64 = AtomicU64::new(0);
+    EDITIONS.fetch_add(1, Relaxed)
+}
+
+fn atomic<T: FromBytes + zerocopy::IntoBytes>(map: &mut MmapMut) -> &[T] {
+    <[T]>::mut_from_bytes(map).expect("a map starts at a page and holds whole words")
+}
+
+/// Zeroed memory. Squares are looked up at random, so small pages would outnumber the TLB.
+fn map(bytes: usize) -> Result<MmapMut> {
+    let refused = |_| Error::refused(bytes as u64);
+    let map = MmapOptions::new().len(bytes).no_reserve_swap().map_anon().map_err(refused)?;
+    if bytes > HUGE_PAGE_BYTES {
+        // It is only advice.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+    }
+    Ok(map)
+}

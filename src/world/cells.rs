@@ -1,0 +1,357 @@
+//! Where a world's cells are: on a dense grid or in a tree. They move as the work asks.
+//!
+//! A tree holds cells anywhere, so an infinite world is edited there even if a dense engine steps it.
+
+use std::time::Instant;
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::WorldBuilder;
+use super::dense::Dense;
+use super::pilot::{self, Pilot};
+use super::workshop::Workshop;
+use crate::engine::EngineKind;
+use crate::engine::hashlife::{self, HashLife};
+use crate::error::{Error, Result};
+use crate::geometry::{Grid, Point, Rectangle};
+use crate::pattern::bitmap::Bitmap;
+use crate::pattern::hash::Hash;
+use crate::pattern::quadtree::Quadtree;
+use crate::pattern::soup::Soup;
+
+/// While a dense engine runs, HashLife's results are kept if they take at most this part of the cap.
+const PARKED_PART: u64 = 4;
+
+/// Opening an adapter takes a while, so an infinite world does that only after so many seconds.
+const SECONDS_BEFORE_A_CARD: f64 = 1.0;
+
+pub(crate) enum Home {
+    Dense(Dense),
+    Tree(Box<Quadtree>),
+}
+
+pub(crate) struct Cells {
+    workshop: Workshop,
+    home: Home,
+    /// Present if HashLife may step this world.
+    hashlife: Option<HashLife>,
+    /// The engine that stepped last, or will step next.
+    kind: EngineKind,
+    /// Present if `auto` has a choice.
+    pilot: Option<Pilot>,
+    parked: Option<Box<Quadtree>>,
+    dense_seconds: f64,
+}
+
+impl Cells {
+    pub(super) fn new(mut workshop: Workshop, gets_a_soup: bool) -> Result<Self> {
+        let (grid, asked) = (workshop.grid, workshop.asked());
+        let hashlife = match (asked, hashlife::objection(grid, &workshop.rule)) {
+            (EngineKind::HashLife, Some(objection)) => return Err(Error::Invalid(objection)),
+            (EngineKind::HashLife | EngineKind::Auto, None) => {
+                Some(HashLife::new(grid, &workshop.rule, workshop.options.cpu_options)?)
+            }
+            _ => None,
+        };
+        let dense = (grid.is_finite() && asked != EngineKind::HashLife).then(|| {
+            workshop.look_for_a_card();
+            Dense::around(&mut workshop, None, 0)
+        });
+        let (kind, home) = match dense {
+            Some(Ok(dense)) => (dense.kind, Home::Dense(dense)),
+            Some(Err(error)) if gets_a_soup || hashlife.is_none() || !error.is_lack_of_memory() => {
+                return Err(error);
+            }
+            _ => {
+                let kind = if hashlife.is_some() { EngineKind::HashLife } else { EngineKind::Cpu };
+                (kind, Home::Tree(workshop.new_tree(workshop.tree_centre())?.into()))
+            }
+        };
+        let pilot = hashlife
+            .as_ref()
+            .filter(|_| asked == EngineKind::Auto)
+            .map(|engine| Pilot::new(engine.weight()));
+        Ok(Self { workshop, home, hashlife, kind, pilot, parked: None, dense_seconds: 0.0 })
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    pub fn tree(&self) -> Option<&Quadtree> {
+        if let Home::Tree(tree) = &self.home { Some(tree) } else { None }
+    }
+
+    pub fn dense(&self) -> Option<&Dense> {
+        if let Home::Dense(dense) = &self.home { Some(dense) } else { None }
+    }
+
+    pub(super) fn options(&self) -> &WorldBuilder {
+        &self.workshop.options
+    }
+
+    pub(super) fn engine(&self) -> EngineKind {
+        self.kind
+    }
+
+    pub(super) fn adapter(&self) -> Option<&str> {
+        let gpu = self.options().gpu.as_ref().filter(|_| self.kind == EngineKind::Gpu)?;
+        Some(&gpu.info.name)
+    }
+
+    pub(super) fn fallback_reason(&self) -> Option<&str> {
+        self.workshop.fallback_reason.as_deref()
+    }
+
+    pub fn read(&self, corner: &Point, size: [u32; 2]) -> Result<Bitmap> {
+        match &self.home {
+            Home::Dense(dense) => dense.read(corner, size),
+            Home::Tree(tree) => Ok(tree.read(corner, size)),
+        }
+    }
+
+    pub(super) fn population(&self) -> Result<BigUint> {
+        match &self.home {
+            Home::Dense(dense) => dense.engine.population().map(Into::into),
+            Home::Tree(tree) => Ok(tree.population()),
+        }
+    }
+
+    pub(super) fn hash(&self) -> Result<Hash> {
+        match &self.home {
+            Home::Dense(dense) => dense.hash(),
+            Home::Tree(tree) => Ok(tree.hash()),
+        }
+    }
+
+    pub(super) fn bounds(&self) -> Result<Option<Rectangle>> {
+        match &self.home {
+            Home::Dense(dense) => dense.bounds(),
+            Home::Tree(tree) => Ok(tree.bounds()),
+        }
+    }
+
+    /// Where a tree of this world has its centre.
+    #[cfg(feature = "viewer")]
+    pub fn tree_centre(&self) -> [i64; 2] {
+        self.workshop.tree_centre()
+    }
+
+    pub fn copy_as_tree(&self, centre: [i64; 2]) -> Result<Quadtree> {
+        match &self.home {
+            Home::Dense(dense) => {
+                let mut tree = self.workshop.new_tree(centre)?;
+                dense.copy_to(&mut tree).map(|()| tree)
+            }
+            Home::Tree(tree) => tree.copy(centre, self.workshop.cap_bytes()),
+        }
+    }
+
+    /// Lets `edit` change a rectangle that lies in the world. It gets the rows from some column on,
+    /// and the column at which the rectangle starts in them. In a tree that is 0.
+    pub(super) fn change(
+        &mut self,
+        corner: &Point,
+        size: [u32; 2],
+        edit: impl FnOnce(&mut Bitmap, u32),
+    ) -> Result<()> {
+        if let Home::Dense(dense) = &mut self.home
+            && dense.holds(corner, size)
+        {
+            return dense.change(corner, size, edit);
+        }
+        let tree = self.move_to_tree()?;
+        let mut cells = tree.read(corner, size);
+        edit(&mut cells, 0);
+        tree.write(corner, &cells)
+    }
+
+    /// Replaces all cells. Returns false if it could only kill them, and they are now in a tree.
+    pub(super) fn fill(&mut self, soup: Soup) -> Result<bool> {
+        self.hashlife.iter_mut().for_each(HashLife::start_over);
+        self.pilot.iter_mut().for_each(Pilot::start_over);
+        match &mut self.home {
+            Home::Dense(dense) if self.workshop.grid.is_finite() => {
+                return dense.engine.fill(soup).map(|()| true);
+            }
+            Home::Dense(_) => self.home = Home::Tree(self.empty_tree()?),
+            Home::Tree(tree) => tree.clear(),
+        }
+        if self.hashlife.is_some() {
+            self.kind = EngineKind::HashLife;
+        }
+        Ok(false)
+    }
+
+    /// A soup has no two leaves alike, so in a tree it takes a bit a cell and plane at the least.
+    pub(super) fn check_room_for_soup(&self, patch: Grid) -> Result<()> {
+        match self.tree().map(|tree| (tree.store.planes() as u64, tree.store.cap_bytes())) {
+            Some((planes, cap_bytes)) if patch.cell_count() / 8 > cap_bytes / planes => {
+                Err(Error::OutOfMemory { cap_bytes })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn empty_tree(&mut self) -> Result<Box<Quadtree>> {
+        let new = || self.workshop.new_tree(self.workshop.tree_centre()).map(Box::new);
+        let mut tree = self.parked.take().map_or_else(new, Ok)?;
+        tree.clear();
+        Ok(tree)
+    }
+
+    pub(super) fn move_to_tree(&mut self) -> Result<&mut Quadtree> {
+        if self.dense().is_some() {
+            let mut tree = self.empty_tree()?;
+            self.dense().map_or(Ok(()), |dense| dense.copy_to(&mut tree))?;
+            self.hashlife.iter_mut().for_each(HashLife::start_over);
+            self.home = Home::Tree(tree);
+        }
+        match &mut self.home {
+            Home::Tree(tree) => Ok(tree),
+            Home::Dense(_) => unreachable!("the cells have just moved"),
+        }
+    }
+
+    fn move_to_dense(&mut self) -> Result<()> {
+        let Home::Tree(tree) = &mut self.home else {
+            return Ok(());
+        };
+        let is_kept =
+            self.pilot.is_some() && tree.store.bytes() <= tree.store.cap_bytes() / PARKED_PART;
+        let dense = Dense::of_tree(&mut self.workshop, tree).or_else(|error| {
+            if !error.is_lack_of_memory() {
+                return Err(error);
+            }
+            // HashLife's results may be in the way.
+            **tree = tree.copy(tree.centre, tree.store.cap_bytes())?;
+            Dense::of_tree(&mut self.workshop, tree)
+        })?;
+        self.kind = dense.kind;
+        if let Home::Tree(tree) = std::mem::replace(&mut self.home, Home::Dense(dense)) {
+            self.parked = is_kept.then_some(tree);
+        }
+        Ok(())
+    }
+
+    fn hand_to_hashlife(&mut self) -> Result<()> {
+        self.move_to_tree()?;
+        self.kind = EngineKind::HashLife;
+        Ok(())
+    }
+
+    /// Puts the cells where the next step needs them.
+    pub(super) fn settle_in(&mut self) -> Result<()> {
+        if self.kind != EngineKind::HashLife {
+            return match self.move_to_dense() {
+                Err(_) if self.pilot.is_some() => self.hand_to_hashlife(),
+                outcome => outcome,
+            };
+        }
+        if let (Some(pilot), Home::Tree(tree)) = (&mut self.pilot, &self.home)
+            && pilot.starts_dense(tree)
+        {
+            // It is only a wish.
+            let _ = self.move_to_dense();
+        }
+        Ok(())
+    }
+
+    pub(super) fn tune_for(&mut self, generations: u64) -> Result<()> {
+        self.settle_in()?;
+        match &mut self.home {
+            Home::Dense(dense) => dense.engine.tune_for(generations),
+            Home::Tree(_) => Ok(()),
+        }
+    }
+
+    pub(super) fn prepare(&mut self, is_odd: bool, generations: u64) -> Result<()> {
+        match &mut self.home {
+            Home::Dense(dense) => dense.engine.prepare(is_odd.into(), generations),
+            Home::Tree(_) => Ok(()),
+        }
+    }
+
+    /// As `World::advance_some`. Returns how many generations it finished.
+    pub(super) fn advance_some(
+        &mut self,
+        is_odd: bool,
+        most: &BigUint,
+        horizon: f64,
+    ) -> Result<BigUint> {
+        self.settle_in()?;
+        self.review(horizon)?;
+        let (started, held_bytes) =
+            (Instant::now(), self.parked.as_ref().map_or(0, |tree| tree.store.bytes()));
+        let done = match (&mut self.home, &mut self.hashlife) {
+            (Home::Tree(tree), Some(hashlife)) => hashlife.advance_some(tree, most),
+            (Home::Tree(_), None) => unreachable!("the cells have settled in"),
+            (Home::Dense(dense), _) => {
+                let done = dense.advance_some(&mut self.workshop, held_bytes, is_odd, most);
+                self.dense_seconds += started.elapsed().as_secs_f64();
+                self.kind = dense.kind;
+                done
+            }
+        };
+        match (done, &mut self.pilot) {
+            (Ok(done), Some(pilot)) => {
+                pilot.record(started.elapsed().as_secs_f64(), done.to_f64().unwrap_or(f64::MAX));
+                Ok(done)
+            }
+            (Err(error), Some(_)) if error.is_lack_of_memory() => {
+                self.make_room(error).map(|()| BigUint::ZERO)
+            }
+            (done, _) => done,
+        }
+    }
+
+    /// One engine has run out of memory, so `auto` tries the other, but not back and forth.
+    fn make_room(&mut self, error: Error) -> Result<()> {
+        if self.parked.take().is_some() {
+            return Ok(());
+        }
+        let is_stuck = self.pilot.as_mut().is_some_and(Pilot::is_stuck);
+        match &self.home {
+            _ if is_stuck => Err(error),
+            Home::Dense(_) => self.hand_to_hashlife().map_err(|_| error),
+            Home::Tree(_) => self.move_to_dense().map_err(|_| error),
+        }
+    }
+
+    /// Lets `auto` change engines.
+    fn review(&mut self, horizon: f64) -> Result<()> {
+        if let Home::Dense(dense) = &mut self.home
+            && self.dense_seconds > SECONDS_BEFORE_A_CARD
+            && self.workshop.look_for_a_card()
+        {
+            self.parked = None;
+            dense
+                .regrow(&mut self.workshop, 0)
+                .or_else(|error| if error.is_lack_of_memory() { Ok(()) } else { Err(error) })?;
+        }
+        let Some(pilot) = self.pilot.as_mut().filter(|pilot| pilot.is_due()) else {
+            return Ok(());
+        };
+        let cap_bytes = self.workshop.cap_bytes();
+        let moved = match (&self.home, &self.hashlife) {
+            (Home::Dense(dense), _) => {
+                let sight = pilot::DenseSight {
+                    cells: dense.grid.cell_count() as f64,
+                    awake_share: dense.engine.awake_share(),
+                    has_room: dense.bytes() <= cap_bytes / 3,
+                };
+                pilot.leaves_dense(sight, horizon).then(|| self.hand_to_hashlife())
+            }
+            (Home::Tree(tree), hashlife) => {
+                let cost = hashlife.as_ref().and_then(HashLife::seconds_per_generation);
+                let sight = || pilot::dense_sight(tree, self.workshop.grid, cap_bytes);
+                pilot.leaves_hashlife(cost, sight, horizon).then(|| self.move_to_dense())
+            }
+        };
+        match moved {
+            Some(Err(error)) if !error.is_lack_of_memory() => Err(error),
+            _ => Ok(()),
+        }
+    }
+}

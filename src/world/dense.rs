@@ -1,0 +1,291 @@
+//! Cells on a finite grid of one engine: the whole world, or the live part of an infinite one.
+//!
+//! Along an infinite side the grid has a dead margin at both ends. Nothing travels faster than the
+//! rule's range, so a look at the margins tells for how many generations no cell can reach an edge.
+//! When they get thin, the cells move to a new grid with fresh ones.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+
+use super::saturated;
+use super::workshop::Workshop;
+use crate::engine::{ALIGNMENT_CELLS, Engine, EngineKind, aligned};
+use crate::error::{Error, Result};
+use crate::format::band::Band;
+use crate::geometry::{Area, Grid, MAX_SIDE, Point, Rectangle, Topology, clamped, overlap};
+use crate::pattern::bitmap::{Bitmap, WORD_CELLS};
+use crate::pattern::hash::Hash;
+use crate::pattern::quadtree::Quadtree;
+
+/// A fresh margin is the rule's range and this share of the pattern's side.
+const MARGIN_SHARE: u32 = 16;
+
+/// A card steps so fast that it would otherwise do little but wait for looks at its margins.
+const LEAST_CARD_MARGIN: u32 = 1024;
+
+pub(crate) struct Dense {
+    pub engine: Box<dyn Engine>,
+    pub kind: EngineKind,
+    pub grid: Grid,
+    /// The position of column 0 and row 0.
+    pub corner: Point,
+    planes: usize,
+    /// As they were when fresh. They are 0 along a finite side.
+    margins: [u32; 2],
+    /// The generations until the next look at them.
+    safe: u64,
+}
+
+impl Dense {
+    /// An empty grid with room for cells in these bounds.
+    pub(super) fn around(
+        workshop: &mut Workshop,
+        bounds: Option<&Rectangle>,
+        held_bytes: u64,
+    ) -> Result<Self> {
+        let (world, bounds) = (workshop.grid, bounds.cloned().unwrap_or_default());
+        let (mut corner, mut sides, mut margins) =
+            (world.corner().map(BigInt::from), world.sides(), [0; 2]);
+        let least = if workshop.has_a_card() { LEAST_CARD_MARGIN } else { ALIGNMENT_CELLS };
+        for axis in (0..2).filter(|&axis| world.sides()[axis] == 0) {
+            let Range { start, end } = &bounds[axis];
+            let length = end - start;
+            if length > (MAX_SIDE / 2).into() {
+                return Err(Error::Invalid(format!(
+                    "the pattern is {length} cells across, which only HashLife can step; a growing grid ends at {}",
+                    MAX_SIDE / 2
+                )));
+            }
+            margins[axis] =
+                workshop.rule.range() - 1 + least.max(clamped(&length) as u32 / MARGIN_SHARE);
+            // Grids that follow each other then have their words in common.
+            corner[axis] = (start - margins[axis]).prev_multiple_of(&ALIGNMENT_CELLS.into());
+            sides[axis] = (clamped(&(end - &corner[axis])) as u32 + margins[axis])
+                .next_multiple_of(ALIGNMENT_CELLS);
+        }
+        // A torus is the quickest, and nothing ever crosses its seam.
+        let topology = if world == Grid::PLANE { Topology::Torus } else { world.topology };
+        let grid = Grid { width: sides[0], height: sides[1], topology, ..world };
+        let (kind, engine) = workshop.start(grid, held_bytes)?;
+        Ok(Self { engine, kind, grid, corner, planes: workshop.rule.planes(), margins, safe: 0 })
+    }
+
+    pub(super) fn of_tree(workshop: &mut Workshop, tree: &Quadtree) -> Result<Self> {
+        let bounds = tree.bounds();
+        let mut dense = Self::around(workshop, bounds.as_ref(), tree.store.bytes())?;
+        let area = bounds
+            .and_then(|bounds| dense.area_of(&bounds))
+            .map(|area| aligned(&area, dense.grid.width));
+        for band in area.iter().flat_map(|area| area.bands(tree.store.planes())) {
+            let corner = band.corner_from(&dense.corner);
+            if tree.touches(&corner, band.size().map(i64::from)) {
+                dense.write_live(&band, &tree.read(&corner, band.size()))?;
+            }
+        }
+        Ok(dense)
+    }
+
+    /// Writes to an aligned area that is empty. What stays so is left out, and so stays asleep.
+    fn write_live(&mut self, area: &Area, cells: &Bitmap) -> Result<()> {
+        for part in cells.live_parts(ALIGNMENT_CELLS) {
+            self.engine.write(&part.inside(area), &cells.cropped(&part))?;
+        }
+        Ok(())
+    }
+
+    /// The tree is empty.
+    pub(super) fn copy_to(&self, tree: &mut Quadtree) -> Result<()> {
+        for band in self.grid.area().bands(self.planes) {
+            let cells = self.engine.read(&band)?;
+            for part in cells.live_parts(ALIGNMENT_CELLS) {
+                tree.write(&part.inside(&band).corner_from(&self.corner), &cells.cropped(&part))?;
+            }
+        }
+        tree.with_room(Quadtree::shrink)
+    }
+
+    /// Of both buffers of a packed engine.
+    pub(super) fn bytes(&self) -> u64 {
+        self.grid.cell_count().saturating_mul(self.planes as u64) / 4
+    }
+
+    /// The part of a rectangle that lies on the grid.
+    fn area_of(&self, rectangle: &Rectangle) -> Option<Area> {
+        let along = |axis: usize| {
+            let [start, end] = [&rectangle[axis].start, &rectangle[axis].end]
+                .map(|at| clamped(&(at - &self.corner[axis])));
+            let shared = overlap(&(start..end), &(0..self.grid.sides()[axis].into()))?;
+            Some(shared.start as u32..shared.end as u32)
+        };
+        Some(Area { columns: along(0)?, rows: along(1)? })
+    }
+
+    fn area_at(&self, corner: &Point, size: [u32; 2]) -> Option<Area> {
+        self.area_of(&[0, 1].map(|axis| corner[axis].clone()..&corner[axis] + size[axis]))
+    }
+
+    fn rectangle_of(&self, area: &Area) -> Rectangle {
+        let corner = area.corner_from(&self.corner);
+        [0, 1].map(|axis| corner[axis].clone()..&corner[axis] + area.size()[axis])
+    }
+
+    pub(super) fn read(&self, corner: &Point, size: [u32; 2]) -> Result<Bitmap> {
+        let mut all = Bitmap::new(size[0], size[1], self.planes);
+        let Some(area) = self.area_at(corner, size) else {
+            return Ok(all);
+        };
+        let wide = aligned(&area, self.grid.width);
+        let cells = self.engine.read(&wide)?;
+        if wide == area && area.size() == size {
+            return Ok(cells);
+        }
+        let [left, top] = [0, 1].map(|axis| clamped(&(&self.corner[axis] - &corner[axis])).max(0));
+        for (plane, row) in
+            (0..self.planes).flat_map(|plane| (0..area.height()).map(move |row| (plane, row)))
+        {
+            for column in (0..area.width()).step_by(WORD_CELLS as usize) {
+                let bits =
+                    cells.bits_from(plane, area.columns.start - wide.columns.start + column, row);
+                let kept = u64::MAX >> (column + WORD_CELLS).saturating_sub(area.width());
+                all.set_bits(plane, left + i64::from(column), top as u32 + row, bits & kept);
+            }
+        }
+        Ok(all)
+    }
+
+    pub(super) fn holds(&self, corner: &Point, size: [u32; 2]) -> bool {
+        self.area_at(corner, size).is_some_and(|area| area.size() == size)
+    }
+
+    /// As `Cells::change`, for a rectangle that it `holds`.
+    pub(super) fn change(
+        &mut self,
+        corner: &Point,
+        size: [u32; 2],
+        edit: impl FnOnce(&mut Bitmap, u32),
+    ) -> Result<()> {
+        let Some(area) = self.area_at(corner, size) else {
+            return Ok(());
+        };
+        let wide = aligned(&area, self.grid.width);
+        let mut cells = self.engine.read(&wide)?;
+        edit(&mut cells, area.columns.start - wide.columns.start);
+        self.safe = 0;
+        self.engine.write(&wide, &cells)
+    }
+
+    /// The rectangle is the bounding box.
+    pub(super) fn bands(
+        &self,
+        corner: &Point,
+        size: [u32; 2],
+    ) -> impl Iterator<Item = Result<Band>> + use<'_> {
+        self.area_at(corner, size).into_iter().flat_map(move |bounds| {
+            aligned(&bounds, self.grid.width).bands(self.planes).map(move |area| {
+                let (left, top) = (
+                    bounds.columns.start - area.columns.start,
+                    area.rows.start - bounds.rows.start,
+                );
+                Ok(Band::Packed { cells: self.engine.read(&area)?, left, top })
+            })
+        })
+    }
+
+    pub(super) fn hash(&self) -> Result<Hash> {
+        let by = [0, 1].map(|axis| &self.corner[axis] - self.grid.corner()[axis]);
+        Ok(self.engine.hash()?.moved_far(&by))
+    }
+
+    pub(super) fn bounds(&self) -> Result<Option<Rectangle>> {
+        Ok(self.live_area(&self.grid.area())?.map(|area| self.rectangle_of(&area)))
+    }
+
+    /// The bounding box of the live cells in an aligned area, if there are any.
+    fn live_area(&self, within: &Area) -> Result<Option<Area>> {
+        let mut bands: VecDeque<Area> = within.bands(self.planes).collect();
+        let mut all: Option<Area> = None;
+        // From the bottom up to the first cell, then from the top: a soup is settled in two bands.
+        while let Some(band) = if all.is_none() { bands.pop_back() } else { bands.pop_front() } {
+            if let Some(area) =
+                self.engine.read(&band)?.live_bounds().map(|area| area.inside(&band))
+            {
+                let has_bottom = all.is_some();
+                let both = all.map_or(area.clone(), |all| all.union(&area));
+                if both.width() == within.width() && has_bottom {
+                    return Ok(Some(both));
+                }
+                all = Some(both);
+            }
+        }
+        Ok(all)
+    }
+
+    /// How many dead cells lie between the live ones and the nearest edge that is not the world's,
+    /// or nothing if a margin is nearly used up.
+    fn clearance(&self, range: u32) -> Result<Option<u32>> {
+        let mut least = u32::MAX;
+        for axis in (0..2).filter(|&axis| self.margins[axis] != 0) {
+            let (side, margin) = (self.grid.sides()[axis], self.margins[axis]);
+            let mut clear = margin;
+            for strip in [0..margin, side - margin..side] {
+                let mut area = self.grid.area();
+                *[&mut area.columns, &mut area.rows][axis] = strip;
+                if let Some(Area { columns, rows }) =
+                    self.live_area(&aligned(&area, self.grid.width))?
+                {
+                    let live = [columns, rows][axis].clone();
+                    clear = clear.min(live.start).min(side - live.end);
+                }
+            }
+            if clear < range + (margin - range) / 4 {
+                return Ok(None);
+            }
+            least = least.min(clear);
+        }
+        Ok(Some(least))
+    }
+
+    /// Moves the cells to a grid with fresh margins.
+    pub(super) fn regrow(&mut self, workshop: &mut Workshop, held_bytes: u64) -> Result<()> {
+        let live = self.live_area(&self.grid.area())?;
+        let bounds = live.as_ref().map(|area| self.rectangle_of(area));
+        let mut new = Self::around(workshop, bounds.as_ref(), held_bytes + self.bytes())?;
+        for band in live.iter().flat_map(|live| aligned(live, self.grid.width).bands(self.planes)) {
+            if let Some(area) = new.area_of(&self.rectangle_of(&band)) {
+                new.write_live(&area, &self.engine.read(&band)?)?;
+            }
+        }
+        *self = new;
+        Ok(())
+    }
+
+    /// Works for about one time slice towards `most` more generations, and returns how many it
+    /// finished. After an error about memory the cells are as they were.
+    pub(super) fn advance_some(
+        &mut self,
+        workshop: &mut Workshop,
+        held_bytes: u64,
+        is_odd: bool,
+        most: &BigUint,
+    ) -> Result<BigUint> {
+        while self.safe == 0 {
+            match self.clearance(workshop.rule.range())? {
+                Some(u32::MAX) => self.safe = u64::MAX,
+                Some(cells) => self.safe = (cells / workshop.rule.range()).into(),
+                None => self.regrow(workshop, held_bytes)?,
+            }
+        }
+        // What repeats with a generation to spare never reaches an edge.
+        if self.safe > 1 && most.bits() > 1 && self.engine.awake_share() == 0.0 {
+            return Ok(most >> 1 << 1);
+        }
+        let done = self
+            .engine
+            .advance_some(is_odd.into(), saturated(most).min(self.safe).min(u64::MAX >> 1))?;
+        self.safe -= done;
+        Ok(done.into())
+    }
+}

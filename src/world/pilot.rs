@@ -1,0 +1,178 @@
+//! When `auto` moves the cells between a dense engine and HashLife. It never changes the result.
+//!
+//! What a dense engine would take can be told from the cells, so HashLife is left when it is clearly
+//! slower than that. What HashLife would take cannot be told, so it gets *trials*, each a part of
+//! the time since the last. Reviews grow apart with the time that has been spent, which bounds
+//! what trials and moves can cost.
+
+use num_traits::ToPrimitive;
+
+use crate::geometry::{Grid, size_of_rectangle};
+use crate::pattern::quadtree::Quadtree;
+
+/// No review comes sooner after the last, in seconds of stepping.
+const LEAST_WAIT: f64 = 0.02;
+
+/// Rough seconds for a cell under Life: a dense generation, the upkeep of one that sleeps, and a
+/// move either way. The first review on a dense engine corrects the first two.
+const STEP_SECONDS: f64 = 1e-11;
+const SLEEP_SECONDS: f64 = 2e-14;
+const MOVE_SECONDS: f64 = 1e-9;
+
+/// A dense generation costs as much as this many more cells.
+const OVERHEAD_CELLS: f64 = 1e5;
+
+/// Dense engines sleep in blocks of this level, and a live one keeps some others awake.
+const BLOCK_LEVEL: u32 = 7;
+const WAKE_FACTOR: f64 = 2.0;
+
+/// HashLife is left if a dense engine should be this many times as fast.
+const CLEAR_LEAD: f64 = 2.0;
+
+/// A trial gets these parts of the time since the last: if most cells sleep, and if most change.
+const CALM_TRIAL: f64 = 1.0 / 4.0;
+const BUSY_TRIAL: f64 = 1.0 / 12.0;
+
+/// A move is made only for a trial, or a gain, of this many times its own cost.
+const MOVE_FACTOR: f64 = 3.0;
+
+/// A dense grid, real or imagined.
+#[derive(Clone, Copy)]
+pub(super) struct DenseSight {
+    pub cells: f64,
+    pub awake_share: f64,
+    /// Whether it fits in memory beside the tree.
+    pub has_room: bool,
+}
+
+/// The grid that a tree's cells would need.
+pub(super) fn dense_sight(tree: &Quadtree, grid: Grid, cap_bytes: u64) -> DenseSight {
+    let size = size_of_rectangle(&tree.bounds().unwrap_or_default());
+    let side = |axis: usize| match grid.sides()[axis] {
+        0 => size[axis].to_f64().unwrap_or(f64::MAX) + f64::from(2 << BLOCK_LEVEL),
+        side => side.into(),
+    };
+    let cells = side(0) * side(1);
+    let has_room = cells * tree.store.planes() as f64 / 4.0 <= cap_bytes as f64 / 3.0;
+    let occupied = || tree.occupied_squares(BLOCK_LEVEL) * f64::from(1 << (2 * BLOCK_LEVEL));
+    let awake_share = if has_room { (WAKE_FACTOR * occupied() / cells).min(1.0) } else { 1.0 };
+    DenseSight { cells, awake_share, has_room }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    seconds: f64,
+    generations: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Pilot {
+    /// How many times as long as Life the rule takes.
+    weight: f64,
+    has_started: bool,
+    seconds: f64,
+    since_review: Tally,
+    wait: f64,
+    since_trial: f64,
+    /// After a move, the seconds for a generation on the engine that was left.
+    rival_cost: Option<f64>,
+    /// What a dense generation was expected to take, and by what factor that has been too little.
+    expected: f64,
+    correction: f64,
+    /// Whether an engine has run out of memory, and no generation has been finished since.
+    is_cornered: bool,
+}
+
+impl Pilot {
+    pub fn new(weight: u32) -> Self {
+        Self { weight: weight.into(), wait: LEAST_WAIT, correction: 1.0, ..Self::default() }
+    }
+
+    pub fn start_over(&mut self) {
+        *self = Self::new(self.weight as u32);
+    }
+
+    /// Whether the cells that a run starts with look like a soup: many, and no two leaves alike.
+    pub fn starts_dense(&mut self, tree: &Quadtree) -> bool {
+        const LEAST_LEAVES: usize = 256;
+        let distinct_cells = 256.0 * tree.leaf_count() as f64;
+        let area = || {
+            size_of_rectangle(&tree.bounds()?)
+                .iter()
+                .map(ToPrimitive::to_f64)
+                .product::<Option<f64>>()
+        };
+        !self.has_started
+            && tree.leaf_count() >= LEAST_LEAVES
+            && area().is_some_and(|area: f64| distinct_cells >= area / 2.0)
+    }
+
+    pub fn record(&mut self, seconds: f64, generations: f64) {
+        self.has_started = true;
+        self.is_cornered &= generations == 0.0;
+        self.seconds += seconds;
+        self.since_trial += seconds;
+        self.since_review.seconds += seconds;
+        self.since_review.generations += generations;
+    }
+
+    /// Notes that an engine has run out of memory. Returns whether the other one just has too.
+    pub fn is_stuck(&mut self) -> bool {
+        self.rival_cost = None;
+        std::mem::replace(&mut self.is_cornered, true)
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.since_review.seconds >= self.wait
+    }
+
+    fn begin_review(&mut self) -> Tally {
+        self.wait = LEAST_WAIT.max(self.seconds / 2.0);
+        std::mem::take(&mut self.since_review)
+    }
+
+    /// `horizon` is the number of generations that are still to come.
+    pub fn leaves_dense(&mut self, sight: DenseSight, horizon: f64) -> bool {
+        let Tally { seconds, generations } = self.begin_review();
+        let cost = seconds / generations.max(1.0);
+        if let Some(rival_cost) = self.rival_cost.take() {
+            self.correction *= cost / self.expected;
+            self.since_trial = 0.0;
+            return cost > rival_cost;
+        }
+        let part = if sight.awake_share < 0.5 { CALM_TRIAL } else { BUSY_TRIAL };
+        let trial = part * self.since_trial.min(horizon * cost / 2.0);
+        let is_worthwhile = trial > LEAST_WAIT.max(MOVE_FACTOR * MOVE_SECONDS * sight.cells);
+        if is_worthwhile && sight.has_room {
+            (self.rival_cost, self.wait) = (Some(cost), trial);
+        }
+        self.rival_cost.is_some()
+    }
+
+    /// `cost` is what a generation takes on HashLife.
+    pub fn leaves_hashlife(
+        &mut self,
+        cost: Option<f64>,
+        sight: impl FnOnce() -> DenseSight,
+        horizon: f64,
+    ) -> bool {
+        self.begin_review();
+        self.since_trial = 0.0;
+        let Some(cost) = cost else {
+            return false;
+        };
+        if let Some(rival_cost) = self.rival_cost.take() {
+            return cost > rival_cost;
+        }
+        let DenseSight { cells, awake_share, has_room } = sight();
+        let stepped = self.weight * STEP_SECONDS * (awake_share * cells + OVERHEAD_CELLS);
+        self.expected = self.correction * (stepped + SLEEP_SECONDS * cells);
+        let (gain, moving) = (horizon * (cost - self.expected), MOVE_SECONDS * cells);
+        // A young run has not shown what HashLife will make of it.
+        let pays = gain.min(self.seconds) > MOVE_FACTOR * moving;
+        if has_room && pays && cost > CLEAR_LEAD * self.expected {
+            (self.rival_cost, self.wait) = (Some(cost), LEAST_WAIT.max(MOVE_FACTOR * moving));
+        }
+        self.rival_cost.is_some()
+    }
+}
