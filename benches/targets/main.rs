@@ -12,7 +12,7 @@ mod rates;
 mod support;
 mod window;
 
-const PARTS: [(&str, fn()); 9] = [
+const PARTS: [(&str, fn()); 10] = [
     ("golly", rates::beside_golly),
     ("sizes", rates::sizes),
     ("rules", rates::rules),
@@ -22,6 +22,7 @@ const PARTS: [(&str, fn()); 9] = [
     ("scale", rates::scale),
     ("panning", window::panning),
     ("input", window::input),
+    ("jump", window::input_in_a_jump),
 ];
 
 enum Target {

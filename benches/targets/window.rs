@@ -81,3 +81,20 @@ pub fn input() {
         }
     }
 }
+
+/// Chaos on HashLife fills the memory every few seconds, and no jump ends for many slices.
+pub fn input_in_a_jump() {
+    const PANEL: [u8; 3] = [24, 29, 41];
+    let desktop =
+        Desktop::open("--size 2048 --seed 1 --rule B34/S34 --engine hashlife --memory 2G");
+    desktop.xdotool(&format!("key --delay 2 {}sleep 5", "plus ".repeat(40)));
+    let shows_help = |row: Vec<[u8; 3]>| row.iter().filter(|&&pixel| pixel == PANEL).count() > 100;
+    let delays = delays(&desktop, |_| "key --delay 0 h".to_owned(), shows_help);
+    let slowest = format!("slowest {:.0} ms", delays[delays.len() - 1]);
+    report(
+        "hashlife, inside long jumps, the median key, ms",
+        delays[delays.len() / 2],
+        AtMost(100.0),
+        &slowest,
+    );
+}

@@ -8,9 +8,6 @@ use super::quadtree::store::LEAF_SIDE;
 use super::shape::Shape;
 use crate::geometry::{Area, MAX_SIDE, Point, clamped, corner_of, size_of_rectangle};
 
-/// A rectangle with longer sides is halved before its cells are written out.
-const PIECE_SIDE: u32 = 256;
-
 #[derive(Debug)]
 pub(crate) enum Body {
     Shape(Shape),
@@ -90,28 +87,9 @@ impl Body {
         }
     }
 
-    /// Small parts of an area that hold all its live cells, however far apart these are.
-    pub fn pieces(&self, area: Area) -> impl Iterator<Item = Area> + '_ {
-        let halves = |cells: &std::ops::Range<u32>| {
-            let middle = cells.start + (cells.len() as u32 / 2).next_multiple_of(PIECE_SIDE);
-            [middle..cells.end, cells.start..middle]
-        };
-        let mut pending = vec![area];
-        std::iter::from_fn(move || {
-            loop {
-                let area = pending.pop()?;
-                match area.size() {
-                    _ if !self.touches(&area) => {}
-                    [..=PIECE_SIDE, ..=PIECE_SIDE] => return Some(area),
-                    [width, height] if width > height => pending.extend(
-                        halves(&area.columns).map(|columns| Area { columns, ..area.clone() }),
-                    ),
-                    _ => {
-                        pending.extend(halves(&area.rows).map(|rows| Area { rows, ..area.clone() }))
-                    }
-                }
-            }
-        })
+    /// Whether all columns of an area are known to be the same.
+    pub fn is_striped(&self, area: &Area) -> bool {
+        matches!(self, Self::Shape(shape) if shape.is_striped(area))
     }
 
     pub fn highest_state(&self) -> u32 {

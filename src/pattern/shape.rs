@@ -179,6 +179,12 @@ impl Shape {
         self.live.spans_within(area).next().is_some()
     }
 
+    /// Whether all that an area holds is solid, and goes right across it.
+    pub fn is_striped(&self, area: &Area) -> bool {
+        let mut spans = self.live.spans_within(area);
+        spans.all(|(span, columns)| span.first_word.is_none() && columns == area.columns)
+    }
+
     pub fn population_within(&self, area: &Area) -> u64 {
         let count = |(span, columns): (&Span, Range<u32>)| match span.first_word {
             None => columns.len() as u64,

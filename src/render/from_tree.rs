@@ -77,6 +77,8 @@ impl TreeReader {
         let ([across, down], spacing) = (&plan.windows, plan.detail.spacing());
         let (level, width) = (frame.coarseness + spacing.ilog2(), across.count as usize);
         let (origin, gain) = (tree.offset_of(&frame.origin).map(|at| at >> level), plan.gain());
+        // Where the map's numbers can no longer tell one cell, any square counts as a glider.
+        let faintest = if level > gain.log2() as u32 { 5.0 } else { 1.0 } * gain.powi(-2);
         let channels = colours.channels();
         let mut sums = vec![0.0_f32; channels * width * rows.len()];
         for ((left, xs), (top, ys)) in
@@ -89,7 +91,7 @@ impl TreeReader {
                 [&origin[0] + xs.start - 1, &origin[1] + (ys.start + lines.start - top) - 1];
             let size = [xs.len(), lines.len()].map(|count| count as i64 + 1);
             let mut splat = |summary: Summary, [x, y]: [i64; 2]| {
-                let summary = summary.at_least(gain.powi(-2));
+                let summary = summary.at_least(faintest);
                 for (share, [east, south]) in summary.corners.into_iter().zip(CORNERS) {
                     let (x, y) = (x + east - 1, y + south - 1);
                     if (0..size[0] - 1).contains(&x) && (0..size[1] - 1).contains(&y) {

@@ -233,11 +233,9 @@ fn a_tree_and_a_grid_give_the_same_picture_at_any_zoom() {
             camera.look_at_middle(scale);
             let [grid, tree] =
                 worlds.each_ref().map(|world| photograph(&mut renderer, world, &camera, true));
-            // On the plane their samples lie a cell apart.
-            let tolerance = if suffix == "T0,0" && scale < 1.0 { 40 } else { 1 };
-            assert!(tree.range(5).1 > 0.2);
+            assert!(tree.range(50).1 > 0.2);
             let is_near = |(x, y): (u32, u32)| {
-                (0..3).all(|at| grid.at(x, y)[at].abs_diff(tree.at(x, y)[at]) <= tolerance)
+                (0..3).all(|at| grid.at(x, y)[at].abs_diff(tree.at(x, y)[at]) <= 1)
             };
             assert!(pixels().all(is_near), "{rule} on {suffix} at {scale}");
         }

@@ -80,7 +80,7 @@ struct Launch {
 impl Launch {
     fn open(mut self, event_loop: &ActiveEventLoop) -> Result<App> {
         let screen = Screen::open(event_loop, self.builder.adapter.as_deref())?;
-        self.builder.gpu = Some(screen.gpu.clone());
+        (self.builder.gpu, self.builder.is_watched) = (Some(screen.gpu.clone()), true);
         let world = self.builder.build_from(&self.start)?;
         (self.on_open)(&world);
         App::new(screen, Session::new(world, self.start, !self.paused))

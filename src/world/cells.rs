@@ -49,9 +49,12 @@ impl Cells {
         let (grid, asked) = (workshop.grid, workshop.asked());
         let hashlife = match (asked, hashlife::objection(grid, &workshop.rule)) {
             (EngineKind::HashLife, Some(objection)) => return Err(Error::Invalid(objection)),
-            (EngineKind::HashLife | EngineKind::Auto, None) => {
-                Some(HashLife::new(grid, &workshop.rule, workshop.options.cpu_options)?)
-            }
+            (EngineKind::HashLife | EngineKind::Auto, None) => Some(HashLife::new(
+                grid,
+                &workshop.rule,
+                workshop.options.cpu_options,
+                workshop.options.is_watched,
+            )?),
             _ => None,
         };
         let dense = (grid.is_finite() && asked != EngineKind::HashLife).then(|| {

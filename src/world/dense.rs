@@ -61,8 +61,10 @@ impl Dense {
             }
             margins[axis] =
                 workshop.rule.range() - 1 + least.max(clamped(&length) as u32 / MARGIN_SHARE);
-            // Grids that follow each other then have their words in common.
-            corner[axis] = (start - margins[axis]).prev_multiple_of(&ALIGNMENT_CELLS.into());
+            // Grids that follow each other then have their words in common, and a tree its leaves.
+            let centre = workshop.tree_centre()[axis];
+            corner[axis] =
+                (start - margins[axis] - centre).prev_multiple_of(&ALIGNMENT_CELLS.into()) + centre;
             sides[axis] = (clamped(&(end - &corner[axis])) as u32 + margins[axis])
                 .next_multiple_of(ALIGNMENT_CELLS);
         }

@@ -8,7 +8,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 
 use super::World;
-use super::placement::Placement;
+use super::placement::{Placement, UnderRule};
 use super::setup::Start;
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Grid, MAX_COORDINATE, Point, clamped, point};
@@ -184,8 +184,9 @@ impl World {
             return Ok(());
         };
         let Self { grid, rule, cells, .. } = self;
+        let goes_in_a_tree = cells.tree().is_some() || !grid.is_finite();
         if let Body::Tree(cropped) = &*placement.body
-            && (cells.tree().is_some() || !grid.is_finite())
+            && goes_in_a_tree
             && placement.lies_within(*grid)
             && placement.part == placement.body.bounds()
         {
@@ -199,14 +200,11 @@ impl World {
         for (rows, y) in split_at_seam(&part.rows, &top, grid.height) {
             for (columns, x) in split_at_seam(&part.columns, &left, grid.width) {
                 let (whole, origin) = (Area { columns, rows: rows.clone() }, [x, y.clone()]);
-                let areas: Box<dyn Iterator<Item = Area>> =
-                    match cells.tree().is_some() || !grid.is_finite() {
-                        true => Box::new(placement.body.pieces(whole)),
-                        false => Box::new(
-                            whole.bands(rule.planes()).filter(|band| placement.body.touches(band)),
-                        ),
-                    };
-                for area in areas {
+                if goes_in_a_tree {
+                    cells.move_to_tree()?.overlay(&UnderRule(placement, rule), &whole, &origin)?;
+                    continue;
+                }
+                for area in whole.bands(rule.planes()).filter(|band| placement.body.touches(band)) {
                     cells.change(&area.corner_from(&origin), area.size(), |bitmap, left| {
                         bitmap.overlay(&placement.painted(rule, &area, left, bitmap.width()));
                     })?;

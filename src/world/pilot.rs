@@ -176,3 +176,46 @@ impl Pilot {
         self.rival_cost.is_some()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SIGHT: DenseSight = DenseSight { cells: 1e7, awake_share: 1.0, has_room: true };
+
+    /// The seconds for a run whose generations cost so much on a grid and on HashLife.
+    fn fly(generations: f64, mut is_dense: bool, costs: impl Fn(f64) -> [f64; 2]) -> f64 {
+        let (mut pilot, mut done, mut seconds) = (Pilot::new(1), 0.0, 0.0);
+        while done < generations {
+            let [dense, tree] = costs(done);
+            let moves = pilot.is_due()
+                && match is_dense {
+                    true => pilot.leaves_dense(SIGHT, generations - done),
+                    false => pilot.leaves_hashlife(Some(tree), || SIGHT, generations - done),
+                };
+            is_dense ^= moves;
+            let slice = 0.01 / if is_dense { dense } else { tree };
+            pilot.record(0.01, slice);
+            (done, seconds) =
+                (done + slice, seconds + 0.01 + f64::from(moves) * SIGHT.cells * MOVE_SECONDS);
+        }
+        seconds
+    }
+
+    #[test]
+    fn it_stays_near_the_better_engine_wherever_it_starts() {
+        for is_dense in [false, true] {
+            // The third is far slower on a grid than expected.
+            for costs in [[1e-4, 1e-2], [1e-4, 1e-5], [1e-1, 1e-3]] {
+                let best = 1e7 * f64::min(costs[0], costs[1]);
+                assert!(fly(1e7, is_dense, |_| costs) < 1.2 * best, "{costs:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn it_finds_out_when_chaos_has_settled() {
+        let costs = |done: f64| [1e-4, if done < 1e5 { 1e-2 } else { 1e-12 }];
+        assert!(fly(1e12, true, costs) < 2.0 * 1e5 * 1e-4);
+    }
+}

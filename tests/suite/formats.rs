@@ -196,9 +196,14 @@ fn a_macrocell_is_described_and_placed_without_being_written_out() {
     sandbox.write("huge.mc", full(60, ""));
     let report = sandbox.run("info huge.mc --json").success().stdout;
     assert!(report.contains(&format!("\"population\":{}", 1_u128 << 120)), "{report}");
-    sandbox.run("run huge.mc --gens 1").fails(2, "at most 2000000000");
+    sandbox.run("run huge.mc --gens 1 --size 100").fails(2, "at most 2000000000");
     sandbox.write("large.mc", full(30, ""));
-    sandbox.run("run large.mc --gens 1").fails(2, "largest square");
+    sandbox.run("run large.mc --gens 1 --topology bounded").fails(2, "largest square");
+    // Only the corners live on, with a row of newborns along each side.
+    let population = sandbox.json("run huge.mc --gens 1")["population"].to_string();
+    assert_eq!(population, (4 + 4 * ((1_u64 << 60) - 2)).to_string());
+    sandbox.write("line.rle", "x = 0, y = 0\n2000000000o!");
+    assert_eq!(sandbox.json("run line.rle --gens 1")["population"], 3 * 1_999_999_998_u64);
     sandbox.write("cut.mc", full(30, ":T50,30"));
     let output = sandbox.run("run cut.mc --gens 0 --json");
     assert!(
@@ -269,7 +274,7 @@ fn what_is_no_pattern_gets_its_line_and_column() {
         ("#Life 1.05\n *\n  *", 3, 3, "blank"),
         ("x = 1, y = 1, rule = B36 / S23\no!", 1, 1, "blank"),
         ("#CXRLE Pos=1\nx = 1, y = 1\no!", 1, 1, "Pos=X,Y"),
-        ("#CXRLE Gen=99999999999999999999\nx = 1, y = 1\no!", 1, 1, "generation"),
+        ("#CXRLE Gen=-9\nx = 1, y = 1\no!", 1, 1, "generation"),
         ("x = 3, y = 1\r\nbo$3 o!", 2, 5, "blank"),
         ("x = 3, y = 1\n0o!", 2, 1, "start with 0"),
         ("x = 3, y = 1\n4294967299o!", 2, 10, "limit"),
@@ -290,7 +295,7 @@ fn what_is_no_pattern_gets_its_line_and_column() {
         ("#Life 1.05\n.*x", 2, 3, "row"),
         ("[M2]\n*$\n4 1 2 0 0", 3, 5, "forward reference"),
         ("[M2]\n*$\n5 1 0 0 0", 3, 3, "level below"),
-        ("[M2]\n61 0 0 0 0", 2, 1, "limit"),
+        ("[M2]\n1010 0 0 0 0", 2, 1, "limit"),
         ("[M2]\n1 0 256 0 0", 2, 5, "255"),
         ("[M2]\n........*$", 2, 9, "8 rows of 8"),
         ("#MCell 4\n#L 3A2?", 2, 7, "`?`"),

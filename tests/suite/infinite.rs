@@ -50,19 +50,7 @@ fn every_engine_gives_the_hash_of_a_torus_that_is_large_enough() {
 }
 
 #[test]
-fn auto_leaves_hashlife_for_chaos_and_a_grid_for_what_repeats() {
-    let seeds =
-        World::builder().pattern(&Pattern::named("acorn").unwrap()).rule("B2/S".parse().unwrap());
-    let [mut auto, mut cpu] =
-        [seeds.clone(), seeds.engine(EngineKind::Cpu)].map(|builder| builder.build().unwrap());
-    assert_eq!(auto.engine(), EngineKind::HashLife);
-    while auto.engine() == EngineKind::HashLife {
-        assert!(auto.generation() < 4000);
-        auto.advance(500).unwrap();
-    }
-    cpu.advance(auto.generation()).unwrap();
-    assert_eq!(auto.hash().unwrap(), cpu.hash().unwrap());
-
+fn auto_starts_a_soup_on_a_grid_and_hands_its_ash_to_hashlife() {
     let sandbox = Sandbox::new();
     let soup = "run --topology infinite --size 300 --seed 1";
     assert_ne!(sandbox.json(&format!("{soup} --gens 1"))["engine"], "hashlife");
@@ -84,7 +72,7 @@ fn a_far_glider_keeps_its_place_through_every_engine_and_file() {
         sandbox.run(&format!("run a.rle --gens 999 --engine {engine} --out b.mc")).success();
         assert_eq!(sandbox.json("run b.mc --gens 1 --engine reference")["hash"], expected["hash"]);
     }
-    sandbox.run("run a.rle --gens 0 --out a.lif").fails(2, "more than 10^18");
+    sandbox.run("run a.rle --gens 0 --out a.lif").fails_to_save("more than 10^18");
     sandbox.run("run a.rle --gens 0 --size 64 --topology bounded").fails(2, "put it nearer");
     let [wrapped, fresh] =
         ["a.rle", "glider,0,0"].map(|name| sandbox.json(&format!("run {name} --gens 0 --size 64")));
@@ -112,7 +100,7 @@ fn cells_far_apart_are_saved_and_read_at_the_cost_of_the_cells() {
         }
         assert!(world.to_string().starts_with("a plane"));
     }
-    sandbox.run("run a.lif --gens 0 --out a.cells").fails(2, "spell out more than 2^40");
+    sandbox.run("run a.lif --gens 0 --out a.cells").fails_to_save("spell out more than 2^40");
     sandbox.run("run block,0,0 block,40,70 --gens 8 --out a.cells").success();
     assert_eq!(
         sandbox.json("run a.cells --gens 0")["hash"],

@@ -68,7 +68,9 @@ fn bad_requests_are_errors_and_change_nothing() {
         world.fill_soup(1.5, 1),
         world.fill_soup(f64::NAN, 1),
         world.save("world.png"),
-        world.advance(1).and_then(|()| world.advance(u64::MAX)),
+        world
+            .advance(1)
+            .and_then(|()| world.advance_big(&toruslife::BigUint::from(2_u8).pow(1000))),
     ];
     assert!(results.iter().all(|result| matches!(result, Err(Error::Invalid(_)))), "{results:?}");
     assert_eq!((world.population().unwrap(), world.generation()), (0, 1));

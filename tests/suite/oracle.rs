@@ -192,12 +192,12 @@ impl Digest {
             "-o",
             "out.mc",
         ]);
-        command.args(["-m", &world.generation().to_string()]).arg(file);
+        command.args(["-m", &world.generation().to_string()]);
         // It takes a step of 1 unless it is told otherwise, and no other on a grid.
         if world.topology() == toruslife::Topology::Infinite && world.generation() == generations {
             command.args(["-i", &generations.to_string()]);
         }
-        finish(command.current_dir(sandbox.0.path()), "").success();
+        finish(command.arg(file).current_dir(sandbox.0.path()), "").success();
         Self::of_macrocell(&sandbox.read("out.mc"))
     }
 }

@@ -117,6 +117,13 @@ impl Output {
         serde_json::from_str(&self.success().stdout).unwrap()
     }
 
+    /// A run whose file cannot be written still prints its figures.
+    #[track_caller]
+    pub fn fails_to_save(self, message: &str) {
+        assert!(self.stdout.contains("population"));
+        Self { stdout: String::new(), ..self }.fails(2, message);
+    }
+
     #[track_caller]
     pub fn fails(self, code: i32, message: &str) {
         assert_eq!((self.code, self.stdout.as_str()), (Some(code), ""), "{}", self.stderr);

@@ -5,10 +5,12 @@
 
 use std::cell::RefCell;
 
+use super::CpuOptions;
 use super::interpreter::SPARE_WORDS;
 use super::kernel::{BATCH_ROWS, Rows};
 use super::program::Program;
 use super::simd::Simd;
+use super::table_blocks::TableStepper;
 use crate::pattern::quadtree::store::{LEAF_SIDE, PLANE_WORDS};
 use crate::rule::Rule;
 
@@ -31,16 +33,26 @@ pub(crate) struct BlockStepper {
     simd: Simd,
     program: Program,
     planes: usize,
+    table: Option<TableStepper>,
 }
 
 impl BlockStepper {
     /// The rule has range 1, and is the same at even and odd generations.
-    pub fn new(rule: &Rule, simd: Simd) -> Self {
+    pub fn new(rule: &Rule, options: CpuOptions) -> Self {
         let [program, _] = Program::for_phases(rule);
-        Self { simd, program, planes: rule.planes() }
+        let table = match &program {
+            Program::Tree(tree) => Some(TableStepper::new(tree.clone(), options.thread_count())),
+            _ => None,
+        };
+        Self {
+            simd: options.simd.unwrap_or_else(Simd::fastest),
+            program,
+            planes: rule.planes(),
+            table,
+        }
     }
 
-    /// Roughly how many times as long as Life the rule takes.
+    /// Roughly how many times as long as Life the rule takes on the CPU engine.
     pub fn weight(&self) -> u32 {
         self.program.weight()
     }
@@ -55,6 +67,9 @@ impl BlockStepper {
         generations: usize,
         middles: &mut [u64],
     ) {
+        if let Some(table) = &self.table {
+            return table.step(blocks, leaves, generations, middles);
+        }
         let leaf_words = self.planes * PLANE_WORDS;
         let strips = blocks.chunks(STRIP_BLOCKS).zip(middles.chunks_mut(STRIP_BLOCKS * leaf_words));
         BUFFERS.with_borrow_mut(|buffers| {

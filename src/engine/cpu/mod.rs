@@ -8,6 +8,7 @@ mod kernel;
 mod patch;
 mod program;
 pub(crate) mod simd;
+mod table_blocks;
 mod tally;
 pub(crate) mod tiles;
 mod tree;
@@ -52,6 +53,10 @@ pub(crate) struct CpuOptions {
 }
 
 impl CpuOptions {
+    fn thread_count(self) -> usize {
+        self.threads.unwrap_or_else(rayon::current_num_threads)
+    }
+
     /// Without a pool of its own, an engine shares rayon's.
     pub(super) fn pool(self) -> Result<Option<Arc<rayon::ThreadPool>>> {
         let build =
@@ -103,7 +108,7 @@ impl CpuEngine {
         let (planes, range) = (rule.planes(), rule.range());
         let bytes_for = |grid: Grid| Tiles::bytes(grid, planes).saturating_mul(2);
         memory::check(EngineKind::Cpu, grid, available_bytes, bytes_for)?;
-        let threads = options.threads.unwrap_or_else(rayon::current_num_threads);
+        let threads = options.thread_count();
         let size =
             options.tile_size.unwrap_or_else(|| TileSize::for_threads(grid, planes, threads));
         let activity = Activity::new(grid, rule, sleep, SURVEY_OVERHEAD);

@@ -46,7 +46,8 @@ pub(super) fn step(tree: &Tree, rows: Rows) {
 }
 
 /// Each bit in a byte of its own.
-fn spread(bits: u8) -> u64 {
+#[inline(always)]
+pub(super) fn spread(bits: u8) -> u64 {
     let own = (u64::from(bits) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
     (own + 0x7F7F_7F7F_7F7F_7F7F) >> 7 & 0x0101_0101_0101_0101
 }

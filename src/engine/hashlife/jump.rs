@@ -25,10 +25,15 @@ use crate::pattern::quadtree::store::{EMPTY, Id, Kind, LEAF_LEVEL, PLANE_WORDS, 
 /// A longer batch is split in two.
 const MAX_BATCH: usize = 32;
 
-/// The clock is read after each batch of this level or above.
+/// The clock is read after each batch that is long, or of this level or above.
 const TIMED_LEVEL: u32 = LEAF_LEVEL + 4;
 
 const CLAIM: u64 = 1 << 63;
+
+/// The exponent of the generations of a memo's result, if it has one.
+pub(super) fn exponent_of(memo: u64) -> Option<u32> {
+    ((memo >> 32) as u32).checked_sub(1).filter(|_| memo & CLAIM == 0)
+}
 
 /// Why a slice ended before the jump did.
 #[derive(Clone, Copy)]
@@ -163,7 +168,7 @@ impl Jump<'_> {
         }
         SPARE_LISTS.with_borrow_mut(|spare| spare.push(lists));
         // Only after some work, so that every slice gets further.
-        let is_timed = level >= TIMED_LEVEL || self.stepper.weight() > 1;
+        let is_timed = level >= TIMED_LEVEL || nodes.len() > MAX_BATCH / 2;
         if is_timed && Instant::now() > self.deadline {
             self.stopped(Stop::Late);
         }

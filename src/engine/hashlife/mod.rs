@@ -4,6 +4,7 @@
 //! shows progress, and each leaves a multiple of its length to go, so that results come again. A jump
 //! may take many slices. Each starts from the root anew, and finds in the memos what is done.
 
+mod forget;
 mod jump;
 mod torus;
 
@@ -13,7 +14,6 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 
 use super::cpu::blocks::BlockStepper;
-use super::cpu::simd::Simd;
 use super::cpu::{CpuOptions, on_pool};
 use super::pacer::SLICE;
 use crate::error::{Error, Result};
@@ -31,10 +31,9 @@ const FIRST_EXPONENT: u32 = LEAF_LEVEL - 1;
 const QUICK_JUMP: Duration = Duration::from_millis(250);
 const MAX_REPEATS: u32 = 4;
 
-/// A collection that keeps more than this share of the cap forgets results too. If that is not
-/// enough to come under the second share, the jump is too long.
-const ROOMY_SHARE: f64 = 0.5;
-const TIGHT_SHARE: f64 = 0.8;
+/// A jump that fills the memory so often may be making the same results again and again. It is given
+/// up for shorter ones.
+const MAX_COLLECTIONS: u32 = 6;
 
 /// Why HashLife cannot step this world, if it cannot.
 pub(crate) fn objection(grid: Grid, rule: &Rule) -> Option<String> {
@@ -64,17 +63,48 @@ struct Attempt {
     root: Id,
     exponent: u32,
     took: Duration,
+    collections: u32,
+}
+
+impl Attempt {
+    fn seconds_per_generation(&self) -> f64 {
+        self.took.as_secs_f64() / f64::from(self.exponent).exp2()
+    }
 }
 
 /// What has been learnt of the pattern, for the next jump.
-#[derive(Clone, Default)]
 struct Gait {
-    doublings: u32,
+    /// Of the longest jump to try.
+    exponent: u32,
     repeats: u32,
-    /// Longer jumps did not fit in memory.
-    ceiling: Option<u32>,
+    /// Whether a jump has had to be given up.
+    is_wary: bool,
     /// Of the last jump that was as long as it could be.
     seconds_per_generation: Option<f64>,
+}
+
+impl Default for Gait {
+    fn default() -> Self {
+        Self { exponent: FIRST_EXPONENT, repeats: 0, is_wary: false, seconds_per_generation: None }
+    }
+}
+
+impl Gait {
+    fn shorten_to(&mut self, exponent: u32) {
+        *self = Self { exponent, repeats: 0, is_wary: true, ..*self };
+    }
+
+    fn learn_from(&mut self, done: &Attempt, was_all_that_fits: bool) {
+        let is_longest = done.exponent == self.exponent;
+        if is_longest || was_all_that_fits {
+            self.seconds_per_generation = Some(done.seconds_per_generation());
+        }
+        self.repeats += u32::from(is_longest && done.collections <= MAX_COLLECTIONS / 2);
+        let is_quick = done.took < QUICK_JUMP && !self.is_wary;
+        if is_longest && self.repeats >= if is_quick { 1 } else { MAX_REPEATS } {
+            (self.exponent, self.repeats) = (self.exponent + 1, 0);
+        }
+    }
 }
 
 pub(crate) struct HashLife {
@@ -84,18 +114,21 @@ pub(crate) struct HashLife {
     gait: Gait,
     attempt: Option<Attempt>,
     slices: u32,
+    /// Whether a collection should rather forget more than take long, as in a window.
+    is_hurried: bool,
 }
 
 impl HashLife {
     /// There is no `objection`.
-    pub fn new(grid: Grid, rule: &Rule, options: CpuOptions) -> Result<Self> {
+    pub fn new(grid: Grid, rule: &Rule, options: CpuOptions, is_hurried: bool) -> Result<Self> {
         Ok(Self {
             torus: grid.is_finite().then(|| Torus::of(grid)),
-            stepper: BlockStepper::new(rule, options.simd.unwrap_or_else(Simd::fastest)),
+            stepper: BlockStepper::new(rule, options),
             pool: options.pool()?,
             gait: Gait::default(),
             attempt: None,
             slices: 0,
+            is_hurried,
         })
     }
 
@@ -110,8 +143,7 @@ impl HashLife {
 
     /// What a generation costs of late. A jump that is overdue counts with what it has taken.
     pub fn seconds_per_generation(&self) -> Option<f64> {
-        let so_far =
-            self.attempt.as_ref().map(|attempt| per_generation(attempt.took, attempt.exponent));
+        let so_far = self.attempt.as_ref().map(Attempt::seconds_per_generation);
         self.gait.seconds_per_generation.into_iter().chain(so_far).reduce(f64::max)
     }
 
@@ -134,10 +166,6 @@ impl HashLife {
         if done == BigUint::ZERO { outcome.map(|()| done) } else { Ok(done) }
     }
 
-    fn longest_exponent(&self) -> u32 {
-        (FIRST_EXPONENT + self.gait.doublings).min(self.gait.ceiling.unwrap_or(u32::MAX))
-    }
-
     fn work_on_jump(
         &mut self,
         tree: &mut Quadtree,
@@ -146,43 +174,39 @@ impl HashLife {
     ) -> Result<BigUint> {
         let started = Instant::now();
         let fitting = most.bits() as u32 - 1;
-        let mut attempt = self
-            .attempt
-            .take()
-            .filter(|old| old.root == tree.root && old.exponent <= fitting)
-            .unwrap_or_else(|| {
-                let aligned = most.trailing_zeros().unwrap_or(0) as u32;
-                let exponent = self.longest_exponent().min(aligned);
-                Attempt { root: tree.root, exponent, took: Duration::ZERO }
-            });
-        let exponent = attempt.exponent;
-        let is_done = match self.jump(tree, exponent, deadline) {
-            Err(Error::OutOfMemory { .. }) if exponent > 0 => {
-                self.gait.ceiling = Some(exponent / 2);
-                return Ok(BigUint::ZERO);
-            }
-            outcome => outcome?,
-        };
+        let is_current = |old: &Attempt| old.root == tree.root && old.exponent <= fitting;
+        let mut attempt = self.attempt.take().filter(is_current).unwrap_or_else(|| {
+            let exponent = self.gait.exponent.min(most.trailing_zeros().unwrap_or(0) as u32);
+            Attempt { root: tree.root, exponent, took: Duration::ZERO, collections: 0 }
+        });
+        let outcome = self.jump(tree, &mut attempt, deadline);
         attempt.took += started.elapsed();
-        if !is_done {
-            self.attempt = Some(Attempt { root: tree.root, ..attempt });
-            return Ok(BigUint::ZERO);
+        match (outcome, attempt.exponent) {
+            (Ok(true), exponent) => {
+                self.gait.learn_from(&attempt, exponent == fitting);
+                return Ok(BigUint::from(1_u8) << exponent);
+            }
+            (Ok(false), exponent @ FIRST_EXPONENT..) if attempt.collections >= MAX_COLLECTIONS => {
+                self.gait.shorten_to(exponent - 2);
+            }
+            (Ok(false), _) => self.attempt = Some(Attempt { root: tree.root, ..attempt }),
+            (Err(Error::OutOfMemory { .. }), exponent @ 1..) => self.gait.shorten_to(exponent / 2),
+            (Err(error), _) => return Err(error),
         }
-        let (generations, is_longest) =
-            (BigUint::from(1_u8) << exponent, exponent == self.longest_exponent());
-        let gait = &mut self.gait;
-        if is_longest || exponent == fitting {
-            gait.seconds_per_generation = Some(per_generation(attempt.took, exponent));
-        }
-        gait.repeats += u32::from(is_longest);
-        if is_longest && (attempt.took < QUICK_JUMP || gait.repeats >= MAX_REPEATS) {
-            (gait.doublings, gait.repeats) = (exponent.max(FIRST_EXPONENT) - FIRST_EXPONENT + 1, 0);
-        }
-        Ok(generations)
+        Ok(BigUint::ZERO)
     }
 
     /// Returns whether the jump is done.
-    fn jump(&mut self, tree: &mut Quadtree, exponent: u32, deadline: Instant) -> Result<bool> {
+    fn jump(
+        &mut self,
+        tree: &mut Quadtree,
+        attempt: &mut Attempt,
+        deadline: Instant,
+    ) -> Result<bool> {
+        if !tree.store.fill_indexes(Some(deadline)) {
+            return Ok(false);
+        }
+        let exponent = attempt.exponent;
         let (start, level) = tree.with_room(|tree| match self.torus {
             Some(torus) => torus.unroll(tree, exponent),
             None => {
@@ -220,29 +244,11 @@ impl HashLife {
             _ => Ok(false),
         };
         match room {
-            Err(Error::OutOfMemory { .. }) => collect(tree, in_hand).map(|()| false),
+            Err(Error::OutOfMemory { .. }) => {
+                attempt.collections += 1;
+                forget::make_room(tree, &in_hand, self.is_hurried).map(|()| false)
+            }
             outcome => outcome,
         }
     }
-}
-
-/// Frees as little as leaves room to go on.
-fn collect(tree: &mut Quadtree, mut needed: Vec<Id>) -> Result<()> {
-    let store = &mut tree.store;
-    needed.extend(needed.iter().map(|&id| store.memo_square(id)).collect::<Vec<Id>>());
-    needed.push(tree.root);
-    let mut marks = store.mark(&needed, true);
-    if store.share_marked(&marks) > ROOMY_SHARE {
-        marks = store.mark(&needed, false);
-    }
-    let fits = store.share_marked(&marks) <= TIGHT_SHARE;
-    if !fits {
-        marks = store.mark(&[tree.root], false);
-    }
-    store.sweep(&marks, std::slice::from_mut(&mut tree.root));
-    if fits { Ok(()) } else { Err(Error::OutOfMemory { cap_bytes: store.cap_bytes() }) }
-}
-
-fn per_generation(took: Duration, exponent: u32) -> f64 {
-    took.as_secs_f64() / f64::from(exponent).exp2()
 }

@@ -2,7 +2,7 @@
 //!
 //! A square's new number is the count of marked squares before it, so sliding needs only the marks.
 
-use super::store::{EMPTY, Id, KINDS, Kind, LEAF_FLAG, Store, pack};
+use super::store::{EMPTY, Id, KINDS, Kind, LEAF_FLAG, NODE_WORDS, Store, pack};
 
 /// The low half of a node's memo is a square that HashLife made of it.
 fn memo_square(memo: u64) -> Id {
@@ -10,11 +10,13 @@ fn memo_square(memo: u64) -> Id {
 }
 
 /// Which squares of one kind are kept.
+#[derive(Clone)]
 struct Bits {
     words: Vec<u64>,
     count: usize,
 }
 
+#[derive(Clone)]
 pub(crate) struct Marks([Bits; 2]);
 
 impl Marks {
@@ -35,6 +37,10 @@ impl Marks {
         is_new
     }
 
+    pub fn len(&self) -> usize {
+        self.counts().iter().sum()
+    }
+
     fn counts(&self) -> [usize; 2] {
         self.0.each_ref().map(|bits| bits.count)
     }
@@ -48,20 +54,31 @@ impl Store {
         memo_square(self.words()[self.place(Kind::Node, id)][2])
     }
 
-    /// Marks these squares and all in them, and if asked all that their memos lead to.
-    pub fn mark(&self, roots: &[Id], follow_memos: bool) -> Marks {
+    /// Of all nodes, the oldest first.
+    pub fn memos(&self) -> impl DoubleEndedIterator<Item = u64> + ExactSizeIterator {
+        self.words().as_chunks::<NODE_WORDS>().0[..self.count(Kind::Node)]
+            .iter()
+            .map(|node| node[2])
+    }
+
+    /// Begins a collection.
+    pub fn no_marks(&mut self) -> Marks {
+        self.retire_purses();
         let bits = |kind: Kind| Bits { words: vec![0; self.count(kind).div_ceil(64)], count: 0 };
         let mut marks = Marks(KINDS.map(bits));
         marks.add(EMPTY);
         marks.add(LEAF_FLAG);
-        let mut pending = roots.to_vec();
+        marks
+    }
+
+    /// Marks these squares and all in them.
+    pub fn mark(&self, marks: &mut Marks, roots: impl IntoIterator<Item = Id>) {
+        let mut pending = Vec::from_iter(roots);
         while let Some(id) = pending.pop() {
             if marks.add(id) && id & LEAF_FLAG == 0 {
                 pending.extend(self.quarters(id));
-                pending.extend(follow_memos.then(|| self.memo_square(id)));
             }
         }
-        marks
     }
 
     /// The share of the cap that the marked squares take.
@@ -69,9 +86,8 @@ impl Store {
         self.share_for(marks.counts())
     }
 
-    /// Keeps only the marked squares, and gives `ids`, which are among them, their new numbers.
-    pub fn sweep(&mut self, marks: &Marks, ids: &mut [Id]) {
-        self.retire_purses();
+    /// Keeps only the marked squares, and gives `root`, which is among them, its new number.
+    pub fn sweep(&mut self, marks: &Marks, root: &mut Id) {
         let marked_before = marks.0.each_ref().map(|bits| {
             let running =
                 |sum: &mut u32, word: &u64| Some(std::mem::replace(sum, *sum + word.count_ones()));
@@ -100,7 +116,7 @@ impl Store {
                 self.words_mut()[to].copy_from_slice(&[north, south, memo]);
             }
         }
-        ids.iter_mut().for_each(|id| *id = renumbered(*id));
+        *root = renumbered(*root);
         self.renumbered(marks.counts());
     }
 }

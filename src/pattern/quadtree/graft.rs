@@ -21,7 +21,6 @@ struct Graft<'a> {
     shift: Point,
     aligned_levels: u64,
     windows: FxHashMap<[Id; 4], Id>,
-    unions: FxHashMap<[Id; 2], Id>,
 }
 
 impl Quadtree {
@@ -46,11 +45,10 @@ impl Quadtree {
                 tree.reach(level, &index)?;
                 let old = tree.square(level, &index);
                 let (from, to, shift) = (&other.store, &mut tree.store, shift.clone());
-                let mut graft =
-                    Graft { from, to, recolour, shift, aligned_levels, windows, unions };
+                let mut graft = Graft { from, to, recolour, shift, aligned_levels, windows };
                 let new = graft.window(four, level)?;
-                let both = graft.union([old, new], level)?;
-                (windows, unions) = (graft.windows, graft.unions);
+                windows = graft.windows;
+                let both = tree.store.union([old, new], level, &mut unions)?;
                 tree.set_square(level, &index, both)?;
             }
             tree.shrink()
@@ -110,28 +108,35 @@ impl Graft<'_> {
         }
         self.to.add_bitmap(&(self.recolour)(cells))
     }
+}
 
+impl Store {
     /// Where both have a live cell, the second wins.
-    fn union(&mut self, pair @ [below, above]: [Id; 2], level: u32) -> Result<Id> {
+    pub(super) fn union(
+        &mut self,
+        pair @ [below, above]: [Id; 2],
+        level: u32,
+        known: &mut FxHashMap<[Id; 2], Id>,
+    ) -> Result<Id> {
         if below == EMPTY || above == EMPTY {
             return Ok(below | above);
         }
-        if let Some(&id) = self.unions.get(&pair) {
+        if let Some(&id) = known.get(&pair) {
             return Ok(id);
         }
         let id = if level == LEAF_LEVEL {
-            let [below, above] = pair.map(|id| self.to.leaf(id));
+            let [below, above] = pair.map(|id| self.leaf(id));
             let covered = live_plane(above);
             let word = |at: usize| below[at] & !covered[at % PLANE_WORDS] | above[at];
             let words: Vec<u64> = (0..below.len()).map(word).collect();
-            self.to.add_leaf(&words)?
+            self.add_leaf(&words)?
         } else {
-            let [mut quarters, above] = pair.map(|id| self.to.quarters(id));
+            let [mut quarters, above] = pair.map(|id| self.quarters(id));
             for (quarter, above) in quarters.iter_mut().zip(above) {
-                *quarter = self.union([*quarter, above], level - 1)?;
+                *quarter = self.union([*quarter, above], level - 1, known)?;
             }
-            self.to.join(quarters)?
+            self.join(quarters)?
         };
-        Ok(*self.unions.entry(pair).or_insert(id))
+        Ok(*known.entry(pair).or_insert(id))
     }
 }

@@ -20,8 +20,8 @@ const BATCH: usize = 256;
 /// A thread takes up to this many numbers at once.
 const PURSE_NUMBERS: u32 = 256;
 
-/// An index of fewer squares is filled before another thread would have woken.
-const LEAST_SHARED_SQUARES: u32 = 1 << 14;
+/// Fewer squares are entered before another thread would have woken.
+const LEAST_SHARED_SQUARES: usize = 1 << 14;
 
 /// The shelf of this kind has to grow.
 #[derive(Clone, Copy)]
@@ -253,10 +253,10 @@ impl<'a> Shared<'a> {
         }
     }
 
-    /// Enters all squares of a kind in its index, which is empty.
-    pub(super) fn fill_index(&self, kind: Kind) {
+    /// Enters squares in an index that lacks them.
+    pub(super) fn enter(&self, kind: Kind, numbers: Range<u32>) {
         let index = &self.indexes[kind as usize];
-        let (count, words) = (index.count.load(Relaxed), [2, self.leaf_words()][kind as usize]);
+        let (count, words) = (numbers.end, [2, self.leaf_words()][kind as usize]);
         let enter = |first: u32| {
             let (mut squares, mut filled) = ([(0, 0); BATCH], 0);
             for number in first..count.min(first + BATCH as u32) {
@@ -274,10 +274,10 @@ impl<'a> Shared<'a> {
                 }
             }
         };
-        if count < LEAST_SHARED_SQUARES {
-            (0..count).step_by(BATCH).for_each(enter);
+        if numbers.len() < LEAST_SHARED_SQUARES {
+            numbers.step_by(BATCH).for_each(enter);
         } else {
-            (0..count).into_par_iter().step_by(BATCH).for_each(enter);
+            numbers.into_par_iter().step_by(BATCH).for_each(enter);
         }
     }
 }

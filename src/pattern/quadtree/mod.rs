@@ -9,6 +9,7 @@ mod graft;
 pub(crate) mod intern;
 mod measure;
 mod raster;
+pub(crate) mod stencil;
 pub(crate) mod store;
 
 use std::fmt;
@@ -198,12 +199,37 @@ impl Quadtree {
         })
     }
 
+    /// Replaces the squares that `cover` a rectangle of cells. `change` may be asked twice for one.
+    fn change_squares(
+        &mut self,
+        corner: &Point,
+        size: [u32; 2],
+        mut change: impl FnMut(&mut Self, Placed) -> Result<Id>,
+    ) -> Result<()> {
+        let (first, size) = (self.offset_of(corner), size.map(i64::from));
+        let last = [0, 1].map(|axis| &first[axis] + size[axis] - 1);
+        self.with_room(|tree| {
+            tree.reach(0, &first)?;
+            tree.reach(0, &last)?;
+            for (index, square) in tree.cover(0, &first, size) {
+                let id = change(tree, square)?;
+                tree.set_square(square.level, &index, id)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn keep_only_cells(&mut self) {
+        let mut marks = self.store.no_marks();
+        self.store.mark(&mut marks, [self.root]);
+        self.store.sweep(&marks, &mut self.root);
+    }
+
     /// Does a change, and if that runs out of memory, does it again with nothing kept but the cells.
     pub fn with_room<T>(&mut self, mut change: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         match change(self) {
             Err(Error::OutOfMemory { .. }) => {
-                let marks = self.store.mark(&[self.root], false);
-                self.store.sweep(&marks, std::slice::from_mut(&mut self.root));
+                self.keep_only_cells();
                 change(self)
             }
             outcome => outcome,

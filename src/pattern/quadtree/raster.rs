@@ -1,6 +1,6 @@
 //! Rectangles of a quadtree as bitmaps, and its cells in reading order.
 
-use super::store::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, flip_leaf_row, leaf_row};
+use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, flip_leaf_row, leaf_row};
 use super::{CORNERS, Placed, Quadtree};
 use crate::error::Result;
 use crate::geometry::Point;
@@ -46,22 +46,12 @@ impl Quadtree {
 
     /// Replaces the cells from `corner` on.
     pub fn write(&mut self, corner: &Point, cells: &Bitmap) -> Result<()> {
-        let (first, size) =
-            (self.offset_of(corner), [cells.width(), cells.height()].map(i64::from));
-        let last = [0, 1].map(|axis| &first[axis] + size[axis] - 1);
-        let mut words = self.store.leaf(EMPTY).to_vec();
-        self.with_room(|tree| {
-            tree.reach(0, &first)?;
-            tree.reach(0, &last)?;
-            for (index, square) in tree.cover(0, &first, size) {
-                let id = tree.rewritten(square, cells, &mut words)?;
-                tree.set_square(square.level, &index, id)?;
-            }
-            Ok(())
-        })
+        let size = [cells.width(), cells.height()];
+        self.change_squares(corner, size, |tree, square| tree.rewritten(square, cells))
     }
 
-    fn rewritten(&mut self, square: Placed, cells: &Bitmap, words: &mut [u64]) -> Result<Id> {
+    /// The square with the cells of a bitmap, from whose corner it is placed.
+    pub(super) fn rewritten(&mut self, square: Placed, cells: &Bitmap) -> Result<Id> {
         let Placed { id, level, at: [x, y] } = square;
         let [width, height] = [cells.width(), cells.height()].map(i64::from);
         if x >= width || y >= height || x.min(y) <= -(1 << level) {
@@ -71,17 +61,18 @@ impl Quadtree {
             let (mut quarters, level) = (self.store.quarters(id), level - 1);
             for (id, [east, south]) in quarters.iter_mut().zip(CORNERS) {
                 let at = [x + (east << level), y + (south << level)];
-                *id = self.rewritten(Placed { id: *id, level, at }, cells, words)?;
+                *id = self.rewritten(Placed { id: *id, level, at }, cells)?;
             }
             return self.store.join(quarters);
         }
-        words.copy_from_slice(self.store.leaf(id));
+        let words = &mut self.store.leaf(id).to_vec();
         let mask = columns_within(x, width);
         for plane in 0..cells.planes() {
             for row in rows_within(y, height) {
                 let line = (y + i64::from(row)) as u32;
                 let new = cells.bits_from(plane, x.max(0) as u32, line) << (-x).max(0);
-                flip_leaf_row(words, plane, row, (leaf_row(words, plane, row) ^ new) & mask);
+                let changes = (leaf_row(words, plane, row) ^ new) & mask;
+                flip_leaf_row(words, plane, row, changes);
             }
         }
         self.store.add_leaf(words)

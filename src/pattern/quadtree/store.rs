@@ -8,6 +8,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
 use crossbeam_utils::CachePadded;
 use memmap2::{MmapMut, MmapOptions};
@@ -31,7 +32,7 @@ pub(crate) const PLANE_WORDS: usize = 4;
 pub(super) const NODE_WORDS: usize = 3;
 
 /// The indexes take up to a third as much as the arena, and a collection a little.
-const ARENA_PERCENT: u64 = 72;
+const ARENA_PERCENT: u64 = 70;
 const SLOTS_PER_SQUARE: usize = 2;
 
 /// Slot numbers must fit in 32 bits.
@@ -48,6 +49,9 @@ const LEAST_GROWTH: f64 = 1.125;
 
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 
+/// So many squares enter a new index between two looks at the clock.
+const ENTERED_AT_ONCE: u32 = 1 << 18;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
     Node,
@@ -61,6 +65,24 @@ pub(super) struct Shelf {
     /// The numbers that have been handed out, and how many may be.
     pub count: CachePadded<AtomicU32>,
     pub limit: u32,
+    /// What is left to do for a new index: its bytes that have no memory yet, and the numbers that
+    /// are not in it.
+    untouched: Range<usize>,
+    unentered: Range<u32>,
+}
+
+impl Shelf {
+    fn new(count: usize, limit: usize) -> Result<Self> {
+        let slots = map(4 * SLOTS_PER_SQUARE * limit)?;
+        let (count, limit, untouched) = (count as u32, limit as u32, 0..slots.len());
+        Ok(Self {
+            slots,
+            count: AtomicU32::new(count).into(),
+            limit,
+            untouched,
+            unentered: 1..count,
+        })
+    }
 }
 
 /// The numbers of each kind that a thread has taken and not yet used.
@@ -74,6 +96,8 @@ pub(crate) struct Store {
     pub(super) shelves: [Shelf; 2],
     purses: Vec<Purse>,
     edition: u64,
+    /// The most that was held before any collection.
+    peak_bytes: u64,
 }
 
 impl Store {
@@ -85,16 +109,13 @@ impl Store {
         if limit < 2 {
             return Err(Error::OutOfMemory { cap_bytes });
         }
-        let shelf = || {
-            let slots = map(4 * SLOTS_PER_SQUARE * limit)?;
-            Ok(Shelf { slots, count: AtomicU32::new(1).into(), limit: limit as u32 })
-        };
         Ok(Self {
             planes,
             cap_bytes,
             capacity_words,
             arena: map(8 * capacity_words.min(SMALL_ARENA_WORDS))?,
-            shelves: [shelf()?, shelf()?],
+            shelves: [Shelf::new(1, limit)?, Shelf::new(1, limit)?],
+            peak_bytes: 0,
             purses: Vec::new(),
             edition: fresh_edition(),
         })
@@ -132,11 +153,11 @@ impl Store {
         of_numbers.max(self.words_for(counts) as f64 / self.capacity_words as f64)
     }
 
-    /// The memory in use. After a collection, that of the freed squares is still held.
+    /// The memory that it may hold now. That of freed squares is kept for new ones.
     pub fn bytes(&self) -> u64 {
         let limits = self.shelves.each_ref().map(|shelf| shelf.limit as usize);
         let slots: usize = self.shelves.iter().map(|shelf| shelf.slots.len()).sum();
-        (8 * self.words_for(limits) + slots) as u64
+        self.peak_bytes.max((8 * self.words_for(limits) + slots) as u64)
     }
 
     pub(super) fn words(&self) -> &[u64] {
@@ -194,8 +215,38 @@ impl Store {
 
     /// Lets this many threads add squares at once, until a shelf is full.
     pub fn shared(&mut self, threads: usize) -> Shared<'_> {
+        self.fill_indexes(None);
+        self.share(threads)
+    }
+
+    /// A new index takes seconds to fill in a large store, so that can be done in slices. Returns
+    /// whether all are filled.
+    pub fn fill_indexes(&mut self, deadline: Option<Instant>) -> bool {
+        for kind in KINDS {
+            while let Shelf { slots, untouched, unentered, .. } = &mut self.shelves[kind as usize]
+                && unentered.start < unentered.end
+            {
+                if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                    return false;
+                }
+                if untouched.start < untouched.end {
+                    // The first few squares would otherwise wait for all the pages.
+                    slots[untouched.start] = 0;
+                    untouched.start += HUGE_PAGE_BYTES;
+                } else {
+                    let numbers =
+                        unentered.start..unentered.end.min(unentered.start + ENTERED_AT_ONCE);
+                    unentered.start = numbers.end;
+                    self.share(1).enter(kind, numbers);
+                }
+            }
+        }
+        true
+    }
+
+    fn share(&mut self, threads: usize) -> Shared<'_> {
         self.purses.resize_with(self.purses.len().max(threads), Purse::default);
-        let indexes = self.shelves.each_mut().map(|Shelf { slots, count, limit }| {
+        let indexes = self.shelves.each_mut().map(|Shelf { slots, count, limit, .. }| {
             Index::new(atomic::<AtomicU32>(slots), count, *limit)
         });
         Shared::new(atomic::<AtomicU64>(&mut self.arena), indexes, &self.purses, self.planes)
@@ -222,15 +273,17 @@ impl Store {
         if self.words_for(limits) > self.words().len() {
             self.widen_arena(self.words_for(limits))?;
         }
-        // The one that shrinks goes first, to stay within the cap.
-        let mut kinds = KINDS;
-        kinds.sort_by_key(|&kind| {
-            limits[kind as usize] > self.shelves[kind as usize].limit as usize
-        });
-        for kind in kinds {
-            if limits[kind as usize] != self.shelves[kind as usize].limit as usize {
-                self.reindex(kind, limits[kind as usize])?;
-            }
+        let changed = |kind: Kind| {
+            let limit = limits[kind as usize];
+            (limit != self.shelves[kind as usize].limit as usize)
+                .then(|| Shelf::new(self.count(kind), limit))
+                .transpose()
+        };
+        // Both or neither, since together they must fit in the arena.
+        for (new, shelf) in
+            [changed(Kind::Node)?, changed(Kind::Leaf)?].into_iter().zip(&mut self.shelves)
+        {
+            new.into_iter().for_each(|new| *shelf = new);
         }
         Ok(())
     }
@@ -269,23 +322,19 @@ impl Store {
         }
     }
 
-    pub(super) fn reindex(&mut self, kind: Kind, limit: usize) -> Result<()> {
-        // The old index is freed before the new one is written to.
-        let slots = map(4 * SLOTS_PER_SQUARE * limit)?;
-        let shelf = &mut self.shelves[kind as usize];
-        (shelf.slots, shelf.limit) = (slots, limit as u32);
-        self.shared(1).fill_index(kind);
-        Ok(())
-    }
-
-    /// Empties an index, and fills it from the arena, in which the squares have new numbers.
+    /// The squares have new numbers, and there are so many of each kind.
     pub(super) fn renumbered(&mut self, counts: [usize; 2]) {
-        self.edition = fresh_edition();
-        for kind in KINDS {
-            let shelf = &mut self.shelves[kind as usize];
-            shelf.count.store(counts[kind as usize] as u32, Relaxed);
-            shelf.slots.fill(0);
-            self.shared(1).fill_index(kind);
+        (self.edition, self.peak_bytes) = (fresh_edition(), self.bytes());
+        for (shelf, count) in self.shelves.iter_mut().zip(counts) {
+            let limit = (shelf.limit as usize).min(FIRST_LIMIT.max(GROWTH * count));
+            match Shelf::new(count, limit) {
+                Ok(new) => *shelf = new,
+                Err(_) => {
+                    shelf.slots.fill(0);
+                    shelf.count.store(count as u32, Relaxed);
+                    shelf.unentered = 1..count as u32;
+                }
+            }
         }
     }
 }

@@ -1,0 +1,132 @@
+//! Steps HashLife's smallest nodes under a rule from a file.
+//!
+//! Walking a rule's tree takes hundreds of times as long as a circuit, but the machines that are
+//! built under such rules have few different parts. So a block is cut into windows of 8x8 cells, and
+//! each thread remembers the middles that its latest windows had two generations on.
+
+use std::array::from_fn;
+use std::hash::BuildHasher;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crossbeam_utils::CachePadded;
+use rustc_hash::FxBuildHasher;
+
+use super::tree::spread;
+use crate::pattern::bitmap::pack_digit;
+use crate::pattern::quadtree::store::{PLANE_WORDS, flip_leaf_row, leaf_row};
+use crate::rule::table::tree::Tree;
+
+/// These take 1.25 MiB for each thread.
+const REMEMBERED: usize = 1 << 14;
+
+/// A byte for each cell.
+type Block = [[u8; 32]; 32];
+type Window = [[u8; 8]; 8];
+type Middle = [[u8; 4]; 4];
+
+/// All start out as the empty window, which stays empty.
+type Memory = Vec<(Window, Middle)>;
+
+pub(super) struct TableStepper {
+    tree: Arc<Tree>,
+    memories: Vec<CachePadded<Mutex<Memory>>>,
+}
+
+impl TableStepper {
+    pub fn new(tree: Arc<Tree>, threads: usize) -> Self {
+        Self { tree, memories: (0..threads).map(|_| CachePadded::default()).collect() }
+    }
+
+    /// As `BlockStepper::step`.
+    pub fn step<T>(
+        &self,
+        blocks: &[T],
+        leaves: impl Fn(&T, usize) -> [[u64; PLANE_WORDS]; 4],
+        generations: usize,
+        middles: &mut [u64],
+    ) {
+        let memory =
+            &self.memories[rayon::current_thread_index().unwrap_or(0) % self.memories.len()];
+        let mut memory = memory.lock().unwrap_or_else(PoisonError::into_inner);
+        memory.resize(REMEMBERED, Default::default());
+        let leaf_words = middles.len() / blocks.len();
+        for (block, middle) in blocks.iter().zip(middles.chunks_exact_mut(leaf_words)) {
+            let mut buffers = [Block::default(); 2];
+            let [mut cells, mut next] = buffers.each_mut();
+            (0..leaf_words / PLANE_WORDS)
+                .for_each(|plane| add_plane(cells, leaves(block, plane), plane));
+            for reach in (0..generations.div_ceil(2)).rev().map(|rounds_left| 2 * rounds_left) {
+                for top in (8 - reach..24 + reach).step_by(4) {
+                    for left in (8 - reach..24 + reach).step_by(4) {
+                        let window: Window =
+                            from_fn(|y| from_fn(|x| cells[top - 2 + y][left - 2 + x]));
+                        let middle = match generations {
+                            1 => self.middle_of(&window),
+                            _ => self.two_on(&window, &mut memory),
+                        };
+                        for (row, states) in next[top..].iter_mut().zip(middle) {
+                            row[left..left + 4].copy_from_slice(&states);
+                        }
+                    }
+                }
+                std::mem::swap(&mut cells, &mut next);
+            }
+            middle.fill(0);
+            for (states, row) in cells[8..24].iter().zip(0..) {
+                let eights = states.as_chunks::<8>().0;
+                for plane in 0..leaf_words / PLANE_WORDS {
+                    let bits = u16::from_le_bytes([
+                        pack_digit(eights[1], plane),
+                        pack_digit(eights[2], plane),
+                    ]);
+                    flip_leaf_row(middle, plane, row, bits.into());
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn two_on(&self, window: &Window, memory: &mut [(Window, Middle)]) -> Middle {
+        let known =
+            &mut memory[FxBuildHasher.hash_one(window.as_flattened()) as usize % REMEMBERED];
+        if known.0 != *window {
+            *known = (*window, self.middle_of(&self.next(window, 1)));
+        }
+        known.1
+    }
+
+    /// One generation on.
+    fn middle_of(&self, window: &Window) -> Middle {
+        let next = self.next(window, 2);
+        from_fn(|y| from_fn(|x| next[y + 2][x + 2]))
+    }
+
+    /// The next generation but for a border of this width.
+    #[inline(always)]
+    fn next(&self, window: &Window, border: usize) -> Window {
+        // Level by level, so that the walks overlap.
+        let mut nodes = [[self.tree.root; 8]; 8];
+        for &[dx, dy] in self.tree.offsets {
+            for y in border..8 - border {
+                let states = &window[y.wrapping_add_signed(dy as isize)];
+                for x in border..8 - border {
+                    let state = states[x.wrapping_add_signed(dx as isize) % 8];
+                    nodes[y][x] = self.tree.entries[nodes[y][x] as usize + usize::from(state)];
+                }
+            }
+        }
+        nodes.map(|row| row.map(|state| state as u8))
+    }
+}
+
+fn add_plane(cells: &mut Block, leaves: [[u64; PLANE_WORDS]; 4], plane: usize) {
+    for (states, y) in cells.iter_mut().zip(0..) {
+        let [west, east] =
+            [0, 1].map(|side| leaf_row(&leaves[y as usize / 16 * 2 + side], 0, y % 16));
+        for (eight, bits) in
+            states.as_chunks_mut::<8>().0.iter_mut().zip((west | east << 16).to_le_bytes())
+        {
+            *eight = (u64::from_le_bytes(*eight) | spread(bits) << plane).to_le_bytes();
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Lays cells that are held in any other way over a quadtree's, at a cost that follows their content.
+
+use super::store::{EMPTY, Id};
+use super::{CORNERS, Placed, Quadtree};
+use crate::error::Result;
+use crate::geometry::{Area, Point, overlap};
+use crate::pattern::bitmap::Bitmap;
+
+/// Squares of this level are written out.
+const PAINTED_LEVEL: u32 = 8;
+
+pub(crate) trait Stencil {
+    /// Whether an area may have live cells.
+    fn touches(&self, area: &Area) -> bool;
+
+    /// Whether all its columns are known to be the same.
+    fn is_striped(&self, area: &Area) -> bool;
+
+    fn painted(&self, area: &Area) -> Bitmap;
+}
+
+impl Quadtree {
+    /// Takes the live cells of an area of a stencil whose column 0 and row 0 are at `origin`.
+    pub fn overlay(&mut self, stencil: &dyn Stencil, area: &Area, origin: &Point) -> Result<()> {
+        self.change_squares(&area.corner_from(origin), area.size(), |tree, square| {
+            let at = [
+                square.at[0] + i64::from(area.columns.start),
+                square.at[1] + i64::from(area.rows.start),
+            ];
+            let new = tree.traced(stencil, area, square.level, at)?;
+            tree.store.union([square.id, new], square.level, &mut Default::default())
+        })
+    }
+
+    /// The square that starts at this column and row, with the cells that lie in `whole`.
+    fn traced(
+        &mut self,
+        stencil: &dyn Stencil,
+        whole: &Area,
+        level: u32,
+        at: [i64; 2],
+    ) -> Result<Id> {
+        let along = |first: i64, cells: &std::ops::Range<u32>| {
+            let shared =
+                overlap(&(first..first + (1 << level)), &(cells.start.into()..cells.end.into()))?;
+            Some(shared.start as u32..shared.end as u32)
+        };
+        let area = along(at[0], &whole.columns)
+            .zip(along(at[1], &whole.rows))
+            .map(|(columns, rows)| Area { columns, rows });
+        let Some(area) = area.filter(|area| stencil.touches(area)) else {
+            return Ok(EMPTY);
+        };
+        if level <= PAINTED_LEVEL {
+            let at = [at[0] - i64::from(area.columns.start), at[1] - i64::from(area.rows.start)];
+            return self.rewritten(Placed { id: EMPTY, level, at }, &stencil.painted(&area));
+        }
+        let is_striped = u64::from(area.width()) == 1 << level && stencil.is_striped(&area);
+        let mut quarters = [EMPTY; 4];
+        for (index, [east, south]) in CORNERS.into_iter().enumerate() {
+            quarters[index] = match is_striped && east == 1 {
+                true => quarters[index - 1],
+                false => self.traced(
+                    stencil,
+                    whole,
+                    level - 1,
+                    [at[0] + (east << (level - 1)), at[1] + (south << (level - 1))],
+                )?,
+            };
+        }
+        self.store.join(quarters)
+    }
+}
