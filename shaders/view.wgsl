@@ -30,6 +30,11 @@ struct View {
 // The least brightness of a pixel that holds a few cells, however far out the view is.
 const FAINTEST: f32 = 0.45;
 
+// From about this many cells a pixel on, the shades are spent more and more on thin patterns,
+// until half of them lie below this share of live cells.
+const FAR_OUT: f32 = 24.0;
+const THIN: f32 = 0.015;
+
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var map: texture_2d<f32>;
 @group(0) @binding(2) var linear: sampler;
@@ -87,5 +92,7 @@ fn density(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
     let value = (read_map(low) + read_map(high) + read_map(vec2(low.x, high.y)) + read_map(vec2(high.x, low.y))) / 4.0;
     let cells_nearby = value.w * view.gain;
     let share_alive = saturate(value.w / view.gain);
-    return finish(fragment.xy, value, mix(FAINTEST * saturate(2.0 * cells_nearby), 1.0, share_alive), 0.0);
+    let middle = max(THIN, pow(FAR_OUT / (view.gain * view.samples_per_pixel), 5.0));
+    let shade = share_alive * (1.0 + middle) / (share_alive + middle);
+    return finish(fragment.xy, value, mix(FAINTEST * saturate(2.0 * cells_nearby), 1.0, shade), 0.0);
 }

@@ -9,6 +9,7 @@ use super::numbers::readable;
 use super::pointer::Tool;
 use super::session::Session;
 use crate::engine::gpu::device::Gpu;
+use crate::geometry::Grid;
 use crate::render::camera::Camera;
 use crate::render::palette::ALIVE;
 
@@ -58,6 +59,7 @@ impl Status {
         let seed = session.seed().map(|seed| format!("   seed {seed}")).unwrap_or_default();
         let software = if gpu.is_software() { ", a software adapter" } else { "" };
         let (rule, grid, engine) = (world.rule(), world.grid(), world.engine());
+        let grid = if grid == Grid::PLANE { "infinite plane".to_owned() } else { grid.to_string() };
         // Window managers are slow to take a title, so a running world's does not count along.
         let state = match session.is_running() {
             true => "running".to_owned(),
