@@ -157,12 +157,32 @@ def beside_forced_engines(binary: str, rounds: int) -> None:
         print(f"{name:32}{median(ratio for ratio, _ in results):10.2f}  {engines}", flush=True)
 
 
+def on_a_torus(binary: str) -> None:
+    """The GPU engine gets to the same cells through the period, which it has to confirm."""
+    period, generations = 30, 10**12
+    with tempfile.TemporaryDirectory() as folder:
+        ash = f"{folder}/ash.mc"
+        soup = ("--size", "4096", "--seed", "1")
+        settled = toruslife(binary, (*soup, "--gens", "50000", "--out", ash))
+        jumped = toruslife(binary, (ash, "--gens", str(generations), "--engine", "hashlife"))
+        cycled, followed = (
+            toruslife(binary, (ash, "--gens", str(count), "--engine", "gpu"))
+            for count in (period, generations % period)
+        )
+        direct = toruslife(binary, (*soup, "--gens", str(50_000 + generations)))
+    if cycled.hash != settled.hash or {jumped.hash, direct.hash} != {followed.hash}:
+        sys.exit("the engines disagree on the torus")
+    print(f"10^12 generations of a settled 4096x4096 torus: {jumped.wall_seconds:.2f} s")
+    print(f"The same from the fresh soup, with auto: {direct.wall_seconds:.2f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", default="target/release/toruslife")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     try:
+        on_a_torus(options.binary)
         beside_peers(options.binary, options.rounds)
         beside_forced_engines(options.binary, options.rounds)
     except FileNotFoundError as error:

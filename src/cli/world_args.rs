@@ -14,7 +14,8 @@ use crate::geometry::{Grid, MAX_COORDINATE, Topology};
 use crate::pattern::Pattern;
 use crate::pattern::soup::Soup;
 use crate::rule::{Rule, find, suffix};
-use crate::world::setup::{Source, Start};
+use crate::world::setup::Start;
+use crate::world::source::Source;
 use crate::world::{World, WorldBuilder};
 
 #[derive(Args)]

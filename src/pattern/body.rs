@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::bitmap::Bitmap;
 use super::quadtree::Quadtree;
-use super::quadtree::store::LEAF_SIDE;
+use super::quadtree::leaf::LEAF_SIDE;
 use super::shape::Shape;
 use crate::geometry::{Area, MAX_SIDE, Point, clamped, corner_of, size_of_rectangle};
 

@@ -13,7 +13,8 @@ use super::Map;
 use super::colours::Colours;
 use super::plan::Plan;
 use crate::pattern::bitmap::set_bits;
-use crate::pattern::quadtree::store::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, leaf_row, live_plane};
+use crate::pattern::quadtree::leaf::{LEAF_LEVEL, LEAF_SIDE, leaf_row, live_plane};
+use crate::pattern::quadtree::store::{EMPTY, Id};
 use crate::pattern::quadtree::{CORNERS, Placed, Quadtree};
 
 /// So many summaries take about 100 MiB, and are then forgotten.

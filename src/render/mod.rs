@@ -1,9 +1,10 @@
 //! Draws a world, in two render passes.
 //!
 //! The first turns the cells under the camera into a *map*, with about one sample to a pixel. It
-//! reads the GPU engine's textures or HashLife's tree in place. The second draws the map on the screen. The
-//! map is kept until the cells change or the camera leaves it, so a frame that only pans costs the
-//! same on any world. On a huge world a new map takes several slices, and the old one is shown.
+//! reads the GPU engine's textures or HashLife's tree in place. The second draws the map on the
+//! screen. The map is kept until the cells change or the camera leaves it, so a frame that only pans
+//! costs the same on any world. On a huge world a new map takes several slices, and the old one is
+//! shown.
 
 pub(crate) mod camera;
 mod colours;
@@ -11,97 +12,35 @@ mod frame;
 mod from_host;
 mod from_tiles;
 mod from_tree;
+mod map;
 pub(crate) mod palette;
 mod plan;
 #[cfg(test)]
 mod tests;
 pub(crate) mod view;
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use half::f16;
 use wgpu::TextureUsages;
 
 use crate::engine::gpu::device::Gpu;
 use crate::engine::gpu::shader::pipeline_layout;
-use crate::engine::gpu::tile::extent;
-use crate::engine::gpu::transfer::rows_of;
 use crate::engine::pacer::Pacer;
 use crate::error::Result;
 use crate::geometry::Area;
-use crate::pattern::quadtree::Quadtree;
 use crate::rule::Rule;
 use crate::world::World;
-use crate::world::cells::Home;
 use camera::Camera;
 use colours::Colours;
-use frame::Frame;
 use from_tiles::TileReader;
 use from_tree::TreeReader;
+use map::{Map, Source};
 use plan::Plan;
 use view::ViewPass;
 
 /// The work on a map is counted in words of cells and in samples. This much is a first slice.
 const FIRST_BUDGET: u64 = 1 << 22;
-
-/// A sample from a tree's squares is as much work as this many words.
-const SQUARE_COST: u64 = 8;
-
-/// A growing grid of fewer pixels is drawn from a tree, whose samples can lie any way apart.
-const LEAST_GRID_PIXELS: f64 = 128.0;
-
-/// What a map is made from.
-enum Source {
-    Dense,
-    Tree,
-    Copy(Box<Quadtree>),
-}
-
-impl Map {
-    fn row_cost(&self) -> u64 {
-        match self.source {
-            Source::Tree | Source::Copy(_) if TreeReader::takes(&self.plan) => {
-                SQUARE_COST * u64::from(self.plan.size()[0])
-            }
-            _ => self.plan.row_cost(),
-        }
-    }
-
-    fn covers(&self, camera: &Camera) -> bool {
-        let sight = self.frame.sight(camera);
-        let is_fit = match self.source {
-            Source::Dense => camera.grid().is_finite() || !is_tiny(&sight),
-            Source::Tree | Source::Copy(_) => {
-                Frame::coarseness_for(camera) == self.frame.coarseness
-            }
-        };
-        is_fit && self.plan.covers(&sight)
-    }
-
-    fn upload(&self, gpu: &Gpu, rows: &Range<u32>, texels: &[f16]) {
-        let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
-        let to = wgpu::TexelCopyTextureInfo { origin, ..self.texture.as_image_copy() };
-        let layout = rows_of((size_of_val(texels) / rows.len()) as u32);
-        let size = extent([self.plan.size()[0], rows.len() as u32]);
-        gpu.queue.write_texture(to, bytemuck::cast_slice(texels), layout, size);
-        gpu.queue.submit([]);
-    }
-}
-
-struct Map {
-    source: Source,
-    frame: Frame,
-    plan: Plan,
-    texture: wgpu::Texture,
-    view: wgpu::TextureView,
-    rows_done: u32,
-}
-
-fn is_tiny(sight: &frame::Sight) -> bool {
-    f64::from(sight.sides[0].max(sight.sides[1])) * sight.scale < LEAST_GRID_PIXELS
-}
 
 pub(crate) struct Renderer {
     gpu: Arc<Gpu>,
@@ -150,19 +89,7 @@ impl Renderer {
     /// Starts a new map of what the camera sees.
     pub fn begin_map(&mut self, camera: &Camera, world: &World) -> Result<()> {
         const SIDE_STEP: u32 = 256;
-        let (source, frame) = match world.cells().home() {
-            Home::Tree(tree) => (Source::Tree, Frame::of_tree(tree, camera)),
-            Home::Dense(dense) => match Frame::of_dense(dense) {
-                frame if camera.grid().is_finite() || !is_tiny(&frame.sight(camera)) => {
-                    (Source::Dense, frame)
-                }
-                _ => {
-                    let tree = world.cells().copy_as_tree(world.cells().tree_centre())?;
-                    let frame = Frame::of_tree(&tree, camera);
-                    (Source::Copy(tree.into()), frame)
-                }
-            },
-        };
+        let (source, frame) = Source::choose(world.cells(), camera)?;
         let max_side = self.gpu.device.limits().max_texture_dimension_2d;
         let plan = Plan::new(&frame.sight(camera), max_side, self.colours.planes);
         let [width, height] = plan.size();
@@ -188,17 +115,14 @@ impl Renderer {
         let (row_cost, row_count) = (map.row_cost(), map.plan.size()[1]);
         let affordable = (self.pacer.budget() / row_cost).clamp(1, row_count.into()) as u32;
         let rows = map.rows_done..row_count.min(map.rows_done + affordable);
-        let tree = match (&map.source, world.cells().home()) {
-            (Source::Dense, Home::Dense(dense)) if Frame::of_dense(dense) == map.frame => None,
-            (Source::Tree, Home::Tree(tree)) | (Source::Copy(tree), _) => Some(tree),
+        if !map.can_be_made_from(world.cells()) {
             // An edit has moved the cells, and asks for a new map.
-            _ => {
-                self.in_making = None;
-                return Ok(());
-            }
-        };
-        let (gpu, colours) = (&self.gpu, &self.colours);
-        match (tree, world.cells().dense().and_then(|dense| dense.engine.as_gpu())) {
+            self.in_making = None;
+            return Ok(());
+        }
+        let (gpu, colours, cells) = (&self.gpu, &self.colours, world.cells());
+        let tree = if let Source::Copy(tree) = &map.source { Some(&**tree) } else { cells.tree() };
+        match (tree, cells.dense().and_then(|dense| dense.engine.as_gpu())) {
             (None, Some(engine)) => self.tile_reader.sample(gpu, engine.tiles(), map, &rows),
             (Some(tree), _) if TreeReader::takes(&map.plan) => {
                 map.upload(gpu, &rows, &self.tree_reader.sample(tree, colours, map, &rows));
@@ -207,7 +131,7 @@ impl Renderer {
                 let read = |area: &Area| {
                     let (corner, size) = (area.corner_from(&map.frame.origin), area.size());
                     tree.map_or_else(
-                        || world.cells().read(&corner, size),
+                        || cells.read(&corner, size),
                         |tree| Ok(tree.read(&corner, size)),
                     )
                 };

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::World;
 use super::cells::Cells;
-use super::setup::{Request, Source, Start};
+use super::setup::{Request, Start};
+use super::source::Source;
 use super::workshop::Workshop;
 use crate::engine::EngineKind;
 use crate::engine::cpu::CpuOptions;

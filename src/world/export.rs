@@ -13,7 +13,7 @@ use crate::format::band::{Band, Runs};
 use crate::format::save::{Contents, Format};
 use crate::geometry::{Point, Rectangle, clamped, corner_of, size_of_rectangle};
 use crate::pattern::bitmap::Bitmap;
-use crate::pattern::quadtree::store::LEAF_SIDE;
+use crate::pattern::quadtree::leaf::LEAF_SIDE;
 use crate::pattern::quadtree::{GOLLY_CENTRE, Quadtree};
 use crate::pattern::shape::Shape;
 use crate::pattern::{Header, Pattern};

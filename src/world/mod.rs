@@ -8,6 +8,7 @@ mod export;
 mod pilot;
 pub(crate) mod placement;
 pub(crate) mod setup;
+pub(crate) mod source;
 mod workshop;
 
 use std::fmt;

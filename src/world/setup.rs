@@ -3,31 +3,22 @@
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use num_bigint::BigUint;
 
 use super::placement::{Placement, side_to_reach};
+use super::source::Source;
 use crate::error::{Error, Result};
-use crate::geometry::{Area, Grid, MAX_SIDE, Point, Topology, clamped, overlap, point};
+use crate::geometry::{Grid, Topology};
 use crate::pattern::soup::Soup;
-use crate::pattern::{About, Pattern, soup_states};
-use crate::rule::{Family, Rule, find, suffix};
+use crate::pattern::{About, soup_states};
+use crate::rule::{Family, Rule};
 
 /// The side of a grid or a soup that nothing else decides, and the least room around a pattern.
-pub(crate) const DEFAULT_SIDE: u64 = 1024;
+const DEFAULT_SIDE: u64 = 1024;
 
 /// A pattern farther than this from (0, 0) wraps, and does not stretch the grid to reach it.
 const MAX_DETOUR: u64 = 1 << 14;
-
-#[derive(Clone)]
-pub(crate) struct Source {
-    /// Names the pattern in messages.
-    pub label: String,
-    pub pattern: Pattern,
-    /// Where the user put its top-left cell.
-    pub at: Option<(i64, i64)>,
-}
 
 #[derive(Clone, Default)]
 pub(crate) struct Request {
@@ -93,6 +84,9 @@ impl Request {
         }
         if sized_by == SizedBy::Default && grid.is_finite() && !self.sources.is_empty() {
             notes.push(format!("no size was given, so this runs on a {grid}; --size sets another"));
+        }
+        if grid == Grid::PLANE && self.size.is_some() && self.seed.is_none() {
+            notes.push("on the infinite plane, a size is only that of a soup".to_owned());
         }
         let (width, height) = self.size.unwrap_or((DEFAULT_SIDE, DEFAULT_SIDE));
         let soup_size = Grid::new(width, height, Topology::Bounded)?.sides();
@@ -235,93 +229,4 @@ fn roomy_side(positions: &Range<i64>, topology: Topology) -> u64 {
     let is_far = topology == Topology::Torus && reach > 2 * span + MAX_DETOUR;
     let needed = if is_far { span } else { reach };
     (needed + DEFAULT_SIDE / 2).next_multiple_of(DEFAULT_SIDE)
-}
-
-impl Source {
-    /// The rule that the file names, looked for beside it and then in these folders.
-    pub fn rule(&self, folders: &[PathBuf]) -> Result<Option<Rule>> {
-        let header = &self.pattern.header;
-        let folders: Vec<PathBuf> = header.folder.iter().chain(folders).cloned().collect();
-        let find = |text: &str| {
-            header.own_rule.clone().map_or_else(|| find::find(suffix::strip(text), &folders), Ok)
-        };
-        header.rule.as_deref().map(find).transpose()
-    }
-
-    fn grid(&self) -> Result<Option<Grid>> {
-        let grid = self.pattern.header.rule.as_deref().map_or(Ok(None), suffix::grid)?;
-        Ok(grid.filter(|grid| *grid != Grid::PLANE))
-    }
-
-    fn placed_at(&self, corner: Point) -> Placement {
-        Placement::new(Arc::clone(&self.pattern.body), corner)
-    }
-
-    fn stated_position(&self) -> Option<Point> {
-        self.at.map(|(x, y)| point(x, y)).or_else(|| self.pattern.header.position.clone())
-    }
-
-    /// Where Golly puts the pattern when there is no grid.
-    fn on_plane(&self) -> Placement {
-        self.placed_at(self.stated_position().unwrap_or_default())
-    }
-
-    /// Where Golly puts the pattern on a grid.
-    fn on_grid(&self, grid: Grid) -> Placement {
-        let header = &self.pattern.header;
-        let size = header.declared_size.unwrap_or((self.pattern.width(), self.pattern.height()));
-        let position = self.stated_position().or_else(|| centred(size, grid));
-        self.placed_at(position.unwrap_or(point(grid.left(), grid.top())))
-    }
-
-    /// On a grid that is not the file's own, no cell may be lost.
-    fn fitted_to(&self, grid: Grid) -> Result<Placement> {
-        let mut placement = self.on_grid(grid);
-        if self.stated_position().is_none()
-            && !placement.lies_within(grid)
-            && let Some(position) = centred((self.pattern.width(), self.pattern.height()), grid)
-        {
-            // The header understated the size.
-            placement = self.placed_at(position);
-        }
-        placement.check_fit(grid, &self.label)?;
-        Ok(placement)
-    }
-
-    /// On its own grid a pattern does not wrap, and what sticks out is dropped.
-    fn cut_to(&self, grid: Grid, notes: &mut Vec<String>) -> Placement {
-        let mut placement = self.on_grid(grid);
-        let kept = |first: i64, edge: i64, side: u32| {
-            if side == 0 {
-                return Some(0..MAX_SIDE);
-            }
-            // Golly reads no more of an RLE's rows and columns than the grid has.
-            let read = self.pattern.header.declared_size.map_or(MAX_SIDE, |_| side);
-            let kept = overlap(&(edge - first..edge - first + i64::from(side)), &(0..read.into()))?;
-            Some(kept.start as u32..kept.end as u32)
-        };
-        let [x, y] = placement.corner.each_ref().map(clamped);
-        let columns = kept(x, grid.left(), grid.width).unwrap_or_default();
-        let rows = kept(y, grid.top(), grid.height).unwrap_or_default();
-        let (area, whole) = (Area { columns, rows }, &self.pattern.body);
-        let part = placement.part.as_ref().and_then(|bounds| bounds.intersection(&area));
-        if part != placement.part {
-            notes.push(format!(
-                "{} of the {} cells of {} lie outside its {grid} and were dropped",
-                whole.population() - part.as_ref().map_or(0, |part| whole.population_within(part)),
-                whole.population(),
-                self.label
-            ));
-            placement.part = part;
-        }
-        placement
-    }
-}
-
-fn centred((width, height): (u64, u64), grid: Grid) -> Option<Point> {
-    let fits = |cells: u64, side: u32| {
-        (1..=if side == 0 { MAX_SIDE } else { side }.into()).contains(&cells)
-    };
-    (fits(width, grid.width) && fits(height, grid.height))
-        .then(|| point(-(width as i64 / 2), -(height as i64 / 2)))
 }

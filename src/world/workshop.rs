@@ -49,8 +49,8 @@ impl Workshop {
         })
     }
 
-    pub fn new_tree(&self, centre: [i64; 2]) -> Result<Quadtree> {
-        Quadtree::new(self.rule.planes(), self.cap_bytes(), centre)
+    pub fn new_tree(&self) -> Result<Quadtree> {
+        Quadtree::new(self.rule.planes(), self.cap_bytes(), self.tree_centre())
     }
 
     /// Lets `auto` use a graphics card from now on. Returns whether that is news.

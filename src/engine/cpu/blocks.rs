@@ -11,7 +11,7 @@ use super::kernel::{BATCH_ROWS, Rows};
 use super::program::Program;
 use super::simd::Simd;
 use super::table_blocks::TableStepper;
-use crate::pattern::quadtree::store::{LEAF_SIDE, PLANE_WORDS};
+use crate::pattern::quadtree::leaf::{LEAF_SIDE, PLANE_WORDS};
 use crate::rule::Rule;
 
 const SIDE: usize = 2 * LEAF_SIDE as usize;

@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::tree::spread;
 use crate::pattern::bitmap::pack_digit;
-use crate::pattern::quadtree::store::{PLANE_WORDS, flip_leaf_row, leaf_row};
+use crate::pattern::quadtree::leaf::{PLANE_WORDS, flip_leaf_row, leaf_row};
 use crate::rule::table::tree::Tree;
 
 /// These take 1.25 MiB for each thread.

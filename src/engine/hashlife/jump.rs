@@ -20,7 +20,8 @@ use std::time::Instant;
 
 use crate::engine::cpu::blocks::BlockStepper;
 use crate::pattern::quadtree::intern::{Full, Probes, Shared};
-use crate::pattern::quadtree::store::{EMPTY, Id, Kind, LEAF_LEVEL, PLANE_WORDS, pack};
+use crate::pattern::quadtree::leaf::{LEAF_LEVEL, PLANE_WORDS};
+use crate::pattern::quadtree::store::{EMPTY, Id, Kind, pack};
 
 /// A longer batch is split in two.
 const MAX_BATCH: usize = 32;

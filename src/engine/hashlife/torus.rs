@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::geometry::{Grid, Point};
-use crate::pattern::quadtree::store::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, PLANE_WORDS, Store};
-use crate::pattern::quadtree::store::{flip_leaf_row, leaf_row};
+use crate::pattern::quadtree::leaf::{LEAF_LEVEL, LEAF_SIDE, PLANE_WORDS, flip_leaf_row, leaf_row};
+use crate::pattern::quadtree::store::{EMPTY, Id, Store};
 use crate::pattern::quadtree::{LEAST_LEVEL, Quadtree};
 
 #[derive(Clone, Copy)]

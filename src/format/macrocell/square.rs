@@ -2,7 +2,8 @@
 
 use crate::error::Result;
 use crate::pattern::bitmap::{Bitmap, set_bits};
-use crate::pattern::quadtree::store::{EMPTY, Id, LEAF_LEVEL};
+use crate::pattern::quadtree::leaf::LEAF_LEVEL;
+use crate::pattern::quadtree::store::{EMPTY, Id};
 use crate::pattern::quadtree::{CORNERS, GOLLY_CENTRE, LEAST_LEVEL, Quadtree};
 
 /// They count from 1, and 0 is the empty square of any level.

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::square::{NodeId, Square};
 use crate::format::comments;
 use crate::pattern::Header;
-use crate::pattern::quadtree::store::{EMPTY, Id, LEAF_LEVEL, Store, leaf_row};
+use crate::pattern::quadtree::leaf::{LEAF_LEVEL, leaf_row};
+use crate::pattern::quadtree::store::{EMPTY, Id, Store};
 use crate::pattern::quadtree::{CORNERS, Quadtree};
 use crate::rule::{Family, Rule};
 

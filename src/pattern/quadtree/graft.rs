@@ -3,8 +3,8 @@
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
-use super::store::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, PLANE_WORDS, Store};
-use super::store::{leaf_row, live_plane};
+use super::leaf::{LEAF_LEVEL, LEAF_SIDE, PLANE_WORDS, leaf_row, live_plane};
+use super::store::{EMPTY, Id, Store};
 use super::{CORNERS, Quadtree};
 use crate::error::Result;
 use crate::geometry::Point;

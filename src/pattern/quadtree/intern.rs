@@ -12,7 +12,8 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use rayon::prelude::*;
 
-use super::store::{EMPTY, Id, Kind, LEAF_FLAG, NODE_WORDS, PLANE_WORDS, Purse, place, unpack};
+use super::leaf::PLANE_WORDS;
+use super::store::{EMPTY, Id, Kind, LEAF_FLAG, NODE_WORDS, Purse, place, unpack};
 
 /// The most keys in a batch. A place in one fits in a byte.
 const BATCH: usize = 256;

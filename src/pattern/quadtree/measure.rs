@@ -3,8 +3,9 @@
 use num_bigint::{BigInt, BigUint};
 use rustc_hash::FxHashMap;
 
+use super::leaf::{LEAF_LEVEL, LEAF_SIDE, PLANE_WORDS, leaf_row, live_plane};
 use super::raster::{columns_within, rows_within};
-use super::store::{EMPTY, Id, Kind, LEAF_LEVEL, LEAF_SIDE, PLANE_WORDS, leaf_row, live_plane};
+use super::store::{EMPTY, Id, Kind};
 use super::{CORNERS, Placed, Quadtree};
 use crate::geometry::{Point, Rectangle};
 use crate::pattern::bitmap::highest_state;

@@ -7,6 +7,7 @@
 mod collect;
 mod graft;
 pub(crate) mod intern;
+pub(crate) mod leaf;
 mod measure;
 mod raster;
 pub(crate) mod stencil;
@@ -19,7 +20,8 @@ use num_traits::ToPrimitive;
 
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-use store::{EMPTY, Id, LEAF_LEVEL, Store};
+use leaf::LEAF_LEVEL;
+use store::{EMPTY, Id, Store};
 
 /// The root always has quarters that are nodes.
 pub(crate) const LEAST_LEVEL: u32 = LEAF_LEVEL + 2;

@@ -1,6 +1,7 @@
 //! Rectangles of a quadtree as bitmaps, and its cells in reading order.
 
-use super::store::{Id, LEAF_LEVEL, LEAF_SIDE, flip_leaf_row, leaf_row};
+use super::leaf::{LEAF_LEVEL, LEAF_SIDE, flip_leaf_row, leaf_row};
+use super::store::Id;
 use super::{CORNERS, Placed, Quadtree};
 use crate::error::Result;
 use crate::geometry::Point;

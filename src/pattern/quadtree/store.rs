@@ -2,8 +2,8 @@
 //!
 //! One *arena* of words has the nodes from its front and the leaves from its back, so that either
 //! kind can take the room that the other leaves. A node is three words: its northern quarters, its
-//! southern ones, and a memo for HashLife. A leaf is four words of four rows for each plane. Each
-//! kind has a *shelf*, whose index finds a square by its content (see `intern.rs`).
+//! southern ones, and a memo for HashLife. Each kind
+//! has a *shelf*, whose index finds a square by its content (see `intern.rs`).
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -15,6 +15,7 @@ use memmap2::{MmapMut, MmapOptions};
 use zerocopy::FromBytes;
 
 use super::intern::{Index, Shared};
+use super::leaf::{LEAF_SIDE, PLANE_WORDS, flip_leaf_row};
 use crate::error::{Error, Result};
 use crate::pattern::bitmap::Bitmap;
 
@@ -25,10 +26,6 @@ pub(crate) type Id = u32;
 pub(crate) const EMPTY: Id = 0;
 pub(super) const LEAF_FLAG: Id = 1 << 31;
 
-/// A square of level n has a side of 2^n cells.
-pub(crate) const LEAF_LEVEL: u32 = 4;
-pub(crate) const LEAF_SIDE: u32 = 1 << LEAF_LEVEL;
-pub(crate) const PLANE_WORDS: usize = 4;
 pub(super) const NODE_WORDS: usize = 3;
 
 /// The indexes take up to a third as much as the arena, and a collection a little.
@@ -92,6 +89,8 @@ pub(crate) struct Store {
     planes: usize,
     cap_bytes: u64,
     capacity_words: usize,
+    /// The share of the cap that is not taken by something else for now.
+    own_share: f64,
     arena: MmapMut,
     pub(super) shelves: [Shelf; 2],
     purses: Vec<Purse>,
@@ -113,6 +112,7 @@ impl Store {
             planes,
             cap_bytes,
             capacity_words,
+            own_share: 1.0,
             arena: map(8 * capacity_words.min(SMALL_ARENA_WORDS))?,
             shelves: [Shelf::new(1, limit)?, Shelf::new(1, limit)?],
             peak_bytes: 0,
@@ -127,6 +127,11 @@ impl Store {
 
     pub fn cap_bytes(&self) -> u64 {
         self.cap_bytes
+    }
+
+    /// From now on, this much of the cap is not to be grown into.
+    pub fn leave_room(&mut self, bytes: u64) {
+        self.own_share = (1.0 - bytes as f64 / self.cap_bytes as f64).max(f64::EPSILON);
     }
 
     /// As long as this is the same, an id stands for the same square.
@@ -150,7 +155,7 @@ impl Store {
     /// The share of the cap that so many squares of each kind take.
     pub(super) fn share_for(&self, counts: [usize; 2]) -> f64 {
         let of_numbers = counts[0].max(counts[1]) as f64 / MAX_SQUARES as f64;
-        of_numbers.max(self.words_for(counts) as f64 / self.capacity_words as f64)
+        of_numbers.max(self.words_for(counts) as f64 / self.capacity_words as f64 / self.own_share)
     }
 
     /// The memory that it may hold now. That of freed squares is kept for new ones.
@@ -361,24 +366,6 @@ pub(crate) fn pack([nw, ne, sw, se]: [Id; 4]) -> [u64; 2] {
 #[inline(always)]
 pub(crate) fn unpack([north, south]: [u64; 2]) -> [Id; 4] {
     [north as Id, (north >> 32) as Id, south as Id, (south >> 32) as Id]
-}
-
-/// One row of a plane of a leaf. Its lowest bit is the leftmost cell.
-#[inline(always)]
-pub(crate) fn leaf_row(words: &[u64], plane: usize, row: u32) -> u64 {
-    words[plane * PLANE_WORDS + row as usize / 4] >> (row % 4 * LEAF_SIDE) & 0xFFFF
-}
-
-#[inline(always)]
-pub(crate) fn flip_leaf_row(words: &mut [u64], plane: usize, row: u32, cells: u64) {
-    words[plane * PLANE_WORDS + row as usize / 4] ^= (cells & 0xFFFF) << (row % 4 * LEAF_SIDE);
-}
-
-/// The cells of a leaf that are in any state but 0, as one plane.
-pub(crate) fn live_plane(words: &[u64]) -> [u64; PLANE_WORDS] {
-    std::array::from_fn(|at| {
-        words[at..].iter().step_by(PLANE_WORDS).fold(0, |all, word| all | word)
-    })
 }
 
 fn fresh_edition() -> u64 {

@@ -1,30 +1,17 @@
 //! Cells on a finite grid of one engine: the whole world, or the live part of an infinite one.
-//!
-//! Along an infinite side the grid has a dead margin at both ends. Nothing travels faster than the
-//! rule's range, so a look at the margins tells for how many generations no cell can reach an edge.
-//! When they get thin, the cells move to a new grid with fresh ones.
+
+mod growth;
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
-use num_bigint::{BigInt, BigUint};
-use num_integer::Integer;
-
-use super::saturated;
 use super::workshop::Workshop;
 use crate::engine::{ALIGNMENT_CELLS, Engine, EngineKind, aligned};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::band::Band;
-use crate::geometry::{Area, Grid, MAX_SIDE, Point, Rectangle, Topology, clamped, overlap};
+use crate::geometry::{Area, Grid, Point, Rectangle, clamped, overlap};
 use crate::pattern::bitmap::{Bitmap, WORD_CELLS};
 use crate::pattern::hash::Hash;
 use crate::pattern::quadtree::Quadtree;
-
-/// A fresh margin is the rule's range and this share of the pattern's side.
-const MARGIN_SHARE: u32 = 16;
-
-/// A card steps so fast that it would otherwise do little but wait for looks at its margins.
-const LEAST_CARD_MARGIN: u32 = 1024;
 
 pub(crate) struct Dense {
     pub engine: Box<dyn Engine>,
@@ -40,41 +27,6 @@ pub(crate) struct Dense {
 }
 
 impl Dense {
-    /// An empty grid with room for cells in these bounds.
-    pub(super) fn around(
-        workshop: &mut Workshop,
-        bounds: Option<&Rectangle>,
-        held_bytes: u64,
-    ) -> Result<Self> {
-        let (world, bounds) = (workshop.grid, bounds.cloned().unwrap_or_default());
-        let (mut corner, mut sides, mut margins) =
-            (world.corner().map(BigInt::from), world.sides(), [0; 2]);
-        let least = if workshop.has_a_card() { LEAST_CARD_MARGIN } else { ALIGNMENT_CELLS };
-        for axis in (0..2).filter(|&axis| world.sides()[axis] == 0) {
-            let Range { start, end } = &bounds[axis];
-            let length = end - start;
-            if length > (MAX_SIDE / 2).into() {
-                return Err(Error::Invalid(format!(
-                    "the pattern is {length} cells across, which only HashLife can step; a growing grid ends at {}",
-                    MAX_SIDE / 2
-                )));
-            }
-            margins[axis] =
-                workshop.rule.range() - 1 + least.max(clamped(&length) as u32 / MARGIN_SHARE);
-            // Grids that follow each other then have their words in common, and a tree its leaves.
-            let centre = workshop.tree_centre()[axis];
-            corner[axis] =
-                (start - margins[axis] - centre).prev_multiple_of(&ALIGNMENT_CELLS.into()) + centre;
-            sides[axis] = (clamped(&(end - &corner[axis])) as u32 + margins[axis])
-                .next_multiple_of(ALIGNMENT_CELLS);
-        }
-        // A torus is the quickest, and nothing ever crosses its seam.
-        let topology = if world == Grid::PLANE { Topology::Torus } else { world.topology };
-        let grid = Grid { width: sides[0], height: sides[1], topology, ..world };
-        let (kind, engine) = workshop.start(grid, held_bytes)?;
-        Ok(Self { engine, kind, grid, corner, planes: workshop.rule.planes(), margins, safe: 0 })
-    }
-
     pub(super) fn of_tree(workshop: &mut Workshop, tree: &Quadtree) -> Result<Self> {
         let bounds = tree.bounds();
         let mut dense = Self::around(workshop, bounds.as_ref(), tree.store.bytes())?;
@@ -223,71 +175,5 @@ impl Dense {
             }
         }
         Ok(all)
-    }
-
-    /// How many dead cells lie between the live ones and the nearest edge that is not the world's,
-    /// or nothing if a margin is nearly used up.
-    fn clearance(&self, range: u32) -> Result<Option<u32>> {
-        let mut least = u32::MAX;
-        for axis in (0..2).filter(|&axis| self.margins[axis] != 0) {
-            let (side, margin) = (self.grid.sides()[axis], self.margins[axis]);
-            let mut clear = margin;
-            for strip in [0..margin, side - margin..side] {
-                let mut area = self.grid.area();
-                *[&mut area.columns, &mut area.rows][axis] = strip;
-                if let Some(Area { columns, rows }) =
-                    self.live_area(&aligned(&area, self.grid.width))?
-                {
-                    let live = [columns, rows][axis].clone();
-                    clear = clear.min(live.start).min(side - live.end);
-                }
-            }
-            if clear < range + (margin - range) / 4 {
-                return Ok(None);
-            }
-            least = least.min(clear);
-        }
-        Ok(Some(least))
-    }
-
-    /// Moves the cells to a grid with fresh margins.
-    pub(super) fn regrow(&mut self, workshop: &mut Workshop, held_bytes: u64) -> Result<()> {
-        let live = self.live_area(&self.grid.area())?;
-        let bounds = live.as_ref().map(|area| self.rectangle_of(area));
-        let mut new = Self::around(workshop, bounds.as_ref(), held_bytes + self.bytes())?;
-        for band in live.iter().flat_map(|live| aligned(live, self.grid.width).bands(self.planes)) {
-            if let Some(area) = new.area_of(&self.rectangle_of(&band)) {
-                new.write_live(&area, &self.engine.read(&band)?)?;
-            }
-        }
-        *self = new;
-        Ok(())
-    }
-
-    /// Works for about one time slice towards `most` more generations, and returns how many it
-    /// finished. After an error about memory the cells are as they were.
-    pub(super) fn advance_some(
-        &mut self,
-        workshop: &mut Workshop,
-        held_bytes: u64,
-        is_odd: bool,
-        most: &BigUint,
-    ) -> Result<BigUint> {
-        while self.safe == 0 {
-            match self.clearance(workshop.rule.range())? {
-                Some(u32::MAX) => self.safe = u64::MAX,
-                Some(cells) => self.safe = (cells / workshop.rule.range()).into(),
-                None => self.regrow(workshop, held_bytes)?,
-            }
-        }
-        // What repeats with a generation to spare never reaches an edge.
-        if self.safe > 1 && most.bits() > 1 && self.engine.awake_share() == 0.0 {
-            return Ok(most >> 1 << 1);
-        }
-        let done = self
-            .engine
-            .advance_some(is_odd.into(), saturated(most).min(self.safe).min(u64::MAX >> 1))?;
-        self.safe -= done;
-        Ok(done.into())
     }
 }

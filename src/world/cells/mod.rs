@@ -2,17 +2,16 @@
 //!
 //! A tree holds cells anywhere, so an infinite world is edited there even if a dense engine steps it.
 
-use std::time::Instant;
+mod stepping;
 
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 
 use super::WorldBuilder;
 use super::dense::Dense;
-use super::pilot::{self, Pilot};
+use super::pilot::Pilot;
 use super::workshop::Workshop;
-use crate::engine::EngineKind;
 use crate::engine::hashlife::{self, HashLife};
+use crate::engine::{EngineKind, memory};
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Point, Rectangle};
 use crate::pattern::bitmap::Bitmap;
@@ -22,9 +21,6 @@ use crate::pattern::soup::Soup;
 
 /// While a dense engine runs, HashLife's results are kept if they take at most this part of the cap.
 const PARKED_PART: u64 = 4;
-
-/// Opening an adapter takes a while, so an infinite world does that only after so many seconds.
-const SECONDS_BEFORE_A_CARD: f64 = 1.0;
 
 pub(crate) enum Home {
     Dense(Dense),
@@ -68,7 +64,7 @@ impl Cells {
             }
             _ => {
                 let kind = if hashlife.is_some() { EngineKind::HashLife } else { EngineKind::Cpu };
-                (kind, Home::Tree(workshop.new_tree(workshop.tree_centre())?.into()))
+                (kind, Home::Tree(workshop.new_tree()?.into()))
             }
         };
         let pilot = hashlife
@@ -141,13 +137,15 @@ impl Cells {
         self.workshop.tree_centre()
     }
 
+    /// The copy is not under the world's cap.
     pub fn copy_as_tree(&self, centre: [i64; 2]) -> Result<Quadtree> {
         match &self.home {
             Home::Dense(dense) => {
-                let mut tree = self.workshop.new_tree(centre)?;
+                let mut tree =
+                    Quadtree::new(self.workshop.rule.planes(), memory::host_bytes(), centre)?;
                 dense.copy_to(&mut tree).map(|()| tree)
             }
-            Home::Tree(tree) => tree.copy(centre, self.workshop.cap_bytes()),
+            Home::Tree(tree) => tree.copy(centre, memory::host_bytes()),
         }
     }
 
@@ -198,16 +196,18 @@ impl Cells {
     }
 
     fn empty_tree(&mut self) -> Result<Box<Quadtree>> {
-        let new = || self.workshop.new_tree(self.workshop.tree_centre()).map(Box::new);
+        let new = || self.workshop.new_tree().map(Box::new);
         let mut tree = self.parked.take().map_or_else(new, Ok)?;
         tree.clear();
         Ok(tree)
     }
 
     pub(super) fn move_to_tree(&mut self) -> Result<&mut Quadtree> {
-        if self.dense().is_some() {
+        if let Some(bytes) = self.dense().map(Dense::bytes) {
             let mut tree = self.empty_tree()?;
+            tree.store.leave_room(bytes);
             self.dense().map_or(Ok(()), |dense| dense.copy_to(&mut tree))?;
+            tree.store.leave_room(0);
             self.hashlife.iter_mut().for_each(HashLife::start_over);
             self.home = Home::Tree(tree);
         }
@@ -228,6 +228,7 @@ impl Cells {
                 return Err(error);
             }
             // HashLife's results may be in the way.
+            tree.keep_only_cells();
             **tree = tree.copy(tree.centre, tree.store.cap_bytes())?;
             Dense::of_tree(&mut self.workshop, tree)
         })?;
@@ -236,125 +237,5 @@ impl Cells {
             self.parked = is_kept.then_some(tree);
         }
         Ok(())
-    }
-
-    fn hand_to_hashlife(&mut self) -> Result<()> {
-        self.move_to_tree()?;
-        self.kind = EngineKind::HashLife;
-        Ok(())
-    }
-
-    /// Puts the cells where the next step needs them.
-    pub(super) fn settle_in(&mut self) -> Result<()> {
-        if self.kind != EngineKind::HashLife {
-            return match self.move_to_dense() {
-                Err(_) if self.pilot.is_some() => self.hand_to_hashlife(),
-                outcome => outcome,
-            };
-        }
-        if let (Some(pilot), Home::Tree(tree)) = (&mut self.pilot, &self.home)
-            && pilot.starts_dense(tree)
-        {
-            // It is only a wish.
-            let _ = self.move_to_dense();
-        }
-        Ok(())
-    }
-
-    pub(super) fn tune_for(&mut self, generations: u64) -> Result<()> {
-        self.settle_in()?;
-        match &mut self.home {
-            Home::Dense(dense) => dense.engine.tune_for(generations),
-            Home::Tree(_) => Ok(()),
-        }
-    }
-
-    pub(super) fn prepare(&mut self, is_odd: bool, generations: u64) -> Result<()> {
-        match &mut self.home {
-            Home::Dense(dense) => dense.engine.prepare(is_odd.into(), generations),
-            Home::Tree(_) => Ok(()),
-        }
-    }
-
-    /// As `World::advance_some`. Returns how many generations it finished.
-    pub(super) fn advance_some(
-        &mut self,
-        is_odd: bool,
-        most: &BigUint,
-        horizon: f64,
-    ) -> Result<BigUint> {
-        self.settle_in()?;
-        self.review(horizon)?;
-        let (started, held_bytes) =
-            (Instant::now(), self.parked.as_ref().map_or(0, |tree| tree.store.bytes()));
-        let done = match (&mut self.home, &mut self.hashlife) {
-            (Home::Tree(tree), Some(hashlife)) => hashlife.advance_some(tree, most),
-            (Home::Tree(_), None) => unreachable!("the cells have settled in"),
-            (Home::Dense(dense), _) => {
-                let done = dense.advance_some(&mut self.workshop, held_bytes, is_odd, most);
-                self.dense_seconds += started.elapsed().as_secs_f64();
-                self.kind = dense.kind;
-                done
-            }
-        };
-        match (done, &mut self.pilot) {
-            (Ok(done), Some(pilot)) => {
-                pilot.record(started.elapsed().as_secs_f64(), done.to_f64().unwrap_or(f64::MAX));
-                Ok(done)
-            }
-            (Err(error), Some(_)) if error.is_lack_of_memory() => {
-                self.make_room(error).map(|()| BigUint::ZERO)
-            }
-            (done, _) => done,
-        }
-    }
-
-    /// One engine has run out of memory, so `auto` tries the other, but not back and forth.
-    fn make_room(&mut self, error: Error) -> Result<()> {
-        if self.parked.take().is_some() {
-            return Ok(());
-        }
-        let is_stuck = self.pilot.as_mut().is_some_and(Pilot::is_stuck);
-        match &self.home {
-            _ if is_stuck => Err(error),
-            Home::Dense(_) => self.hand_to_hashlife().map_err(|_| error),
-            Home::Tree(_) => self.move_to_dense().map_err(|_| error),
-        }
-    }
-
-    /// Lets `auto` change engines.
-    fn review(&mut self, horizon: f64) -> Result<()> {
-        if let Home::Dense(dense) = &mut self.home
-            && self.dense_seconds > SECONDS_BEFORE_A_CARD
-            && self.workshop.look_for_a_card()
-        {
-            self.parked = None;
-            dense
-                .regrow(&mut self.workshop, 0)
-                .or_else(|error| if error.is_lack_of_memory() { Ok(()) } else { Err(error) })?;
-        }
-        let Some(pilot) = self.pilot.as_mut().filter(|pilot| pilot.is_due()) else {
-            return Ok(());
-        };
-        let cap_bytes = self.workshop.cap_bytes();
-        let moved = match (&self.home, &self.hashlife) {
-            (Home::Dense(dense), _) => {
-                let sight = pilot::DenseSight {
-                    cells: dense.grid.cell_count() as f64,
-                    awake_share: dense.engine.awake_share(),
-                    has_room: dense.bytes() <= cap_bytes / 3,
-                };
-                pilot.leaves_dense(sight, horizon).then(|| self.hand_to_hashlife())
-            }
-            (Home::Tree(tree), hashlife) => {
-                let cost = hashlife.as_ref().and_then(HashLife::seconds_per_generation);
-                let sight = || pilot::dense_sight(tree, self.workshop.grid, cap_bytes);
-                pilot.leaves_hashlife(cost, sight, horizon).then(|| self.move_to_dense())
-            }
-        };
-        match moved {
-            Some(Err(error)) if !error.is_lack_of_memory() => Err(error),
-            _ => Ok(()),
-        }
     }
 }

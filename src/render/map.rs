@@ -1,0 +1,99 @@
+//! A texture of samples, with what it was made from and where it lies.
+
+use std::ops::Range;
+
+use half::f16;
+
+use super::camera::Camera;
+use super::frame::Frame;
+use super::from_tree::TreeReader;
+use super::plan::Plan;
+use crate::engine::gpu::device::Gpu;
+use crate::engine::gpu::tile::extent;
+use crate::engine::gpu::transfer::rows_of;
+use crate::error::Result;
+use crate::pattern::quadtree::Quadtree;
+use crate::world::cells::{Cells, Home};
+
+/// A sample from a tree's squares is as much work as this many words.
+const SQUARE_COST: u64 = 8;
+
+/// A growing grid of fewer pixels is drawn from a tree, whose samples can lie any way apart.
+const LEAST_GRID_PIXELS: f64 = 128.0;
+
+pub(super) enum Source {
+    Dense,
+    Tree,
+    Copy(Box<Quadtree>),
+}
+
+impl Source {
+    pub fn choose(cells: &Cells, camera: &Camera) -> Result<(Self, Frame)> {
+        Ok(match cells.home() {
+            Home::Tree(tree) => (Self::Tree, Frame::of_tree(tree, camera)),
+            Home::Dense(dense) if !is_tiny(&Frame::of_dense(dense), camera) => {
+                (Self::Dense, Frame::of_dense(dense))
+            }
+            Home::Dense(_) => {
+                let tree = cells.copy_as_tree(cells.tree_centre())?;
+                let frame = Frame::of_tree(&tree, camera);
+                (Self::Copy(tree.into()), frame)
+            }
+        })
+    }
+}
+
+fn is_tiny(frame: &Frame, camera: &Camera) -> bool {
+    let sight = frame.sight(camera);
+    let pixels = f64::from(sight.sides[0].max(sight.sides[1])) * sight.scale;
+    !camera.grid().is_finite() && pixels < LEAST_GRID_PIXELS
+}
+
+pub(super) struct Map {
+    pub source: Source,
+    pub frame: Frame,
+    pub plan: Plan,
+    pub texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
+    pub rows_done: u32,
+}
+
+impl Map {
+    pub fn can_be_made_from(&self, cells: &Cells) -> bool {
+        match self.source {
+            Source::Dense => {
+                cells.dense().is_some_and(|dense| Frame::of_dense(dense) == self.frame)
+            }
+            Source::Tree => cells.tree().is_some(),
+            Source::Copy(_) => true,
+        }
+    }
+
+    pub fn row_cost(&self) -> u64 {
+        match self.source {
+            Source::Tree | Source::Copy(_) if TreeReader::takes(&self.plan) => {
+                SQUARE_COST * u64::from(self.plan.size()[0])
+            }
+            _ => self.plan.row_cost(),
+        }
+    }
+
+    pub fn covers(&self, camera: &Camera) -> bool {
+        let suits = match self.source {
+            Source::Dense => !is_tiny(&self.frame, camera),
+            Source::Tree | Source::Copy(_) => {
+                Frame::coarseness_for(camera) == self.frame.coarseness
+            }
+        };
+        suits && self.plan.covers(&self.frame.sight(camera))
+    }
+
+    pub fn upload(&self, gpu: &Gpu, rows: &Range<u32>, texels: &[f16]) {
+        let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
+        let to = wgpu::TexelCopyTextureInfo { origin, ..self.texture.as_image_copy() };
+        let layout = rows_of((size_of_val(texels) / rows.len()) as u32);
+        let size = extent([self.plan.size()[0], rows.len() as u32]);
+        gpu.queue.write_texture(to, bytemuck::cast_slice(texels), layout, size);
+        gpu.queue.submit([]);
+    }
+}
