@@ -79,9 +79,12 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let measured = |count: &BigUint| if is_huge { count.bits() } else { saturated(count) };
     let mut progress =
         Progress::new(measured(&generations), if is_huge { "doublings" } else { "generations" });
-    let started = Instant::now();
-    let stepped = world.advance_by(&generations, |generation| {
-        progress.set(measured(&(generation - &first_generation)));
+    let (started, mut has_warned) = (Instant::now(), false);
+    let stepped = world.advance_by(&generations, |world| {
+        progress.set(measured(&(world.generation_big() - &first_generation)));
+        if world.cells().is_cramped() && !std::mem::replace(&mut has_warned, true) {
+            console::note("longer jumps do not fit in memory, so this may take very long; --memory allows more");
+        }
         if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     let seconds = started.elapsed().as_secs_f64();

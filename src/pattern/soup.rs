@@ -37,6 +37,10 @@ impl Soup {
         RandomState::new().hash_one(std::time::SystemTime::now()) % 1_000_000_000
     }
 
+    pub fn density(self) -> f64 {
+        self.threshold as f64 / Self::FULL_THRESHOLD as f64
+    }
+
     pub fn is_empty(self) -> bool {
         self.threshold == 0
     }

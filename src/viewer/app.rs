@@ -217,7 +217,10 @@ impl App {
             self.continue_map()?;
             self.wants_frame |= !self.renderer.is_busy();
         } else if is_due(self.session.next_step()) {
+            let was_running = self.session.is_running();
             self.session.step_some()?;
+            self.wants_frame |=
+                self.session.notice().is_some() || was_running != self.session.is_running();
         }
         let busy = self.renderer.is_busy().then(Instant::now);
         let wake = [self.frame_time(), self.session.next_step(), busy].into_iter().flatten().min();

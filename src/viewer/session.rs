@@ -130,11 +130,13 @@ impl Session {
 
     fn restart(&mut self) -> Result<()> {
         self.revision += 1;
-        self.world.restart(&self.start)?;
-        for (positions, alive) in &self.drawn_at_start {
-            self.world.set_cells(positions.iter().cloned(), self.world.plain_state(*alive))?;
-        }
-        Ok(())
+        let Self { world, start, drawn_at_start, .. } = self;
+        let outcome = world.restart(start).and_then(|()| {
+            drawn_at_start.iter().try_for_each(|(positions, alive)| {
+                world.set_cells(positions.iter().cloned(), world.plain_state(*alive))
+            })
+        });
+        self.stop_if_refused(outcome)
     }
 
     pub fn draw(&mut self, mut positions: Vec<Point>, alive: bool) -> Result<()> {

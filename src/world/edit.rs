@@ -56,7 +56,7 @@ impl World {
             side => side,
         });
         let patch = Grid { width, height, ..self.grid };
-        self.cells.check_room_for_soup(patch)?;
+        self.cells.check_room_for_soup(soup, patch)?;
         for band in patch.area().bands(rule.planes()) {
             let (left, top) = (patch.left(), patch.top() + i64::from(band.rows.start));
             self.cells.change(&point(left, top), band.size(), |cells, _| {
@@ -192,7 +192,7 @@ impl World {
         {
             let by = [0, 1].map(|axis| &placement.corner[axis] - &cropped.corner[axis]);
             let recolour = |cells: Bitmap| placement.in_states_of(rule, cells);
-            return cells.move_to_tree()?.graft(&cropped.tree, &by, &recolour);
+            return cells.tree_to_edit()?.graft(&cropped.tree, &by, &recolour);
         }
         let Some([left, top]) = grid.locate(&part.corner_from(&placement.corner)) else {
             return Ok(());
@@ -201,7 +201,7 @@ impl World {
             for (columns, x) in split_at_seam(&part.columns, &left, grid.width) {
                 let (whole, origin) = (Area { columns, rows: rows.clone() }, [x, y.clone()]);
                 if goes_in_a_tree {
-                    cells.move_to_tree()?.overlay(&UnderRule(placement, rule), &whole, &origin)?;
+                    cells.tree_to_edit()?.overlay(&UnderRule(placement, rule), &whole, &origin)?;
                     continue;
                 }
                 for area in whole.bands(rule.planes()).filter(|band| placement.body.touches(band)) {

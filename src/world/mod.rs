@@ -121,20 +121,20 @@ impl World {
         generations: u64,
         mut watch: impl FnMut(u64) -> ControlFlow<()>,
     ) -> Result<()> {
-        self.advance_by(&generations.into(), |generation| watch(saturated(generation)))
+        self.advance_by(&generations.into(), |world| watch(world.generation()))
     }
 
     pub(crate) fn advance_by(
         &mut self,
         generations: &BigUint,
-        mut watch: impl FnMut(&BigUint) -> ControlFlow<()>,
+        mut watch: impl FnMut(&Self) -> ControlFlow<()>,
     ) -> Result<()> {
         let end = self.generation_after(generations)?;
         self.cells.tune_for(saturated(generations))?;
         while self.generation < end {
             let left = &end - &self.generation;
             self.advance_some(&left, left.to_f64().unwrap_or(f64::MAX))?;
-            if watch(&self.generation).is_break() {
+            if watch(self).is_break() {
                 break;
             }
         }

@@ -7,6 +7,8 @@
 
 use num_traits::ToPrimitive;
 
+use super::dense::Dense;
+use crate::error::Result;
 use crate::geometry::{Grid, size_of_rectangle};
 use crate::pattern::quadtree::Quadtree;
 
@@ -14,10 +16,15 @@ use crate::pattern::quadtree::Quadtree;
 const LEAST_WAIT: f64 = 0.02;
 
 /// Rough seconds for a cell under Life: a dense generation, the upkeep of one that sleeps, and a
-/// move either way. The first review on a dense engine corrects the first two.
+/// move either way where it is empty and where it is not. The first review on a dense engine corrects
+/// the first two.
 const STEP_SECONDS: f64 = 1e-11;
 const SLEEP_SECONDS: f64 = 2e-14;
+const EMPTY_MOVE_SECONDS: f64 = 5e-11;
 const MOVE_SECONDS: f64 = 1e-9;
+
+/// A live cell takes about this much room, with the dead ones around it.
+const CELLS_PER_LIVE: f64 = 64.0;
 
 /// A dense generation costs as much as this many more cells.
 const OVERHEAD_CELLS: f64 = 1e5;
@@ -39,10 +46,31 @@ const MOVE_FACTOR: f64 = 3.0;
 /// A dense grid, real or imagined.
 #[derive(Clone, Copy)]
 pub(super) struct DenseSight {
-    pub cells: f64,
-    pub awake_share: f64,
-    /// Whether it fits in memory beside the tree.
-    pub has_room: bool,
+    cells: f64,
+    /// Those in the neighbourhood of live ones.
+    occupied: f64,
+    awake_share: f64,
+    /// Whether it fits in memory together with a tree of the same cells.
+    has_room: bool,
+}
+
+impl DenseSight {
+    fn move_seconds(self) -> f64 {
+        EMPTY_MOVE_SECONDS * self.cells + MOVE_SECONDS * self.occupied
+    }
+}
+
+/// The tree gets twice what its cells take on a grid.
+fn has_room(cells: f64, occupied: f64, planes: usize, cap_bytes: u64) -> bool {
+    (cells + 2.0 * occupied) * planes as f64 / 4.0 < cap_bytes as f64
+}
+
+pub(super) fn sight_of(dense: &Dense, planes: usize, cap_bytes: u64) -> Result<DenseSight> {
+    let cells = dense.grid.cell_count() as f64;
+    let occupied = cells.min(CELLS_PER_LIVE * dense.engine.population()? as f64);
+    let (awake_share, has_room) =
+        (dense.engine.awake_share(), has_room(cells, occupied, planes, cap_bytes));
+    Ok(DenseSight { cells, occupied, awake_share, has_room })
 }
 
 /// The grid that a tree's cells would need.
@@ -53,10 +81,15 @@ pub(super) fn dense_sight(tree: &Quadtree, grid: Grid, cap_bytes: u64) -> DenseS
         side => side.into(),
     };
     let cells = side(0) * side(1);
-    let has_room = cells * tree.store.planes() as f64 / 4.0 <= cap_bytes as f64 / 3.0;
-    let occupied = || tree.occupied_squares(BLOCK_LEVEL) * f64::from(1 << (2 * BLOCK_LEVEL));
-    let awake_share = if has_room { (WAKE_FACTOR * occupied() / cells).min(1.0) } else { 1.0 };
-    DenseSight { cells, awake_share, has_room }
+    let fits = |occupied: f64| has_room(cells, occupied, tree.store.planes(), cap_bytes);
+    let in_blocks = || tree.occupied_squares(BLOCK_LEVEL) * f64::from(1 << (2 * BLOCK_LEVEL));
+    let occupied = if fits(0.0) { in_blocks().min(cells) } else { cells };
+    DenseSight {
+        cells,
+        occupied,
+        awake_share: (WAKE_FACTOR * occupied / cells).min(1.0),
+        has_room: fits(occupied),
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -142,7 +175,7 @@ impl Pilot {
         }
         let part = if sight.awake_share < 0.5 { CALM_TRIAL } else { BUSY_TRIAL };
         let trial = part * self.since_trial.min(horizon * cost / 2.0);
-        let is_worthwhile = trial > LEAST_WAIT.max(MOVE_FACTOR * MOVE_SECONDS * sight.cells);
+        let is_worthwhile = trial > LEAST_WAIT.max(MOVE_FACTOR * sight.move_seconds());
         if is_worthwhile && sight.has_room {
             (self.rival_cost, self.wait) = (Some(cost), trial);
         }
@@ -164,10 +197,10 @@ impl Pilot {
         if let Some(rival_cost) = self.rival_cost.take() {
             return cost > rival_cost;
         }
-        let DenseSight { cells, awake_share, has_room } = sight();
+        let sight @ DenseSight { cells, awake_share, has_room, .. } = sight();
         let stepped = self.weight * STEP_SECONDS * (awake_share * cells + OVERHEAD_CELLS);
         self.expected = self.correction * (stepped + SLEEP_SECONDS * cells);
-        let (gain, moving) = (horizon * (cost - self.expected), MOVE_SECONDS * cells);
+        let (gain, moving) = (horizon * (cost - self.expected), sight.move_seconds());
         // A young run has not shown what HashLife will make of it.
         let pays = gain.min(self.seconds) > MOVE_FACTOR * moving;
         if has_room && pays && cost > CLEAR_LEAD * self.expected {
@@ -181,7 +214,8 @@ impl Pilot {
 mod tests {
     use super::*;
 
-    const SIGHT: DenseSight = DenseSight { cells: 1e7, awake_share: 1.0, has_room: true };
+    const SIGHT: DenseSight =
+        DenseSight { cells: 1e7, occupied: 1e7, awake_share: 1.0, has_room: true };
 
     /// The seconds for a run whose generations cost so much on a grid and on HashLife.
     fn fly(generations: f64, mut is_dense: bool, costs: impl Fn(f64) -> [f64; 2]) -> f64 {
@@ -197,7 +231,7 @@ mod tests {
             let slice = 0.01 / if is_dense { dense } else { tree };
             pilot.record(0.01, slice);
             (done, seconds) =
-                (done + slice, seconds + 0.01 + f64::from(moves) * SIGHT.cells * MOVE_SECONDS);
+                (done + slice, seconds + 0.01 + f64::from(moves) * SIGHT.move_seconds());
         }
         seconds
     }

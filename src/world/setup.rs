@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 use super::placement::{Placement, side_to_reach};
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::geometry::{Grid, Topology};
+use crate::geometry::{Grid, MAX_SIDE, Topology};
 use crate::pattern::soup::Soup;
 use crate::pattern::{About, soup_states};
 use crate::rule::{Family, Rule};
@@ -188,6 +188,11 @@ impl Request {
             let all = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
             all.map_or(DEFAULT_SIDE, |positions| roomy_side(&positions, topology))
         });
+        if width.max(height) > MAX_SIDE.into() {
+            return Err(Error::Invalid(format!(
+                "no {topology} grid reaches from 0,0 to all the cells: a side is at most {MAX_SIDE}"
+            )));
+        }
         let least = if topology == Topology::Sphere { width.max(height) } else { 0 };
         Ok((Grid::new(width.max(least), height.max(least), topology)?, SizedBy::Default))
     }

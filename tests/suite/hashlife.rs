@@ -49,8 +49,9 @@ fn a_gun_is_exact_after_2_to_the_100_generations_and_after_saving() {
     );
     sandbox.run("run far.mc --gens 0 --out far.rle").fails_to_save("end the name in .mc");
     sandbox.run("run far.mc --gens 2^1000").fails(2, "limit of 2^1000");
-    sandbox.run("run gosper-gun --gens 2^1000 --out end.mc").success();
-    sandbox.run("run end.mc --gens 0").success();
+    // With nothing remembered, one step goes down all the levels.
+    let last = sandbox.json("run gosper-gun --gens 2^999 --out end.mc");
+    assert_ne!(sandbox.json("run end.mc --gens 1")["hash"], last["hash"]);
 }
 
 #[test]
@@ -112,6 +113,14 @@ fn a_glider_comes_round_a_torus_that_no_memory_could_hold() {
 }
 
 #[test]
+fn auto_hands_over_a_sparse_torus_that_takes_most_of_the_cap() {
+    let sandbox = Sandbox::new();
+    let [late, early] = ["2^60", "0"]
+        .map(|gens| sandbox.json(&format!("run glider --size 4096 --memory 5M --gens {gens}")));
+    assert_eq!((&late["hash"], &late["engine"]), (&early["hash"], &"hashlife".into()));
+}
+
+#[test]
 fn the_memory_cap_changes_no_cell_and_what_cannot_fit_says_so() {
     let name = "HashLife/unlimited-novelty.mc";
     let mut world = with(name, EngineKind::HashLife).memory(1 << 20).build().unwrap();
@@ -124,7 +133,7 @@ fn the_memory_cap_changes_no_cell_and_what_cannot_fit_says_so() {
             .rule("B2/S".parse().unwrap());
         let mut world = acorn.clone().engine(engine).memory(200 << 10).build().unwrap();
         let error = world.advance(1 << 40).unwrap_err();
-        assert!(matches!(error, Error::OutOfMemory { .. } | Error::TooLarge { .. }), "{error}");
+        assert!(matches!(error, Error::OutOfMemory { .. }), "{error}");
         let mut judge = acorn.engine(EngineKind::Cpu).build().unwrap();
         judge.advance(world.generation()).unwrap();
         assert!(world.generation() > 100 && world.hash().unwrap() == judge.hash().unwrap());

@@ -41,6 +41,9 @@ const FIRST_BUDGET_WORDS: u64 = 1 << 21;
 /// Less work than this is done before another thread would have woken.
 const LEAST_SHARED_WORDS: u64 = 1 << 16;
 
+/// Rust's default.
+const STACK_BYTES: usize = 2 << 20;
+
 /// In cell updates.
 const SURVEY_OVERHEAD: u64 = 1 << 18;
 
@@ -57,11 +60,9 @@ impl CpuOptions {
         self.threads.unwrap_or_else(rayon::current_num_threads)
     }
 
-    /// Without a pool of its own, an engine shares rayon's.
-    pub(super) fn pool(self) -> Result<Option<Arc<rayon::ThreadPool>>> {
-        let build =
-            |count: usize| rayon::ThreadPoolBuilder::new().num_threads(count).build().map(Arc::new);
-        let pool = self.threads.map(build).transpose();
+    pub(super) fn start_pool(self, stack_bytes: usize) -> Result<Arc<rayon::ThreadPool>> {
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(self.thread_count());
+        let pool = builder.stack_size(stack_bytes).build().map(Arc::new);
         pool.map_err(|error| Error::System(format!("cannot start threads: {error}")))
     }
 }
@@ -83,6 +84,7 @@ struct Progress {
 pub(crate) struct CpuEngine {
     current: Tiles,
     spare: Tiles,
+    /// Without a pool of its own, it shares rayon's.
     pool: Option<Arc<rayon::ThreadPool>>,
     simd: Simd,
     /// For even and odd generations.
@@ -121,7 +123,7 @@ impl CpuEngine {
         Ok(Self {
             current: Tiles::new(grid, planes, size)?,
             spare: Tiles::new(grid, planes, size)?,
-            pool: options.pool()?,
+            pool: options.threads.map(|_| options.start_pool(STACK_BYTES)).transpose()?,
             simd: options.simd.unwrap_or_else(Simd::fastest),
             programs,
             range,
@@ -232,10 +234,7 @@ impl CpuEngine {
     }
 }
 
-pub(super) fn on_pool<T: Send>(
-    pool: Option<&rayon::ThreadPool>,
-    work: impl FnOnce() -> T + Send,
-) -> T {
+fn on_pool<T: Send>(pool: Option<&rayon::ThreadPool>, work: impl FnOnce() -> T + Send) -> T {
     match pool {
         Some(pool) => pool.install(work),
         None => rayon::scope(|_| work()),

@@ -64,6 +64,12 @@ thread_local! {
     static SPARE_LISTS: RefCell<Vec<Box<Lists>>> = const { RefCell::new(Vec::new()) };
 }
 
+/// Inlined, it would take its room in every frame of the recursion.
+#[inline(never)]
+fn new_lists() -> Box<Lists> {
+    Box::default()
+}
+
 pub(super) struct Jump<'a> {
     pub store: Shared<'a>,
     pub stepper: &'a BlockStepper,
@@ -156,7 +162,7 @@ impl Jump<'_> {
             let both = rayon::join(|| self.compute(level, first), || self.compute(level, second));
             return both.0.and(both.1);
         }
-        let mut lists = SPARE_LISTS.with_borrow_mut(Vec::pop).unwrap_or_default();
+        let mut lists = SPARE_LISTS.with_borrow_mut(Vec::pop).unwrap_or_else(new_lists);
         let outcome = match level == LEAF_LEVEL + 1 {
             true => self.step_blocks(nodes, &mut lists),
             false => self.step_nodes(level, nodes, &mut lists),

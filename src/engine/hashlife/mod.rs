@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
+use super::cpu::CpuOptions;
 use super::cpu::blocks::BlockStepper;
-use super::cpu::{CpuOptions, on_pool};
 use super::pacer::SLICE;
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Topology};
@@ -56,6 +56,20 @@ pub(crate) fn objection(grid: Grid, rule: &Rule) -> Option<String> {
         _ => return None,
     };
     Some(format!("HashLife cannot run {reason}\n--engine auto chooses an engine that can"))
+}
+
+/// A jump goes down a thousand levels, and a thread that waits may start on another's. Only what is
+/// used of a stack takes memory.
+fn deep_pool(options: CpuOptions) -> Result<Arc<rayon::ThreadPool>> {
+    const STACK_BYTES: usize = 32 << 20;
+    static SHARED: OnceLock<Arc<rayon::ThreadPool>> = OnceLock::new();
+    match (options.threads, SHARED.get()) {
+        (None, Some(pool)) => Ok(Arc::clone(pool)),
+        (None, None) => {
+            options.start_pool(STACK_BYTES).map(|pool| SHARED.get_or_init(|| pool).clone())
+        }
+        (Some(_), _) => options.start_pool(STACK_BYTES),
+    }
 }
 
 /// The jump that is under way.
@@ -111,6 +125,8 @@ impl Gait {
 pub(crate) struct HashLife {
     torus: Option<Torus>,
     stepper: BlockStepper,
+    options: CpuOptions,
+    /// From the first step on.
     pool: Option<Arc<rayon::ThreadPool>>,
     gait: Gait,
     attempt: Option<Attempt>,
@@ -121,21 +137,27 @@ pub(crate) struct HashLife {
 
 impl HashLife {
     /// There is no `objection`.
-    pub fn new(grid: Grid, rule: &Rule, options: CpuOptions, is_hurried: bool) -> Result<Self> {
-        Ok(Self {
+    pub fn new(grid: Grid, rule: &Rule, options: CpuOptions, is_hurried: bool) -> Self {
+        Self {
             torus: grid.is_finite().then(|| Torus::of(grid)),
             stepper: BlockStepper::new(rule, options),
-            pool: options.pool()?,
+            options,
+            pool: None,
             gait: Gait::default(),
             attempt: None,
             slices: 0,
             is_hurried,
-        })
+        }
     }
 
     /// The tree has other cells, of which nothing is known.
     pub fn start_over(&mut self) {
         (self.gait, self.attempt) = (Gait::default(), None);
+    }
+
+    /// Whether jumps have been shortened for lack of memory.
+    pub fn is_cramped(&self) -> bool {
+        self.gait.is_wary
     }
 
     pub fn weight(&self) -> u32 {
@@ -151,9 +173,11 @@ impl HashLife {
     /// Works for about one time slice towards `most` more generations, and returns how many it
     /// finished. After an error the tree is as it was.
     pub fn advance_some(&mut self, tree: &mut Quadtree, most: &BigUint) -> Result<BigUint> {
-        let (deadline, pool) = (Instant::now() + SLICE, self.pool.clone());
+        let pool = self.pool.clone().map_or_else(|| deep_pool(self.options), Ok)?;
+        self.pool = Some(Arc::clone(&pool));
+        let deadline = Instant::now() + SLICE;
         let mut done = BigUint::ZERO;
-        let outcome = on_pool(pool.as_deref(), || {
+        let outcome = pool.install(|| {
             while done < *most && Instant::now() < deadline {
                 if tree.root == EMPTY {
                     done = most.clone();

@@ -95,8 +95,8 @@ pub(crate) struct Store {
     pub(super) shelves: [Shelf; 2],
     purses: Vec<Purse>,
     edition: u64,
-    /// The most that was held before any collection.
-    peak_bytes: u64,
+    /// The most of the arena that was in use before any collection.
+    peak_words: usize,
 }
 
 impl Store {
@@ -115,7 +115,7 @@ impl Store {
             own_share: 1.0,
             arena: map(8 * capacity_words.min(SMALL_ARENA_WORDS))?,
             shelves: [Shelf::new(1, limit)?, Shelf::new(1, limit)?],
-            peak_bytes: 0,
+            peak_words: 0,
             purses: Vec::new(),
             edition: fresh_edition(),
         })
@@ -158,11 +158,19 @@ impl Store {
         of_numbers.max(self.words_for(counts) as f64 / self.capacity_words as f64 / self.own_share)
     }
 
-    /// The memory that it may hold now. That of freed squares is kept for new ones.
+    /// The memory that it holds. That of freed squares is kept for new ones.
     pub fn bytes(&self) -> u64 {
-        let limits = self.shelves.each_ref().map(|shelf| shelf.limit as usize);
         let slots: usize = self.shelves.iter().map(|shelf| shelf.slots.len()).sum();
-        self.peak_bytes.max((8 * self.words_for(limits) + slots) as u64)
+        (8 * self.peak_words.max(self.used_words()) + slots) as u64
+    }
+
+    fn used_words(&self) -> usize {
+        self.words_for(KINDS.map(|kind| self.count(kind)))
+    }
+
+    /// Whether a copy would take a small part of the memory.
+    pub fn is_mostly_freed(&self) -> bool {
+        self.used_words() < self.peak_words / 8
     }
 
     pub(super) fn words(&self) -> &[u64] {
@@ -329,7 +337,7 @@ impl Store {
 
     /// The squares have new numbers, and there are so many of each kind.
     pub(super) fn renumbered(&mut self, counts: [usize; 2]) {
-        (self.edition, self.peak_bytes) = (fresh_edition(), self.bytes());
+        (self.edition, self.peak_words) = (fresh_edition(), self.peak_words.max(self.used_words()));
         for (shelf, count) in self.shelves.iter_mut().zip(counts) {
             let limit = (shelf.limit as usize).min(FIRST_LIMIT.max(GROWTH * count));
             match Shelf::new(count, limit) {

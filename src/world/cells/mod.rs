@@ -22,6 +22,9 @@ use crate::pattern::soup::Soup;
 /// While a dense engine runs, HashLife's results are kept if they take at most this part of the cap.
 const PARKED_PART: u64 = 4;
 
+/// A soup in a tree has 2 to this power cells at most, which take minutes to draw.
+const SOUP_BITS: u32 = 36;
+
 pub(crate) enum Home {
     Dense(Dense),
     Tree(Box<Quadtree>),
@@ -50,7 +53,7 @@ impl Cells {
                 &workshop.rule,
                 workshop.options.cpu_options,
                 workshop.options.is_watched,
-            )?),
+            )),
             _ => None,
         };
         let dense = (grid.is_finite() && asked != EngineKind::HashLife).then(|| {
@@ -97,6 +100,12 @@ impl Cells {
     pub(super) fn adapter(&self) -> Option<&str> {
         let gpu = self.options().gpu.as_ref().filter(|_| self.kind == EngineKind::Gpu)?;
         Some(&gpu.info.name)
+    }
+
+    /// Whether HashLife runs, and has had to shorten its jumps for lack of memory.
+    pub fn is_cramped(&self) -> bool {
+        self.kind == EngineKind::HashLife
+            && self.hashlife.as_ref().is_some_and(HashLife::is_cramped)
     }
 
     pub(super) fn fallback_reason(&self) -> Option<&str> {
@@ -162,7 +171,7 @@ impl Cells {
         {
             return dense.change(corner, size, edit);
         }
-        let tree = self.move_to_tree()?;
+        let tree = self.tree_to_edit()?;
         let mut cells = tree.read(corner, size);
         edit(&mut cells, 0);
         tree.write(corner, &cells)
@@ -185,13 +194,21 @@ impl Cells {
         Ok(false)
     }
 
-    /// A soup has no two leaves alike, so in a tree it takes a bit a cell and plane at the least.
-    pub(super) fn check_room_for_soup(&self, patch: Grid) -> Result<()> {
-        match self.tree().map(|tree| (tree.store.planes() as u64, tree.store.cap_bytes())) {
-            Some((planes, cap_bytes)) if patch.cell_count() / 8 > cap_bytes / planes => {
-                Err(Error::OutOfMemory { cap_bytes })
-            }
-            _ => Ok(()),
+    /// Unless it is very thin, a soup has no two leaves alike, and takes a bit a cell and plane.
+    pub(super) fn check_room_for_soup(&self, soup: Soup, patch: Grid) -> Result<()> {
+        let Some(store) = self.tree().map(|tree| &tree.store) else {
+            return Ok(());
+        };
+        let variety = (64.0 * soup.density().min(1.0 - soup.density())).min(1.0);
+        let bits = patch.cell_count() as f64 * store.planes() as f64 * variety;
+        if bits / 8.0 > store.cap_bytes() as f64 {
+            Err(Error::OutOfMemory { cap_bytes: store.cap_bytes() })
+        } else if patch.cell_count() > 1 << SOUP_BITS {
+            Err(Error::Invalid(format!(
+                "on HashLife or along an infinite side, a soup has at most 2^{SOUP_BITS} cells"
+            )))
+        } else {
+            Ok(())
         }
     }
 
@@ -202,7 +219,17 @@ impl Cells {
         Ok(tree)
     }
 
-    pub(super) fn move_to_tree(&mut self) -> Result<&mut Quadtree> {
+    /// The edit may be anywhere, so `auto` chooses afresh.
+    pub(super) fn tree_to_edit(&mut self) -> Result<&mut Quadtree> {
+        if self.dense().is_some() && self.pilot.is_some() {
+            self.move_to_tree()?;
+            self.pilot.iter_mut().for_each(Pilot::start_over);
+            self.kind = EngineKind::HashLife;
+        }
+        self.move_to_tree()
+    }
+
+    fn move_to_tree(&mut self) -> Result<&mut Quadtree> {
         if let Some(bytes) = self.dense().map(Dense::bytes) {
             let mut tree = self.empty_tree()?;
             tree.store.leave_room(bytes);
@@ -229,7 +256,9 @@ impl Cells {
             }
             // HashLife's results may be in the way.
             tree.keep_only_cells();
-            **tree = tree.copy(tree.centre, tree.store.cap_bytes())?;
+            if tree.store.is_mostly_freed() {
+                **tree = tree.copy(tree.centre, tree.store.cap_bytes())?;
+            }
             Dense::of_tree(&mut self.workshop, tree)
         })?;
         self.kind = dense.kind;

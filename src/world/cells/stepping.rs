@@ -116,11 +116,7 @@ impl Cells {
         let cap_bytes = self.workshop.cap_bytes();
         let moved = match (&self.home, &self.hashlife) {
             (Home::Dense(dense), _) => {
-                let sight = pilot::DenseSight {
-                    cells: dense.grid.cell_count() as f64,
-                    awake_share: dense.engine.awake_share(),
-                    has_room: dense.bytes() <= cap_bytes / 3,
-                };
+                let sight = pilot::sight_of(dense, self.workshop.rule.planes(), cap_bytes)?;
                 pilot.leaves_dense(sight, horizon).then(|| self.hand_to_hashlife())
             }
             (Home::Tree(tree), hashlife) => {

@@ -38,7 +38,7 @@ impl Dense {
             let length = end - start;
             if length > (MAX_SIDE / 2).into() {
                 return Err(Error::Invalid(format!(
-                    "the pattern is {length} cells across, which only HashLife can step; a growing grid ends at {}",
+                    "the pattern is {length} cells across, and a growing grid ends at {}",
                     MAX_SIDE / 2
                 )));
             }
@@ -54,7 +54,13 @@ impl Dense {
         // A torus is the quickest, and nothing ever crosses its seam.
         let topology = if world == Grid::PLANE { Topology::Torus } else { world.topology };
         let grid = Grid { width: sides[0], height: sides[1], topology, ..world };
-        let (kind, engine) = workshop.start(grid, held_bytes)?;
+        let (kind, engine) = workshop.start(grid, held_bytes).map_err(|error| match error {
+            // Nobody asked for this size, and a smaller one is no remedy.
+            Error::TooLarge { .. } if !world.is_finite() && !workshop.has_a_card() => {
+                Error::OutOfMemory { cap_bytes: workshop.cap_bytes() }
+            }
+            other => other,
+        })?;
         Ok(Self { engine, kind, grid, corner, planes: workshop.rule.planes(), margins, safe: 0 })
     }
 
