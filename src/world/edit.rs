@@ -40,23 +40,23 @@ impl World {
     ///
     /// A cell depends only on the seed, the density and its position, on any engine and machine.
     /// Under a rule with more than two states, the live cells are in all that make sense for it.
-    /// Along an infinite side the soup is 1024 cells long, or as [`size`](super::WorldBuilder::size) says.
+    /// Along an infinite side the soup is 1024 cells long, or as
+    /// [`size`](super::WorldBuilder::size) says.
     pub fn fill_soup(&mut self, density: f64, seed: u64) -> Result<()> {
         self.fill(Soup::new(density, seed)?)
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
-        let is_filled = self.cells.fill(soup)?;
-        let (rule, is_varied) = (&self.rule, soup_states::are_varied(&self.rule));
-        if soup.is_empty() || is_filled && !is_varied {
-            return Ok(());
-        }
         let [width, height] = [0, 1].map(|axis| match self.grid.sides()[axis] {
             0 => self.soup_size[axis],
             side => side,
         });
         let patch = Grid { width, height, ..self.grid };
-        self.cells.check_room_for_soup(soup, patch)?;
+        let is_filled = self.cells.fill(soup, patch)?;
+        let (rule, is_varied) = (&self.rule, soup_states::are_varied(&self.rule));
+        if soup.is_empty() || is_filled && !is_varied {
+            return Ok(());
+        }
         for band in patch.area().bands(rule.planes()) {
             let (left, top) = (patch.left(), patch.top() + i64::from(band.rows.start));
             self.cells.change(&point(left, top), band.size(), |cells, _| {

@@ -99,6 +99,11 @@ fn a_settled_torus_jumps_to_where_the_gpu_engine_would_get() {
         assert_eq!(world.hash().unwrap(), hashes[(1_000_000_000_000 - 1) % 6]);
         assert_eq!(world.engine(), EngineKind::HashLife);
     }
+    for world in [&mut gpu, &mut hashlife, &mut auto] {
+        world.fill_soup(0.3, 4).unwrap();
+    }
+    assert!([&hashlife, &auto].iter().all(|world| world.hash().unwrap() == gpu.hash().unwrap()));
+    assert_ne!(auto.engine(), EngineKind::HashLife);
 }
 
 #[test]
@@ -106,6 +111,7 @@ fn a_glider_comes_round_a_torus_that_no_memory_could_hold() {
     let mut world = World::torus(1 << 30, 1 << 25).unwrap();
     world.place(&Pattern::named("glider").unwrap(), (1 << 29) - 1, -1).unwrap();
     let start = world.hash().unwrap();
+    assert!(matches!(world.fill_soup(0.5, 1), Err(Error::OutOfMemory { .. })));
     world.advance(4 << 29).unwrap();
     assert_eq!(world.bounds().unwrap().unwrap()[0].start, (-1).into());
     world.advance(4 << 29).unwrap();

@@ -36,6 +36,9 @@ const MAX_REPEATS: u32 = 4;
 /// up for shorter ones.
 const MAX_COLLECTIONS: u32 = 6;
 
+/// The shortest jumps get this many, and then do not fit.
+const LAST_COLLECTION: u32 = 200;
+
 /// Why HashLife cannot step this world, if it cannot.
 pub(crate) fn objection(grid: Grid, rule: &Rule) -> Option<String> {
     let fits_grid = grid.topology == Topology::Infinite
@@ -269,7 +272,7 @@ impl HashLife {
             _ => Ok(false),
         };
         match room {
-            Err(Error::OutOfMemory { .. }) => {
+            Err(Error::OutOfMemory { .. }) if attempt.collections < LAST_COLLECTION => {
                 attempt.collections += 1;
                 forget::make_room(tree, &in_hand, self.is_hurried).map(|()| false)
             }

@@ -177,8 +177,20 @@ impl Cells {
         tree.write(corner, &cells)
     }
 
-    /// Replaces all cells. Returns false if it could only kill them, and they are now in a tree.
-    pub(super) fn fill(&mut self, soup: Soup) -> Result<bool> {
+    /// Replaces all cells by a soup on this patch. Returns false if it could only kill them, and they
+    /// are now in a tree. A soup that cannot fit changes nothing.
+    pub(super) fn fill(&mut self, soup: Soup, patch: Grid) -> Result<bool> {
+        if let Some(held_bytes) = self.tree().map(|tree| tree.store.bytes())
+            && self.pilot.is_some()
+            && self.workshop.grid.is_finite()
+            && !soup.is_empty()
+            && let Ok(dense) = Dense::around(&mut self.workshop, None, held_bytes)
+        {
+            (self.kind, self.home) = (dense.kind, Home::Dense(dense));
+        }
+        if !soup.is_empty() && (self.tree().is_some() || !self.workshop.grid.is_finite()) {
+            self.check_room_in_a_tree(soup, patch)?;
+        }
         self.hashlife.iter_mut().for_each(HashLife::start_over);
         self.pilot.iter_mut().for_each(Pilot::start_over);
         match &mut self.home {
@@ -195,14 +207,12 @@ impl Cells {
     }
 
     /// Unless it is very thin, a soup has no two leaves alike, and takes a bit a cell and plane.
-    pub(super) fn check_room_for_soup(&self, soup: Soup, patch: Grid) -> Result<()> {
-        let Some(store) = self.tree().map(|tree| &tree.store) else {
-            return Ok(());
-        };
+    fn check_room_in_a_tree(&self, soup: Soup, patch: Grid) -> Result<()> {
+        let (planes, cap_bytes) = (self.workshop.rule.planes(), self.workshop.cap_bytes());
         let variety = (64.0 * soup.density().min(1.0 - soup.density())).min(1.0);
-        let bits = patch.cell_count() as f64 * store.planes() as f64 * variety;
-        if bits / 8.0 > store.cap_bytes() as f64 {
-            Err(Error::OutOfMemory { cap_bytes: store.cap_bytes() })
+        let bits = patch.cell_count() as f64 * planes as f64 * variety;
+        if bits / 8.0 > cap_bytes as f64 {
+            Err(Error::OutOfMemory { cap_bytes })
         } else if patch.cell_count() > 1 << SOUP_BITS {
             Err(Error::Invalid(format!(
                 "on HashLife or along an infinite side, a soup has at most 2^{SOUP_BITS} cells"
