@@ -35,7 +35,8 @@ mod world;
 
 mod bench;
 mod conformance;
-#[cfg(feature = "viewer")]
+mod film;
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the window pans and zooms"))]
 mod render;
 
 #[doc(hidden)]

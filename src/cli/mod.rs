@@ -5,8 +5,10 @@ mod bench;
 mod console;
 mod info;
 mod interrupt;
+mod looks;
 mod misplaced;
 mod patterns;
+mod render;
 mod rules;
 mod run;
 mod values;
@@ -45,6 +47,8 @@ enum Command {
     View(view::Arguments),
     /// Step a world without a window, and print or save the result
     Run(run::Arguments),
+    /// Make a picture or a film, without a window
+    Render(Box<render::Arguments>),
     /// Print the format, rule, size, population and comments of a pattern
     Info(info::Arguments),
     /// List the patterns that can be given by name
@@ -109,6 +113,7 @@ fn run_command(command: Command) -> Outcome {
     match command {
         Command::View(arguments) => view::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Render(arguments) => render::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Patterns(arguments) => patterns::run(&arguments),

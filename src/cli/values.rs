@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 
 use crate::engine::EngineKind;
 use crate::geometry::{GENERATION_BITS, Topology, last_generation};
+use crate::render::region::Region;
 
 /// `1000`, `1_000`, `1e6`, `2.5e3` or `2^40`.
 pub(super) fn count(text: &str) -> Result<u64, String> {
@@ -53,6 +54,27 @@ pub(super) fn size(text: &str) -> Result<(u64, u64), String> {
     let size = count(width).ok().zip(count(height).ok());
     size.ok_or_else(|| {
         "expected a side such as 1024, or a width and height such as 200x100".to_owned()
+    })
+}
+
+/// `X,Y,W,H` or `all`.
+pub(super) fn region(text: &str) -> Result<Region, String> {
+    let along = |first: &str, side: &str| {
+        let (sign, digits) =
+            first.trim().strip_prefix('-').map_or((1, first.trim()), |digits| (-1, digits));
+        let first: BigInt = sign * BigInt::from(generations(digits).ok()?);
+        let side = generations(side.trim()).ok().filter(|side| side.bits() > 0)?;
+        Some(first.clone()..first + BigInt::from(side))
+    };
+    let region = match text.split(',').collect::<Vec<&str>>()[..] {
+        [word] if word.eq_ignore_ascii_case("all") => Some(Region::All),
+        [x, y, width, height] => {
+            along(x, width).zip(along(y, height)).map(|cells| Region::Cells(cells.into()))
+        }
+        _ => None,
+    };
+    region.ok_or_else(|| {
+        "expected `all`, or a top-left position and a size, such as -50,0,200,100".to_owned()
     })
 }
 

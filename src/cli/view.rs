@@ -3,6 +3,7 @@
 use clap::Args;
 
 use super::Outcome;
+use super::looks::Looks;
 use super::world_args::WorldArguments;
 
 #[derive(Args)]
@@ -13,13 +14,22 @@ pub(super) struct Arguments {
     paused: bool,
 
     #[command(flatten)]
+    looks: Looks,
+
+    #[command(flatten)]
     world: WorldArguments,
 }
 
 #[cfg(feature = "viewer")]
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let (builder, start) = arguments.world.resolve()?;
-    Ok(crate::viewer::run(builder, start, arguments.paused, super::world_args::note_fallback)?)
+    Ok(crate::viewer::run(
+        builder,
+        start,
+        arguments.paused,
+        arguments.looks.resolve(),
+        super::world_args::note_fallback,
+    )?)
 }
 
 #[cfg(not(feature = "viewer"))]

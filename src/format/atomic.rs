@@ -44,8 +44,9 @@ impl AtomicFile {
             .map_err(|error| Error::Invalid(format!("cannot write {}: {error}", path.display())))
     }
 
-    pub fn contents(&mut self) -> &mut dyn Write {
-        &mut self.temporary
+    /// For another program to write to.
+    pub fn temporary_path(&self) -> &Path {
+        self.temporary.get_ref().path()
     }
 
     pub fn commit(self) -> io::Result<()> {
@@ -53,5 +54,15 @@ impl AtomicFile {
         file.as_file().sync_all()?;
         file.persist(&self.destination)?;
         Ok(())
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.temporary.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.temporary.flush()
     }
 }

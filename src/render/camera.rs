@@ -168,6 +168,41 @@ impl Camera {
         self.look_at(middle, self.sharp_scale(roomy, max_scale));
     }
 
+    /// As `fit`, with no room around the rectangle.
+    pub fn show(&mut self, cells: &Rectangle) {
+        let [middle, _, size] = self.measure(cells, MAX_SCALE);
+        self.look_at(middle, self.sharp_scale(size, MAX_SCALE));
+    }
+
+    /// A camera whose viewport is some of this one's pixels.
+    pub fn part(&self, first: [u32; 2], size: [u32; 2]) -> Self {
+        let (corner, viewport) = (self.corner(), size.map(f64::from));
+        let centre = from_fn(|axis| {
+            corner[axis] + (f64::from(first[axis]) + viewport[axis] / 2.0) / self.scale
+        });
+        Self { viewport, centre, ..self.clone() }
+    }
+
+    /// On the way from one view to another, from 0 to 1. It starts and ends gently, and zooms at an
+    /// even pace about the point that both views have in the same place.
+    pub fn between(from: &Self, to: &Self, time: f64) -> Self {
+        // Counted from the closer view, which needs the precision.
+        if from.scale < to.scale {
+            return Self::between(to, from, 1.0 - time);
+        }
+        let eased = time * time * (3.0 - 2.0 * time);
+        let growth = from.scale / to.scale;
+        let way = if growth > 1.0 { (growth.powf(eased) - 1.0) / (growth - 1.0) } else { eased };
+        let centre = from_fn(|axis| {
+            let apart = real(&(&to.origin[axis] - &from.origin[axis])) + to.centre[axis]
+                - from.centre[axis];
+            from.centre[axis] + way * apart
+        });
+        let mut camera = from.clone();
+        camera.look_at(centre, from.scale / growth.powf(eased));
+        if time == 1.0 { to.clone() } else { camera }
+    }
+
     /// Glides towards a view of all of a rectangle, and goes at once as far as keeps it in sight.
     pub fn follow(&mut self, bounds: &Rectangle, max_scale: f64) {
         let [middle, roomy, size] = self.measure(bounds, self.scale.max(self.target_scale));

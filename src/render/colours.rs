@@ -4,6 +4,7 @@
 //! that share, and the share.
 
 use super::palette;
+use super::theme::Theme;
 use crate::rule::colour::Colour;
 use crate::rule::{MAX_STATES, Rule};
 
@@ -14,12 +15,13 @@ pub(super) const EXACT_SPACING: u32 = 4;
 #[derive(Clone)]
 pub(super) struct Colours {
     pub planes: usize,
+    pub theme: Theme,
     palette: Vec<Colour>,
 }
 
 impl Colours {
-    pub fn of(rule: &Rule) -> Self {
-        Self { planes: rule.planes(), palette: palette::of(rule) }
+    pub fn of(rule: &Rule, theme: Theme) -> Self {
+        Self { planes: rule.planes(), theme, palette: palette::of(rule, theme) }
     }
 
     pub fn are_mixed(&self) -> bool {

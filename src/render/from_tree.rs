@@ -9,9 +9,9 @@ use std::ops::Range;
 use half::f16;
 use rustc_hash::FxHashMap;
 
-use super::Map;
 use super::colours::Colours;
-use super::plan::Plan;
+use super::frame::Frame;
+use super::plan::{Plan, Window};
 use crate::pattern::bitmap::set_bits;
 use crate::pattern::quadtree::leaf::{LEAF_LEVEL, LEAF_SIDE, leaf_row, live_plane};
 use crate::pattern::quadtree::store::{EMPTY, Id};
@@ -66,7 +66,8 @@ impl TreeReader {
         &mut self,
         tree: &Quadtree,
         colours: &Colours,
-        map: &Map,
+        frame: &Frame,
+        plan: &Plan,
         rows: &Range<u32>,
     ) -> Vec<f16> {
         let edition = Some(tree.store.edition());
@@ -74,7 +75,6 @@ impl TreeReader {
         {
             self.known.clear();
         }
-        let Map { plan, frame, .. } = map;
         let ([across, down], spacing) = (&plan.windows, plan.detail.spacing());
         let (level, width) = (frame.coarseness + spacing.ilog2(), across.count as usize);
         let (origin, gain) = (tree.offset_of(&frame.origin).map(|at| at >> level), plan.gain());
@@ -124,7 +124,7 @@ impl TreeReader {
             }
         }
         // What the sums are divided by is less at a grid's edges.
-        let factor = |window: &super::plan::Window, index: u32| {
+        let factor = |window: &Window, index: u32| {
             spacing as f32 * 2.0 * spacing as f32 / window.weight(window.sample(index))
         };
         let columns: Vec<f32> =

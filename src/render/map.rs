@@ -5,13 +5,16 @@ use std::ops::Range;
 use half::f16;
 
 use super::camera::Camera;
+use super::colours::Colours;
 use super::frame::Frame;
+use super::from_host;
 use super::from_tree::TreeReader;
 use super::plan::Plan;
 use crate::engine::gpu::device::Gpu;
 use crate::engine::gpu::tile::extent;
 use crate::engine::gpu::transfer::rows_of;
 use crate::error::Result;
+use crate::geometry::Area;
 use crate::pattern::quadtree::Quadtree;
 use crate::world::cells::{Cells, Home};
 
@@ -41,6 +44,27 @@ impl Source {
             }
         })
     }
+}
+
+/// The texels of some rows of a map, from cells that need no adapter.
+pub(super) fn sample_on_host(
+    cells: &Cells,
+    source: &Source,
+    frame: &Frame,
+    plan: &Plan,
+    colours: &Colours,
+    reader: &mut TreeReader,
+    rows: &Range<u32>,
+) -> Result<Vec<f16>> {
+    let tree = if let Source::Copy(tree) = source { Some(&**tree) } else { cells.tree() };
+    if let Some(tree) = tree.filter(|_| TreeReader::takes(plan)) {
+        return Ok(reader.sample(tree, colours, frame, plan, rows));
+    }
+    let read = |area: &Area| {
+        let (corner, size) = (area.corner_from(&frame.origin), area.size());
+        tree.map_or_else(|| cells.read(&corner, size), |tree| Ok(tree.read(&corner, size)))
+    };
+    from_host::sample(read, colours, plan, rows)
 }
 
 fn is_tiny(frame: &Frame, camera: &Camera) -> bool {

@@ -13,11 +13,15 @@ mod from_host;
 mod from_tiles;
 mod from_tree;
 mod map;
-pub(crate) mod palette;
+mod palette;
+pub(crate) mod photo;
+mod plain;
 mod plan;
+pub(crate) mod region;
 #[cfg(test)]
 mod tests;
-pub(crate) mod view;
+pub(crate) mod theme;
+mod view;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -28,15 +32,15 @@ use crate::engine::gpu::device::Gpu;
 use crate::engine::gpu::shader::pipeline_layout;
 use crate::engine::pacer::Pacer;
 use crate::error::Result;
-use crate::geometry::Area;
 use crate::rule::Rule;
 use crate::world::World;
 use camera::Camera;
 use colours::Colours;
 use from_tiles::TileReader;
 use from_tree::TreeReader;
-use map::{Map, Source};
+use map::{Map, Source, sample_on_host};
 use plan::Plan;
+use theme::Theme;
 use view::ViewPass;
 
 /// The work on a map is counted in words of cells and in samples. This much is a first slice.
@@ -56,8 +60,13 @@ pub(crate) struct Renderer {
 
 impl Renderer {
     /// For worlds under this rule. If they run on the GPU engine, they must do so on this device.
-    pub fn new(gpu: &Arc<Gpu>, target_format: wgpu::TextureFormat, rule: &Rule) -> Self {
-        let colours = Colours::of(rule);
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        target_format: wgpu::TextureFormat,
+        rule: &Rule,
+        theme: Theme,
+    ) -> Self {
+        let colours = Colours::of(rule, theme);
         Self {
             gpu: Arc::clone(gpu),
             tile_reader: TileReader::new(gpu, &colours),
@@ -120,22 +129,23 @@ impl Renderer {
             self.in_making = None;
             return Ok(());
         }
-        let (gpu, colours, cells) = (&self.gpu, &self.colours, world.cells());
-        let tree = if let Source::Copy(tree) = &map.source { Some(&**tree) } else { cells.tree() };
-        match (tree, cells.dense().and_then(|dense| dense.engine.as_gpu())) {
-            (None, Some(engine)) => self.tile_reader.sample(gpu, engine.tiles(), map, &rows),
-            (Some(tree), _) if TreeReader::takes(&map.plan) => {
-                map.upload(gpu, &rows, &self.tree_reader.sample(tree, colours, map, &rows));
+        let (gpu, colours, cells, tree_reader) =
+            (&self.gpu, &self.colours, world.cells(), &mut self.tree_reader);
+        match (&map.source, cells.dense().and_then(|dense| dense.engine.as_gpu())) {
+            (Source::Dense, Some(engine)) => {
+                self.tile_reader.sample(gpu, engine.tiles(), map, &rows)
             }
-            _ => {
-                let read = |area: &Area| {
-                    let (corner, size) = (area.corner_from(&map.frame.origin), area.size());
-                    tree.map_or_else(
-                        || cells.read(&corner, size),
-                        |tree| Ok(tree.read(&corner, size)),
-                    )
-                };
-                map.upload(gpu, &rows, &from_host::sample(read, colours, &map.plan, &rows)?);
+            (source, _) => {
+                let texels = sample_on_host(
+                    cells,
+                    source,
+                    &map.frame,
+                    &map.plan,
+                    colours,
+                    tree_reader,
+                    &rows,
+                )?;
+                map.upload(gpu, &rows, &texels);
             }
         }
         self.gpu.wait()?;

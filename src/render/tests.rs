@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use super::palette::{ALIVE, DEAD};
-use super::view::OUTSIDE;
 use super::*;
 use crate::engine::EngineKind;
 use crate::engine::gpu::layout::TileSize;
@@ -17,6 +15,10 @@ const VIEWPORT: [u32; 2] = [320, 200];
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| Gpu::open_headless(None).unwrap());
+
+const ALIVE: Colour = Theme::DEFAULT.alive;
+const DEAD: Colour = Theme::DEFAULT.dead;
+const OUTSIDE: Colour = Theme::DEFAULT.outside;
 
 struct Picture(Vec<[u8; 4]>);
 
@@ -85,7 +87,7 @@ fn photograph(
 
 #[test]
 fn each_pixel_shows_the_cell_that_the_pointer_finds_there() {
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
     for engine in [EngineKind::Gpu, EngineKind::Cpu] {
         for topology in [Topology::Torus, Topology::Bounded] {
             let mut builder = builder(401, 83, engine).topology(topology);
@@ -126,8 +128,12 @@ fn a_cell_too_far_out_for_f32_is_drawn_in_its_place() {
         builder(70_000_003, 1, EngineKind::Gpu).topology(Topology::Bounded).build().unwrap();
     world.set_cell(34_000_001, 0, true).unwrap();
     let camera = camera(&world, [69_000_002.0, 0.0], 16.0);
-    let picture =
-        photograph(&mut Renderer::new(&GPU, FORMAT, &Rule::default()), &world, &camera, false);
+    let picture = photograph(
+        &mut Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT),
+        &world,
+        &camera,
+        false,
+    );
     let lit: Vec<(u32, u32)> = pixels().filter(|&(x, y)| picture.at(x, y) == ALIVE).collect();
     assert_eq!((lit.len(), lit[0]), (256, (160, 100)));
 }
@@ -135,7 +141,7 @@ fn a_cell_too_far_out_for_f32_is_drawn_in_its_place() {
 #[test]
 fn grid_lines_appear_only_close_up() {
     let world = builder(1000, 1000, EngineKind::Gpu).build().unwrap();
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
     let close = photograph(&mut renderer, &world, &camera(&world, [500.0, 500.0], 10.0), true);
     assert!(pixels().all(|(x, y)| (close.at(x, y) != DEAD) == (x % 10 == 0 || y % 10 == 0)));
     let far = photograph(&mut renderer, &world, &camera(&world, [500.0, 500.0], 3.0), true);
@@ -144,7 +150,7 @@ fn grid_lines_appear_only_close_up() {
 
 #[test]
 fn stripes_finer_than_a_pixel_show_no_moire() {
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
     for period in [2, 3, 5, 9] {
         let row = format!("o{}b", period - 1).repeat(2070 / period);
         let stripes: Pattern = format!("{row}$").repeat(2070).parse().unwrap();
@@ -167,8 +173,10 @@ fn stripes_finer_than_a_pixel_show_no_moire() {
 #[test]
 fn brightness_grows_with_density() {
     let mut world = builder(4096, 4096, EngineKind::Gpu).build().unwrap();
-    let (mut renderer, camera) =
-        (Renderer::new(&GPU, FORMAT, &Rule::default()), camera(&world, [2048.0, 2048.0], 0.04));
+    let (mut renderer, camera) = (
+        Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT),
+        camera(&world, [2048.0, 2048.0], 0.04),
+    );
     let ranges = [0.0, 0.03, 0.3, 0.7, 1.0].map(|density| {
         world.fill_soup(density, 1).unwrap();
         photograph(&mut renderer, &world, &camera, true).range(40)
@@ -179,7 +187,7 @@ fn brightness_grows_with_density() {
 
 #[test]
 fn a_lone_glider_stays_visible_with_the_whole_world_in_view() {
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
     for (engine, offset) in [(EngineKind::Gpu, 0), (EngineKind::Gpu, 31), (EngineKind::Cpu, 17)] {
         let mut world = builder(16_384, 16_384, engine).build().unwrap();
         world.place(&Pattern::named("glider").unwrap(), offset, offset).unwrap();
@@ -191,7 +199,7 @@ fn a_lone_glider_stays_visible_with_the_whole_world_in_view() {
 
 #[test]
 fn tiles_and_engines_give_the_same_densities_across_the_seam() {
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
     let mut tiled = builder(17_001, 1003, EngineKind::Gpu);
     tiled.gpu_options.tile_size = Some(TileSize { columns: 3968, rows: 203 });
     let worlds = [builder(17_001, 1003, EngineKind::Cpu), tiled].map(|builder| {
@@ -215,7 +223,7 @@ fn tiles_and_engines_give_the_same_densities_across_the_seam() {
 fn a_tree_and_a_grid_give_the_same_picture_at_any_zoom() {
     for (rule, suffix) in [("Life", "T16384,8192"), ("Life", "T0,0"), ("Immigration", "T0,0")] {
         let rule: Rule = rule.parse().unwrap();
-        let mut renderer = Renderer::new(&GPU, FORMAT, &rule);
+        let mut renderer = Renderer::new(&GPU, FORMAT, &rule, Theme::DEFAULT);
         let mut soup = builder(700, 500, EngineKind::Cpu).rule(rule.clone()).build().unwrap();
         soup.fill_soup(0.2, 5).unwrap();
         let soup = soup.to_pattern().unwrap();
@@ -246,7 +254,7 @@ fn a_tree_and_a_grid_give_the_same_picture_at_any_zoom() {
 
 #[test]
 fn a_far_glider_shows_close_up_and_from_any_distance() {
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default());
+    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
     let far = format!("#CXRLE Pos={0},-{0}\nx = 3, y = 3\nbo$2bo$3o!", "7".repeat(200));
     for engine in [EngineKind::HashLife, EngineKind::Gpu] {
         let builder = builder(1, 1, engine).topology(Topology::Infinite);
@@ -269,8 +277,8 @@ fn a_map_that_covers_the_camera_draws_what_a_new_one_would() {
     let mut world = builder(3001, 2003, EngineKind::Gpu).build().unwrap();
     world.fill_soup(0.1, 9).unwrap();
     let (mut kept, mut fresh) = (
-        Renderer::new(&GPU, FORMAT, &Rule::default()),
-        Renderer::new(&GPU, FORMAT, &Rule::default()),
+        Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT),
+        Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT),
     );
     for scale in [2.0, 0.3] {
         let (mut camera, mut reused) =
@@ -297,9 +305,9 @@ fn states_show_in_their_own_colours_near_and_far() {
         let rule: Rule = rule.parse().unwrap();
         let expected = states.map(|state: u32| {
             let [_, own @ ..] = state.to_be_bytes();
-            palette::of(&rule).get(state as usize).copied().unwrap_or(own)
+            palette::of(&rule, Theme::DEFAULT).get(state as usize).copied().unwrap_or(own)
         });
-        let mut renderer = Renderer::new(&GPU, FORMAT, &rule);
+        let mut renderer = Renderer::new(&GPU, FORMAT, &rule, Theme::DEFAULT);
         let mut halves = crate::pattern::shape::Shape::default();
         for row in 0..SIDE {
             halves.push_solid(row, 0..SIDE / 2, states[0]);

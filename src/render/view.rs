@@ -9,10 +9,6 @@ use super::plan::{Detail, Plan};
 use super::{Map, screen_pipeline};
 use crate::engine::gpu::device::{Gpu, UNIFORM, layout};
 use crate::engine::gpu::shader::Shader;
-use crate::rule::colour::Colour;
-
-pub(crate) const OUTSIDE: Colour = [40, 43, 52];
-const LINE: Colour = [78, 92, 122];
 
 /// Grid lines fade in between these scales.
 const GRID_SCALES: [f64; 2] = [4.0, 8.0];
@@ -138,7 +134,12 @@ impl ViewPass {
             layout,
             uniform: gpu.uniform("view", &ViewUniform::default()),
             sampler,
-            colours: [colours.rgba(1), colours.rgba(0), rgba(OUTSIDE), rgba(LINE)],
+            colours: [
+                colours.rgba(1),
+                colours.rgba(0),
+                rgba(colours.theme.outside),
+                rgba(colours.theme.line),
+            ],
         }
     }
 

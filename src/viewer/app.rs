@@ -12,11 +12,14 @@ use super::follower::Follower;
 use super::hud::{BAR_HEIGHT, Hud, Status};
 use super::pointer::Pointer;
 use super::screen::Screen;
+use super::screenshot;
 use super::session::Session;
 use super::speed::Speed;
 use crate::error::Result;
 use crate::pattern::soup::Soup;
 use crate::render::camera::Camera;
+use crate::render::photo::Photographer;
+use crate::render::theme::Theme;
 use crate::render::{Renderer, begin_pass};
 
 /// A pattern that is fitted gets no larger cells than this, and at launch room to grow.
@@ -38,6 +41,9 @@ pub(super) struct App {
     pointer: Pointer,
     modifiers: ModifiersState,
     grid_lines: bool,
+    theme: Theme,
+    /// Shown in the bar until the next key.
+    message: Option<String>,
     renderer: Renderer,
     hud: Hud,
     screen: Screen,
@@ -54,16 +60,18 @@ pub(super) struct App {
 }
 
 impl App {
-    pub fn new(screen: Screen, session: Session) -> Result<Self> {
+    pub fn new(screen: Screen, session: Session, theme: Theme) -> Result<Self> {
         let now = Instant::now();
         let mut app = Self {
             camera: Camera::new(session.world().grid(), viewport(&screen)),
             follower: Follower::new(!session.world().grid().is_finite()),
-            renderer: Renderer::new(&screen.gpu, screen.format(), session.world().rule()),
+            renderer: Renderer::new(&screen.gpu, screen.format(), session.world().rule(), theme),
             session,
             pointer: Pointer::default(),
             modifiers: ModifiersState::default(),
             grid_lines: true,
+            theme,
+            message: None,
             hud: Hud::new(&screen.gpu, screen.format()),
             title: String::new(),
             mapped: (0, now),
@@ -143,6 +151,7 @@ impl App {
     }
 
     fn obey(&mut self, event_loop: &ActiveEventLoop, command: Command) -> Result<()> {
+        self.message = None;
         if command.moves_the_view() {
             self.follower.set(false, &mut self.camera);
         }
@@ -173,6 +182,12 @@ impl App {
             Command::Middle => self.camera.look_at_middle(self.camera.scale()),
             Command::GridLines => self.grid_lines = !self.grid_lines,
             Command::Use(tool) => self.pointer.tool = tool,
+            Command::Screenshot => {
+                let (gpu, world) = (Some(&self.screen.gpu), session.world());
+                let mut photographer =
+                    Photographer::new(gpu, world.rule(), self.theme, self.grid_lines);
+                self.message = Some(screenshot::save(&mut photographer, world, &self.camera));
+            }
             Command::FullScreen => {
                 let window = &self.screen.window;
                 window.set_fullscreen(
@@ -286,8 +301,9 @@ impl App {
         self.session.count()?;
 
         let gpu = &self.screen.gpu;
-        let status =
+        let mut status =
             Status::new(&self.session, &self.camera, self.follower.is_on(), self.pointer.tool, gpu);
+        status.progress = self.message.clone().unwrap_or(status.progress);
         let (mut uploads, mut encoder) = (gpu.encoder("hud"), gpu.encoder("frame"));
         let target = frame.texture.create_view(&Default::default());
         let mut pass =

@@ -26,6 +26,7 @@ pub(super) enum Command {
     Middle,
     GridLines,
     Use(Tool),
+    Screenshot,
     FullScreen,
     Help,
     Escape,
@@ -50,6 +51,7 @@ impl Command {
             Key::Named(NamedKey::F2) => Self::Use(Tool::Draw),
             Key::Named(NamedKey::F5) => Self::Use(Tool::Move),
             Key::Named(NamedKey::F11) => Self::FullScreen,
+            Key::Named(NamedKey::F12) => Self::Screenshot,
             Key::Named(NamedKey::Escape) => Self::Escape,
             Key::Character(text) => match (control, text.to_lowercase().as_str()) {
                 (_, "r") => Self::Reset,
@@ -109,6 +111,7 @@ pub(super) const HELP: &[(&str, &str)] = &[
     ("F2,  F5", "the left button draws, or pans"),
     ("L", "grid lines"),
     ("F11", "full screen"),
+    ("F12", "save a screenshot"),
     ("H", "this help"),
     ("Ctrl+Q", "quit"),
 ];

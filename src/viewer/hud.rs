@@ -11,7 +11,6 @@ use super::session::Session;
 use crate::engine::gpu::device::Gpu;
 use crate::geometry::Grid;
 use crate::render::camera::Camera;
-use crate::render::palette::ALIVE;
 
 /// Sizes are in points.
 const LINE_HEIGHT: f32 = 20.0;
@@ -23,10 +22,10 @@ const LEAST_TEXT_SCALE: f32 = 0.6;
 const PANEL: Color32 = Color32::from_rgb(24, 29, 41);
 const TEXT: Color32 = Color32::from_rgb(226, 232, 240);
 const QUIET: Color32 = Color32::from_rgb(148, 160, 182);
-const ACCENT: Color32 = Color32::from_rgb(ALIVE[0], ALIVE[1], ALIVE[2]);
+const ACCENT: Color32 = Color32::from_rgb(126, 240, 186);
 
 pub(super) struct Status {
-    progress: String,
+    pub progress: String,
     setting: String,
     hint: &'static str,
     pub title: String,

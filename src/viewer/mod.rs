@@ -7,6 +7,7 @@ mod hud;
 mod numbers;
 mod pointer;
 mod screen;
+mod screenshot;
 mod session;
 mod speed;
 
@@ -18,6 +19,7 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
 use crate::error::{Error, Result};
+use crate::render::theme::Theme;
 use crate::world::setup::Start;
 use crate::world::{World, WorldBuilder};
 use app::App;
@@ -29,10 +31,11 @@ pub(crate) fn run(
     builder: WorldBuilder,
     start: Start,
     paused: bool,
+    theme: Theme,
     on_open: fn(&World),
 ) -> Result<()> {
     let mut handler = Handler {
-        launch: Some(Launch { builder, start, paused, on_open }),
+        launch: Some(Launch { builder, start, paused, theme, on_open }),
         app: None,
         error: None,
     };
@@ -74,6 +77,7 @@ struct Launch {
     builder: WorldBuilder,
     start: Start,
     paused: bool,
+    theme: Theme,
     on_open: fn(&World),
 }
 
@@ -83,7 +87,7 @@ impl Launch {
         (self.builder.gpu, self.builder.is_watched) = (Some(screen.gpu.clone()), true);
         let world = self.builder.build_from(&self.start)?;
         (self.on_open)(&world);
-        App::new(screen, Session::new(world, self.start, !self.paused))
+        App::new(screen, Session::new(world, self.start, !self.paused), self.theme)
     }
 }
 

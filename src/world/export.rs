@@ -45,7 +45,7 @@ impl World {
         };
         let (bounds, header) = self.describe()?;
         let mut file = AtomicFile::create(path).map_err(failed)?;
-        let out = &mut Cancellable { out: file.contents(), cancelled };
+        let out = &mut Cancellable { out: &mut file, cancelled };
         let written = match self.cells.tree().filter(|tree| tree.centre == GOLLY_CENTRE) {
             Some(tree) if format.takes_a_tree() => {
                 format.write_tree(out, &header, &self.rule, tree)

@@ -252,7 +252,6 @@ impl World {
         self.cells.adapter()
     }
 
-    #[cfg(feature = "viewer")]
     pub(crate) fn grid(&self) -> Grid {
         self.grid
     }

@@ -36,7 +36,7 @@ impl Drop for Process {
 pub struct Desktop {
     pub program: Process,
     _server: Process,
-    sandbox: Sandbox,
+    pub sandbox: Sandbox,
     pub display: String,
     window: String,
 }

@@ -12,6 +12,7 @@ mod hashlife;
 mod infinite;
 mod library;
 mod oracle;
+mod render;
 mod rules;
 mod support;
 mod tuning;

@@ -80,6 +80,7 @@ impl Sandbox {
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command.env("TORUSLIFE_CACHE", self.0.path().join("cache"));
+        command.env("TORUSLIFE_CONFIG", self.0.path().join("config"));
         // Without it, Mesa prints a complaint of its own.
         command.env("XDG_RUNTIME_DIR", self.0.path());
         command

@@ -1,3 +1,5 @@
+use toruslife::Pattern;
+
 use crate::desktop::{Desktop, eventually};
 
 #[test]
@@ -104,5 +106,11 @@ fn strokes_land_while_the_world_runs() {
     desktop.wait_for_rectangle(100, 100, 5, 200);
     desktop.xdotool("key Return");
     desktop.wait_for_title("population 40");
+    desktop.xdotool("key F12");
+    let screenshot = eventually("a screenshot", || {
+        Pattern::open(desktop.sandbox.0.path().join("toruslife-0001.png")).ok()
+    });
+    // Read as a pattern, its dark pixels are alive.
+    assert_eq!(screenshot.population(), 1000 * 500 - 5 * 200);
     assert!(!desktop.xdotool("getwindowname WINDOW").contains("generation 0,"));
 }

@@ -109,7 +109,6 @@ impl GpuEngine {
         })
     }
 
-    #[cfg(feature = "viewer")]
     pub fn tiles(&self) -> &[Tile] {
         &self.tiles
     }

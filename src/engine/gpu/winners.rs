@@ -3,6 +3,7 @@
 //! The file only saves time. Whatever goes wrong with it, the engine runs as if there were none.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
@@ -54,7 +55,7 @@ pub(super) fn remember(gpu: &Gpu, winner: Variant) {
     let write = |(folder, path): (PathBuf, PathBuf)| {
         fs::create_dir_all(folder)?;
         let mut file = AtomicFile::create(&path)?;
-        writeln!(file.contents(), "{:#}", json!({ "version": VERSION, "winners": winners }))?;
+        writeln!(file, "{:#}", json!({ "version": VERSION, "winners": winners }))?;
         file.commit()
     };
     let _ = folder().zip(path()).map(write);

@@ -135,7 +135,6 @@ impl Store {
     }
 
     /// As long as this is the same, an id stands for the same square.
-    #[cfg(feature = "viewer")]
     pub fn edition(&self) -> u64 {
         self.edition
     }

@@ -18,7 +18,6 @@ pub(crate) struct TableRule {
     pub transitions: Option<Transitions>,
     pub tree: Arc<Tree>,
     /// For each state.
-    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the window has colours"))]
     pub colours: Vec<Option<Colour>>,
 }
 

@@ -141,7 +141,6 @@ impl Cells {
     }
 
     /// Where a tree of this world has its centre.
-    #[cfg(feature = "viewer")]
     pub fn tree_centre(&self) -> [i64; 2] {
         self.workshop.tree_centre()
     }

@@ -1,0 +1,225 @@
+//! `toruslife render`: pictures and film, without a window.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use num_bigint::BigUint;
+use num_integer::Integer;
+
+use super::console::{self, Progress};
+use super::looks::Looks;
+use super::world_args::{WorldArguments, note_fallback};
+use super::{Failure, Outcome, interrupt, values};
+use crate::engine::gpu::device::Gpu;
+use crate::error::{Error, Result};
+use crate::film::{self, Film, Medium};
+use crate::format::atomic::AtomicFile;
+use crate::render::camera::Camera;
+use crate::render::photo::Photographer;
+use crate::render::region::{FOLLOWED_SCALE, Region};
+use crate::world::World;
+
+const FILM_GENERATIONS: u8 = 100;
+const MAX_FRAMES: u64 = 10_000_000;
+
+/// Browsers slow down a GIF that asks for more.
+const MAX_GIF_RATE: u32 = 50;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  toruslife render acorn --gens 5206 --theme paper --out ash.png
+  toruslife render --size 16384 --seed 1 --gens 500 --pixels 16384 --out poster.png
+  toruslife render gosper-gun --gens 300 --every 2 --pixels 480x360 --out gun.gif
+  toruslife render galaxy.mc --region 0,0,200,200 --to all --frames 250 --out zoom.mp4")]
+pub(super) struct Arguments {
+    /// A .png, a looping .gif, or with ffmpeg an .mp4 or .webm. With --every or --frames, a .png
+    /// is a numbered series
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+
+    /// The generations before a picture, or from a film's first frame to its last [default: 0, or
+    /// 100 for a film without --frames]
+    #[arg(long, value_name = "N", value_parser = values::generations)]
+    gens: Option<BigUint>,
+
+    /// The generations from one frame to the next [default: 1]
+    #[arg(long, value_name = "N", value_parser = values::generations)]
+    every: Option<BigUint>,
+
+    /// Spread this many frames over the generations
+    #[arg(long, value_name = "N", conflicts_with = "every", value_parser = clap::value_parser!(u64).range(2..=MAX_FRAMES))]
+    frames: Option<u64>,
+
+    /// Frames a second
+    #[arg(long, value_name = "N", default_value = "25", value_parser = clap::value_parser!(u32).range(1..=240))]
+    fps: u32,
+
+    /// The size of the picture [default: the shape of the region or grid, up to 1024 a side]
+    #[arg(long, value_name = "N|WxH", value_parser = values::size)]
+    pixels: Option<(u64, u64)>,
+
+    /// The cells to show, by their top-left position and size, or `all` [default: a finite grid, or
+    /// the live cells, which a film follows]
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, value_parser = values::region)]
+    region: Option<Region>,
+
+    /// Move the camera from --region to this region, or to `all`, as a film goes on
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, value_parser = values::region)]
+    to: Option<Region>,
+
+    /// Leave out the lines between large cells
+    #[arg(long)]
+    no_grid_lines: bool,
+
+    #[command(flatten)]
+    looks: Looks,
+
+    #[command(flatten)]
+    world: WorldArguments,
+}
+
+/// When the frames of a film are taken.
+struct Schedule {
+    generations: BigUint,
+    every: Option<BigUint>,
+    frames: u64,
+}
+
+impl Schedule {
+    fn of(arguments: &Arguments) -> Result<Self> {
+        let usual = if arguments.frames.is_some() { 0 } else { FILM_GENERATIONS };
+        let generations = arguments.gens.clone().unwrap_or(usual.into());
+        if let Some(frames) = arguments.frames {
+            return Ok(Self { generations, every: None, frames });
+        }
+        let every = arguments.every.clone().unwrap_or(1_u8.into());
+        if every == BigUint::ZERO {
+            return Err(Error::Invalid(
+                "--every is at least 1; --frames films a world that stands still".to_owned(),
+            ));
+        }
+        let frames = generations.div_ceil(&every) + 1_u8;
+        match u64::try_from(&frames) {
+            Ok(frames @ ..=MAX_FRAMES) => Ok(Self { generations, every: Some(every), frames }),
+            _ => Err(Error::Invalid(format!(
+                "{frames} frames are past the limit of {MAX_FRAMES}; give a larger --every"
+            ))),
+        }
+    }
+
+    /// From the start.
+    fn generation_of(&self, frame: u64) -> BigUint {
+        match &self.every {
+            Some(every) => (every * frame).min(self.generations.clone()),
+            None => &self.generations * frame / (self.frames - 1),
+        }
+    }
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let medium = Medium::of_path(&arguments.out)?;
+    let is_film = medium != Medium::Png || arguments.every.is_some() || arguments.frames.is_some();
+    let schedule = is_film.then(|| Schedule::of(arguments)).transpose()?;
+    let refuse = |reason: String| Err(Failure::Error(Error::Invalid(reason)));
+    if arguments.to.is_some() && !is_film {
+        return refuse(
+            "--to needs a film; give --frames, or end the name in .gif or .mp4".to_owned(),
+        );
+    }
+    if medium == Medium::Gif && arguments.fps > MAX_GIF_RATE {
+        return refuse(format!("a GIF has at most {MAX_GIF_RATE} frames a second"));
+    }
+    AtomicFile::check(&arguments.out)?;
+    let theme = arguments.looks.resolve();
+    let (mut builder, start) = arguments.world.resolve()?;
+    let region = arguments.region.clone().unwrap_or(Region::All);
+    let size =
+        medium.checked_size(arguments.pixels.unwrap_or_else(|| region.usual_pixels(start.grid)))?;
+    builder.gpu = match Gpu::open_headless(builder.adapter.as_deref()) {
+        Err(Error::NoAdapter) if builder.adapter.is_none() => None,
+        gpu => Some(gpu?),
+    };
+    let mut world = builder.build_from(&start)?;
+    match builder.gpu {
+        Some(_) => note_fallback(&world),
+        None => console::note(
+            "with no graphics adapter, the picture is plain: no lines, and no smoothing",
+        ),
+    }
+    let mut photographer =
+        Photographer::new(builder.gpu.as_ref(), &start.rule, theme, !arguments.no_grid_lines);
+    drop((builder, start));
+
+    let outcome = match schedule {
+        Some(schedule) => shoot(arguments, &schedule, &mut world, &mut photographer, size),
+        None => advance(&mut world, &arguments.gens.clone().unwrap_or_default()).and_then(|()| {
+            let camera = region.camera(&world, size)?;
+            film::write_png(
+                &arguments.out,
+                size,
+                &mut photographer.bands(&world, &camera).map(unless_interrupted),
+            )
+        }),
+    };
+    match outcome {
+        Err(_) if interrupt::requested() => {
+            Err(Failure::Interrupted(format!("at generation {}", world.generation_big())))
+        }
+        outcome => Ok(outcome?),
+    }
+}
+
+fn unless_interrupted<T>(outcome: Result<T>) -> Result<T> {
+    if interrupt::requested() {
+        Err(Error::System("it was interrupted".to_owned()))
+    } else {
+        outcome
+    }
+}
+
+fn advance(world: &mut World, generations: &BigUint) -> Result<()> {
+    unless_interrupted(world.advance_by(generations, |_| match interrupt::requested() {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    }))
+}
+
+fn shoot(
+    arguments: &Arguments,
+    schedule: &Schedule,
+    world: &mut World,
+    photographer: &mut Photographer,
+    size: [u32; 2],
+) -> Result<()> {
+    let first = arguments.region.as_ref().unwrap_or(&Region::All).camera(world, size)?;
+    let last = arguments.to.as_ref().map(|region| region.camera(world, size)).transpose()?;
+    let follows = arguments.region.is_none() && !world.grid().is_finite();
+    let is_gif = Medium::of_path(&arguments.out)? == Medium::Gif;
+    let (start, first_hash, mut camera) =
+        (world.generation_big().clone(), world.hash()?, first.clone());
+    let mut film = Film::create(&arguments.out, size, arguments.fps, schedule.frames)?;
+    let mut progress = Progress::new(schedule.frames, "frames");
+    for frame in 0..schedule.frames {
+        advance(world, &(&start + schedule.generation_of(frame) - world.generation_big()))?;
+        if let Some(last) = &last {
+            camera =
+                Camera::between(&first, last, frame as f64 / (schedule.frames - 1).max(1) as f64);
+        } else if follows
+            && frame > 0
+            && let Some(bounds) = world.bounds()?
+        {
+            camera.follow(&bounds, FOLLOWED_SCALE);
+            camera.glide(Duration::from_secs(1) / arguments.fps);
+        }
+        // The loop would show it twice.
+        let closes_the_loop = is_gif && last.is_none() && frame > 0 && frame + 1 == schedule.frames;
+        if !(closes_the_loop && world.hash()? == first_hash) {
+            film.add(&mut photographer.bands(world, &camera).map(unless_interrupted))?;
+        }
+        progress.set(frame + 1);
+    }
+    film.finish()
+}

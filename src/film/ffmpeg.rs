@@ -1,0 +1,90 @@
+//! Feeds raw frames to an installed ffmpeg.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use crate::format::atomic::AtomicFile;
+
+/// Players want even sides and this pixel format.
+const OUTPUT_OPTIONS: [&str; 4] = ["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p"];
+
+/// Ends ffmpeg if the film is given up, before its file is removed.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // It has ended already, unless the film is of no more use.
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+pub(super) struct Ffmpeg {
+    process: Running,
+    /// A file, since a pipe that nobody reads would fill up.
+    complaints: File,
+    film: AtomicFile,
+}
+
+impl Ffmpeg {
+    pub fn start(
+        path: &Path,
+        container: &str,
+        [width, height]: [u32; 2],
+        frames_per_second: u32,
+    ) -> io::Result<Self> {
+        let (film, complaints) = (AtomicFile::create(path)?, tempfile::tempfile()?);
+        // Without the protocol, a name could be taken for an option or an address.
+        let mut output = OsString::from("file:");
+        output.push(film.temporary_path());
+        let mut command = Command::new("ffmpeg");
+        command.args(["-loglevel", "error", "-f", "rawvideo", "-pix_fmt", "rgb24"]);
+        command.args(["-s", &format!("{width}x{height}"), "-r", &frames_per_second.to_string()]);
+        command
+            .args(["-i", "pipe:0"])
+            .args(OUTPUT_OPTIONS)
+            .args(["-f", container, "-y"])
+            .arg(output);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(complaints.try_clone()?);
+        let process = command.spawn().map_err(|error| match error.kind() {
+            ErrorKind::NotFound => io::Error::other(
+                "video needs ffmpeg, which is not on the PATH\ninstall it, or end the name in .gif or .png",
+            ),
+            _ => io::Error::other(format!("ffmpeg does not start: {error}")),
+        })?;
+        Ok(Self { process: Running(process), complaints, film })
+    }
+
+    /// Closes its input and waits for it.
+    fn outcome(&mut self) -> io::Result<()> {
+        let status = self.process.0.wait()?;
+        if status.success() {
+            return Ok(());
+        }
+        let mut text = Vec::new();
+        self.complaints.rewind()?;
+        self.complaints.read_to_end(&mut text)?;
+        let first = String::from_utf8_lossy(&text).lines().next().map(str::to_owned);
+        Err(io::Error::other(format!("ffmpeg failed: {}", first.unwrap_or(status.to_string()))))
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.outcome().and_then(|()| self.film.commit())
+    }
+}
+
+impl Write for Ffmpeg {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let input = self.process.0.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?;
+        match input.write(bytes) {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => self.outcome().and(Err(error)),
+            written => written,
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,168 @@
+//! Picture and film files. Frames go straight through, so memory does not grow with their number.
+
+mod ffmpeg;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::format::atomic::AtomicFile;
+use crate::rule::colour::Colour;
+use ffmpeg::Ffmpeg;
+
+/// A PNG is written a band at a time, and a frame of a film as a whole.
+const MAX_PNG_SIDE: u64 = 65_536;
+const MAX_FILM_SIDE: u64 = 8192;
+
+/// From 1 for the best palette to 30 for the quickest, if a frame has more than 256 colours.
+const GIF_SPEED: i32 = 10;
+
+/// Whole rows of a frame, from the top.
+pub(crate) type Bands<'a> = &'a mut dyn Iterator<Item = Result<Vec<Colour>>>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Medium {
+    Png,
+    Gif,
+    /// With ffmpeg's name for the container.
+    Video(&'static str),
+}
+
+impl Medium {
+    pub fn of_path(path: &Path) -> Result<Self> {
+        match path.extension().map(|end| end.to_string_lossy().to_ascii_lowercase()).as_deref() {
+            Some("png") => Ok(Self::Png),
+            Some("gif") => Ok(Self::Gif),
+            Some("mp4") => Ok(Self::Video("mp4")),
+            Some("webm") => Ok(Self::Video("webm")),
+            _ => Err(Error::Invalid(format!(
+                "cannot tell what to make from the name {}; end it in .png, .gif, .mp4 or .webm",
+                path.display()
+            ))),
+        }
+    }
+
+    pub fn checked_size(self, (width, height): (u64, u64)) -> Result<[u32; 2]> {
+        let (noun, most) =
+            if self == Self::Png { ("picture", MAX_PNG_SIDE) } else { ("film", MAX_FILM_SIDE) };
+        if [width, height].iter().all(|side| (1..=most).contains(side)) {
+            return Ok([width as u32, height as u32]);
+        }
+        Err(Error::Invalid(format!(
+            "a {noun} cannot be {width}x{height}: each side is 1 to {most} pixels"
+        )))
+    }
+}
+
+/// An error of the world's passes through the encoders inside one of theirs.
+fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
+    |source| {
+        source
+            .downcast::<Error>()
+            .unwrap_or_else(|source| Error::Write { path: path.to_owned(), source })
+    }
+}
+
+fn pour(bands: Bands, out: &mut dyn Write) -> io::Result<()> {
+    for band in bands {
+        out.write_all(band.map_err(io::Error::other)?.as_flattened())?;
+    }
+    Ok(())
+}
+
+pub(crate) fn write_png(path: &Path, [width, height]: [u32; 2], bands: Bands) -> Result<()> {
+    let mut write = || {
+        let mut file = AtomicFile::create(path)?;
+        let mut encoder = png::Encoder::new(&mut file, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        let mut stream = writer.stream_writer()?;
+        pour(bands, &mut stream)?;
+        stream.finish()?;
+        writer.finish()?;
+        file.commit()
+    };
+    write().map_err(failure(path))
+}
+
+enum Sink {
+    /// With the digits of each file's number.
+    Series(usize),
+    Gif(gif::Encoder<AtomicFile>),
+    Video(Ffmpeg),
+}
+
+/// Dropping it without `finish` leaves no file, but for those of a series that are whole.
+pub(crate) struct Film {
+    path: PathBuf,
+    size: [u32; 2],
+    frames_per_second: u32,
+    frames: u64,
+    sink: Sink,
+}
+
+impl Film {
+    pub fn create(
+        path: &Path,
+        size: [u32; 2],
+        frames_per_second: u32,
+        most_frames: u64,
+    ) -> Result<Self> {
+        let start_gif = || {
+            let encoder =
+                gif::Encoder::new(AtomicFile::create(path)?, size[0] as u16, size[1] as u16, &[]);
+            let mut encoder = encoder.map_err(gif_failure)?;
+            encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_failure).map(|()| encoder)
+        };
+        let sink = match Medium::of_path(path)? {
+            Medium::Png => Sink::Series((most_frames - 1).to_string().len().max(4)),
+            Medium::Gif => Sink::Gif(start_gif().map_err(failure(path))?),
+            Medium::Video(container) => Sink::Video(
+                Ffmpeg::start(path, container, size, frames_per_second).map_err(failure(path))?,
+            ),
+        };
+        Ok(Self { path: path.to_owned(), size, frames_per_second, frames: 0, sink })
+    }
+
+    pub fn add(&mut self, bands: Bands) -> Result<()> {
+        let (index, rate) = (self.frames, u64::from(self.frames_per_second));
+        self.frames += 1;
+        let written = match &mut self.sink {
+            Sink::Series(digits) => {
+                let mut name = self.path.file_stem().unwrap_or_default().to_owned();
+                name.push(format!("-{index:0digits$}.png", digits = *digits));
+                return write_png(&self.path.with_file_name(name), self.size, bands);
+            }
+            Sink::Gif(encoder) => {
+                let mut pixels: Vec<u8> = Vec::new();
+                pour(bands, &mut pixels).and_then(|()| {
+                    let [width, height] = self.size.map(|side| side as u16);
+                    let mut frame = gif::Frame::from_rgb_speed(width, height, &pixels, GIF_SPEED);
+                    // In hundredths of a second, rounded so that the errors do not add up.
+                    frame.delay = (100 * (index + 1) / rate - 100 * index / rate) as u16;
+                    encoder.write_frame(&frame).map_err(gif_failure)
+                })
+            }
+            Sink::Video(ffmpeg) => pour(bands, ffmpeg),
+        };
+        written.map_err(failure(&self.path))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let finished = match self.sink {
+            Sink::Series(_) => Ok(()),
+            Sink::Gif(encoder) => {
+                encoder.into_inner().map_err(gif_failure).and_then(AtomicFile::commit)
+            }
+            Sink::Video(ffmpeg) => ffmpeg.finish(),
+        };
+        finished.map_err(failure(&self.path))
+    }
+}
+
+fn gif_failure(error: gif::EncodingError) -> io::Error {
+    match error {
+        gif::EncodingError::Io(error) => error,
+        other => io::Error::other(other),
+    }
+}

@@ -1,0 +1,49 @@
+//! The part of a world that a picture shows.
+
+use num_traits::ToPrimitive;
+
+use super::camera::Camera;
+use crate::error::Result;
+use crate::geometry::{Grid, Rectangle, size_of_rectangle};
+use crate::world::World;
+
+/// Where the camera chooses for itself, it makes no cell larger than this.
+pub(crate) const FOLLOWED_SCALE: f64 = 16.0;
+
+const USUAL_SIDE: f64 = 1024.0;
+const USUAL_PIXELS: (u64, u64) = (1024, 768);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Region {
+    /// A finite grid, or else the live cells.
+    All,
+    Cells(Rectangle),
+}
+
+impl Region {
+    /// A size that it fills, with whole pixels a cell if it can.
+    pub fn usual_pixels(&self, grid: Grid) -> (u64, u64) {
+        let cells = match self {
+            Self::Cells(cells) => {
+                size_of_rectangle(cells).map(|side| side.to_f64().unwrap_or(f64::MAX))
+            }
+            Self::All if grid.is_finite() => grid.sides().map(f64::from),
+            Self::All => return USUAL_PIXELS,
+        };
+        let scale = (USUAL_SIDE / cells[0].max(cells[1])).min(FOLLOWED_SCALE);
+        let scale = if scale > 1.0 { scale.floor() } else { scale };
+        cells.map(|side| (side * scale).round().max(1.0) as u64).into()
+    }
+
+    pub fn camera(&self, world: &World, pixels: [u32; 2]) -> Result<Camera> {
+        let mut camera = Camera::new(world.grid(), pixels);
+        match self {
+            Self::Cells(cells) => camera.show(cells),
+            Self::All if world.grid().is_finite() => {}
+            Self::All => {
+                world.bounds()?.into_iter().for_each(|bounds| camera.fit(&bounds, FOLLOWED_SCALE))
+            }
+        }
+        Ok(camera)
+    }
+}
