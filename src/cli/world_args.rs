@@ -13,6 +13,7 @@ use crate::format;
 use crate::geometry::{Grid, MAX_COORDINATE, Topology};
 use crate::pattern::Pattern;
 use crate::pattern::soup::Soup;
+use crate::pattern::symmetry::Symmetry;
 use crate::rule::{Rule, find, suffix};
 use crate::world::setup::Start;
 use crate::world::source::Source;
@@ -58,6 +59,10 @@ pub(super) struct WorldOptions {
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     density: Option<f64>,
 
+    /// Make the soup symmetric: C2 or C4 by turns, D2 by a mirror, D4 by two, D8 by all of these
+    #[arg(long, value_name = "GROUP")]
+    symmetry: Option<Symmetry>,
+
     /// The same seed gives the same soup on every engine and machine
     #[arg(long, value_name = "N", value_parser = values::count)]
     pub seed: Option<u64>,
@@ -92,7 +97,12 @@ impl WorldOptions {
         }
         let request = &mut builder.request;
         (request.size, request.density) = (self.size, self.density);
-        if sources.is_empty() || self.density.is_some() || self.seed.is_some() {
+        request.symmetry = self.symmetry.unwrap_or_default();
+        if sources.is_empty()
+            || self.density.is_some()
+            || self.seed.is_some()
+            || self.symmetry.is_some()
+        {
             request.seed = Some(self.seed.unwrap_or_else(Soup::fresh_seed));
         }
         request.rule_folders = self.rules.clone();

@@ -73,6 +73,7 @@ pub(super) fn case(what: String, grid: Grid, rule: Rule, advances: &[u64]) -> Ca
         generation: 0_u8.into(),
         soup: None,
         soup_size: [70, 40],
+        symmetry: Default::default(),
         placements,
         about,
         notes,

@@ -9,6 +9,7 @@ pub(crate) mod quadtree;
 pub(crate) mod shape;
 pub(crate) mod soup;
 pub(crate) mod soup_states;
+pub(crate) mod symmetry;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -15,6 +15,7 @@ use crate::geometry::{Area, Grid, MAX_COORDINATE, Point, clamped, point};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::body::Body;
 use crate::pattern::soup::Soup;
+use crate::pattern::symmetry::Symmetry;
 use crate::pattern::{Pattern, soup_states};
 use crate::rule::RAINBOW_ALIVE;
 
@@ -46,12 +47,34 @@ impl World {
         self.fill(Soup::new(density, seed)?)
     }
 
-    fn fill(&mut self, soup: Soup) -> Result<()> {
+    /// Where a soup lies.
+    fn soup_patch(&self) -> Grid {
         let [width, height] = [0, 1].map(|axis| match self.grid.sides()[axis] {
             0 => self.soup_size[axis],
             side => side,
         });
-        let patch = Grid { width, height, ..self.grid };
+        Grid { width, height, ..self.grid }
+    }
+
+    /// The world holds a soup and nothing else.
+    fn make_symmetric(&mut self, symmetry: Symmetry) -> Result<()> {
+        if symmetry.is_none() {
+            return Ok(());
+        }
+        let (patch, planes) = (self.soup_patch(), self.rule.planes());
+        let corner = point(patch.left(), patch.top());
+        let soup = self.cells.read(&corner, patch.sides())?;
+        patch.area().bands(planes).try_for_each(|band| {
+            self.cells.change(&band.corner_from(&corner), band.size(), |cells, _| {
+                let state =
+                    |column: u32, row: u32| symmetry.state_at(&soup, column, band.rows.start + row);
+                *cells = Bitmap::from_fn(band.width(), band.height(), planes, state);
+            })
+        })
+    }
+
+    fn fill(&mut self, soup: Soup) -> Result<()> {
+        let patch = self.soup_patch();
         let is_filled = self.cells.fill(soup, patch)?;
         let (rule, is_varied) = (&self.rule, soup_states::are_varied(&self.rule));
         if soup.is_empty() || is_filled && !is_varied {
@@ -162,7 +185,9 @@ impl World {
     pub(super) fn load(&mut self, start: &Start) -> Result<()> {
         self.generation = start.generation.clone();
         if let Some(soup) = start.soup {
+            start.symmetry.check(self.soup_patch().sides(), self.rule.planes())?;
             self.fill(soup)?;
+            self.make_symmetric(start.symmetry)?;
         }
         start.placements.iter().try_for_each(|placement| self.stamp(placement))?;
         self.cells.settle_in()

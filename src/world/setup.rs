@@ -11,6 +11,7 @@ use super::source::Source;
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, MAX_SIDE, Topology};
 use crate::pattern::soup::Soup;
+use crate::pattern::symmetry::Symmetry;
 use crate::pattern::{About, soup_states};
 use crate::rule::{Family, Rule};
 
@@ -33,6 +34,7 @@ pub(crate) struct Request {
     /// There is a soup if it has a seed.
     pub seed: Option<u64>,
     pub density: Option<f64>,
+    pub symmetry: Symmetry,
 }
 
 /// Everything that decides a world's first generation.
@@ -44,6 +46,7 @@ pub(crate) struct Start {
     pub soup: Option<Soup>,
     /// The sides that a soup has where the grid's are infinite.
     pub soup_size: [u32; 2],
+    pub symmetry: Symmetry,
     pub placements: Vec<Placement>,
     pub about: About,
     /// What the user should be told, a line each.
@@ -128,6 +131,7 @@ impl Request {
             generation,
             soup,
             soup_size,
+            symmetry: self.symmetry,
             placements,
             notes,
         })

@@ -79,6 +79,41 @@ fn a_torus_with_no_size_gets_room_and_a_note() {
 }
 
 #[test]
+fn a_symmetric_soup_has_its_symmetries_and_no_others_and_starts_as_the_plain_one() {
+    let sandbox = Sandbox::new();
+    let cells = |options: &str| {
+        sandbox
+            .run(&format!("run --size 41 --seed 2 --rule QuadLife --gens 0 --out a.rle {options}"))
+            .success();
+        let pattern = toruslife::Pattern::open(sandbox.0.path().join("a.rle")).unwrap();
+        let builder = toruslife::World::builder().pattern(&pattern);
+        crate::oracle::states_of(&builder.engine(toruslife::EngineKind::Reference).build().unwrap())
+    };
+    let plain = cells("--engine cpu");
+    // The mirror, the half turn and the quarter turn.
+    let groups = [
+        ("C2", [false, true, false]),
+        ("C4", [false, true, true]),
+        ("D2", [true, false, false]),
+        ("D4", [true, true, false]),
+        ("D8", [true; 3]),
+    ];
+    for (group, expected) in groups {
+        let soup = cells(&format!("--symmetry {group} --engine cpu"));
+        let kept = |image: fn(i64, i64) -> (i64, i64)| {
+            soup.iter().all(|(&(x, y), state)| soup.get(&image(x, y)) == Some(state))
+        };
+        assert_eq!(
+            [kept(|x, y| (-x, y)), kept(|x, y| (-x, -y)), kept(|x, y| (-y, x))],
+            expected,
+            "{group}"
+        );
+        assert!((-20..=0).all(|x| soup.get(&(x, -20)) == plain.get(&(x, -20))));
+        assert!(soup == cells(&format!("--symmetry {group} --topology infinite")));
+    }
+}
+
+#[test]
 fn bad_input_exits_with_2_and_names_the_cause() {
     let sandbox = Sandbox::new();
     sandbox.write("high.rle", "x = 1, y = 1, rule = B36/S23\no!");
@@ -101,6 +136,8 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         ("--size 0", "1 to 2000000000"),
         ("--size 2e9", "the largest square that fits is"),
         ("--size 8192 --memory 1M", "needs 16.00 MiB"),
+        ("--size 9x8 --symmetry C4", "must be square"),
+        ("--symmetry D3", "C1, C2, C4, D2, D4, D8"),
         ("--density -0.1", "0 to 1"),
         ("--topology moebius", "torus, bounded, infinite, klein, cross, sphere"),
         ("--topology sphere --size 9x8", "must be square"),
