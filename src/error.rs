@@ -1,7 +1,7 @@
 //! The one error type of the library.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -98,8 +98,8 @@ pub enum Error {
         largest_side: u32,
     },
 
-    /// The live cells, as a tree, do not fit in the memory that they may take. The world is still
-    /// whole, at the last generation that it reached.
+    /// The live cells do not fit in the memory that they may take. The world is still whole, at
+    /// the last generation that it reached.
     #[error(
         "the pattern does not fit in {} of memory\n--memory allows more",
         indicatif::HumanBytes(*cap_bytes)
@@ -127,6 +127,18 @@ impl Error {
     pub(crate) fn refused(bytes: u64) -> Self {
         let size = indicatif::HumanBytes(bytes);
         Self::System(format!("the system refused {size} of memory; try a smaller grid or --memory"))
+    }
+
+    /// An error of ours passes through writers and encoders inside one of theirs.
+    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self + Copy {
+        move |source| {
+            source.downcast().unwrap_or_else(|source| Self::Write { path: path.to_owned(), source })
+        }
+    }
+
+    /// The first line, without the advice that follows it.
+    pub(crate) fn headline(&self) -> Option<String> {
+        self.to_string().lines().next().map(str::to_owned)
     }
 
     pub(crate) fn is_lack_of_memory(&self) -> bool {

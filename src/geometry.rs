@@ -220,6 +220,19 @@ impl Grid {
         [self.left(), self.top()]
     }
 
+    pub fn corner_point(self) -> Point {
+        self.corner().map(BigInt::from)
+    }
+
+    /// The same grid, with these lengths for its infinite sides.
+    pub fn cut_to(self, size: [u32; 2]) -> Self {
+        let [width, height] = [0, 1].map(|axis| match self.sides()[axis] {
+            0 => size[axis],
+            side => side,
+        });
+        Self { width, height, ..self }
+    }
+
     /// Where a position lies in the grid. A plain torus wraps it; outside any other there is none.
     pub fn locate(self, position: &Point) -> Option<Point> {
         let along = |axis: usize| {

@@ -1,8 +1,8 @@
 //! A fast and exact Game of Life simulator.
 //!
 //! A [`World`] is a grid of cells or the infinite plane, stepped by compute shaders on the GPU, by
-//! packed words on the CPU, or by HashLife. Every engine gives the same cells, bit for bit. A [`Pattern`] comes from the catalogue or
-//! from one of Golly's files.
+//! packed words on the CPU, or by HashLife. Every engine gives the same cells, bit for bit. A
+//! [`Pattern`] comes from the catalogue or from one of Golly's files.
 //!
 //! ```
 //! use toruslife::{Pattern, World};
@@ -22,6 +22,7 @@
 
 // Each group uses only the groups above it.
 mod error;
+mod folders;
 mod geometry;
 mod rule;
 

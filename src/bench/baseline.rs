@@ -42,10 +42,7 @@ pub(super) fn run(bench: &Bench) -> Result<Outcome> {
     upload(
         gpu,
         &textures[0],
-        &bench
-            .world(EngineKind::Cpu)?
-            .cells()
-            .read(&grid.corner().map(Into::into), grid.sides())?,
+        &bench.world(EngineKind::Cpu)?.cells().read(&grid.corner_point(), grid.sides())?,
     );
 
     let pipeline = pipeline(gpu);

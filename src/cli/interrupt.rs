@@ -1,5 +1,6 @@
 //! Ctrl-C. Stepping and saving stop by themselves; anything else is given a moment and then ended.
 
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -24,4 +25,9 @@ pub(super) fn install() {
 
 pub(super) fn requested() -> bool {
     REQUESTED.load(Relaxed)
+}
+
+/// Whether stepping goes on.
+pub(super) fn flow() -> ControlFlow<()> {
+    if requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }

@@ -7,6 +7,7 @@ use clap::Args;
 use toml::de::{DeTable, DeValue};
 
 use super::console;
+use crate::folders;
 use crate::render::theme::{Theme, colour};
 use crate::rule::colour::Colour;
 
@@ -39,9 +40,7 @@ impl Looks {
 }
 
 fn settings_path() -> Option<PathBuf> {
-    let folder =
-        std::env::var_os("TORUSLIFE_CONFIG").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    Some(folder.or_else(|| Some(dirs::config_dir()?.join("toruslife")))?.join("settings.toml"))
+    Some(folders::settings()?.join("settings.toml"))
 }
 
 /// A file with any fault is passed over as a whole.

@@ -1,6 +1,5 @@
 //! `toruslife render`: pictures and film, without a window.
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -181,10 +180,7 @@ fn unless_interrupted<T>(outcome: Result<T>) -> Result<T> {
 }
 
 fn advance(world: &mut World, generations: &BigUint) -> Result<()> {
-    unless_interrupted(world.advance_by(generations, |_| match interrupt::requested() {
-        true => ControlFlow::Break(()),
-        false => ControlFlow::Continue(()),
-    }))
+    unless_interrupted(world.advance_by(generations, |_| interrupt::flow()))
 }
 
 fn shoot(
@@ -198,8 +194,8 @@ fn shoot(
     let last = arguments.to.as_ref().map(|region| region.camera(world, size)).transpose()?;
     let follows = arguments.region.is_none() && !world.grid().is_finite();
     let is_gif = Medium::of_path(&arguments.out)? == Medium::Gif;
-    let (start, first_hash, mut camera) =
-        (world.generation_big().clone(), world.hash()?, first.clone());
+    let looped_hash = (is_gif && last.is_none()).then(|| world.hash()).transpose()?;
+    let (start, mut camera) = (world.generation_big().clone(), first.clone());
     let mut film = Film::create(&arguments.out, size, arguments.fps, schedule.frames)?;
     let mut progress = Progress::new(schedule.frames, "frames");
     for frame in 0..schedule.frames {
@@ -215,8 +211,11 @@ fn shoot(
             camera.glide(Duration::from_secs(1) / arguments.fps);
         }
         // The loop would show it twice.
-        let closes_the_loop = is_gif && last.is_none() && frame > 0 && frame + 1 == schedule.frames;
-        if !(closes_the_loop && world.hash()? == first_hash) {
+        let closes_the_loop = match &looped_hash {
+            Some(first) if frame > 0 && frame + 1 == schedule.frames => world.hash()? == *first,
+            _ => false,
+        };
+        if !closes_the_loop {
             film.add(&mut photographer.bands(world, &camera).map(unless_interrupted))?;
         }
         progress.set(frame + 1);

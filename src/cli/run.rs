@@ -1,6 +1,5 @@
 //! `toruslife run`: steps a world without a window.
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -85,7 +84,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         if world.cells().is_cramped() && !std::mem::replace(&mut has_warned, true) {
             console::note("longer jumps do not fit in memory, so this may take very long; --memory allows more");
         }
-        if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        interrupt::flow()
     });
     let seconds = started.elapsed().as_secs_f64();
     drop(progress);

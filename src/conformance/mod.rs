@@ -16,7 +16,7 @@ use crate::engine::gpu::{GpuOptions, winners};
 use crate::engine::hashlife::objection;
 use crate::engine::sleep::Sleep;
 use crate::error::Result;
-use crate::geometry::{Grid, point};
+use crate::geometry::point;
 use crate::pattern::bitmap::Bitmap;
 use crate::world::{World, WorldBuilder};
 pub(crate) use cases::{Case, Depth, cases};
@@ -136,7 +136,7 @@ impl<'a> Expectation<'a> {
     }
 
     fn compare(&self, expected: &Snapshot, actual: &Snapshot) -> Option<String> {
-        let grid = compared_part(self.case.start.grid);
+        let grid = self.case.start.grid.cut_to([COMPARED_SIDE; 2]);
         let mut cells =
             (0..grid.height).flat_map(|row| (0..grid.width).map(move |column| (column, row)));
         let wrong = cells.find(|&(x, y)| expected.cells.get(x, y) != actual.cells.get(x, y));
@@ -157,14 +157,11 @@ impl<'a> Expectation<'a> {
 }
 
 /// Farther out along an infinite side, only the population and the hash are compared.
-fn compared_part(grid: Grid) -> Grid {
-    let [width, height] = grid.sides().map(|side| if side == 0 { 400 } else { side });
-    Grid { width, height, ..grid }
-}
+const COMPARED_SIDE: u32 = 400;
 
 fn play(case: &Case, builder: &WorldBuilder) -> Result<Vec<Snapshot>> {
     let mut world = builder.build_from(&case.start)?;
-    let compared = compared_part(case.start.grid);
+    let compared = case.start.grid.cut_to([COMPARED_SIDE; 2]);
     let take_step = |step: &Step| {
         match step {
             Step::Advance(generations) => world.advance(*generations)?,
@@ -175,7 +172,7 @@ fn play(case: &Case, builder: &WorldBuilder) -> Result<Vec<Snapshot>> {
         }
         Ok(Snapshot {
             generation: world.generation(),
-            cells: world.cells().read(&point(compared.left(), compared.top()), compared.sides())?,
+            cells: world.cells().read(&compared.corner_point(), compared.sides())?,
             population: world.population()?,
             hash: world.hash()?,
         })

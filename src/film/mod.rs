@@ -54,15 +54,6 @@ impl Medium {
     }
 }
 
-/// An error of the world's passes through the encoders inside one of theirs.
-fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
-    |source| {
-        source
-            .downcast::<Error>()
-            .unwrap_or_else(|source| Error::Write { path: path.to_owned(), source })
-    }
-}
-
 fn pour(bands: Bands, out: &mut dyn Write) -> io::Result<()> {
     for band in bands {
         out.write_all(band.map_err(io::Error::other)?.as_flattened())?;
@@ -82,7 +73,7 @@ pub(crate) fn write_png(path: &Path, [width, height]: [u32; 2], bands: Bands) ->
         writer.finish()?;
         file.commit()
     };
-    write().map_err(failure(path))
+    write().map_err(Error::writing(path))
 }
 
 enum Sink {
@@ -116,9 +107,10 @@ impl Film {
         };
         let sink = match Medium::of_path(path)? {
             Medium::Png => Sink::Series((most_frames - 1).to_string().len().max(4)),
-            Medium::Gif => Sink::Gif(start_gif().map_err(failure(path))?),
+            Medium::Gif => Sink::Gif(start_gif().map_err(Error::writing(path))?),
             Medium::Video(container) => Sink::Video(
-                Ffmpeg::start(path, container, size, frames_per_second).map_err(failure(path))?,
+                Ffmpeg::start(path, container, size, frames_per_second)
+                    .map_err(Error::writing(path))?,
             ),
         };
         Ok(Self { path: path.to_owned(), size, frames_per_second, frames: 0, sink })
@@ -145,7 +137,7 @@ impl Film {
             }
             Sink::Video(ffmpeg) => pour(bands, ffmpeg),
         };
-        written.map_err(failure(&self.path))
+        written.map_err(Error::writing(&self.path))
     }
 
     pub fn finish(self) -> Result<()> {
@@ -156,7 +148,7 @@ impl Film {
             }
             Sink::Video(ffmpeg) => ffmpeg.finish(),
         };
-        finished.map_err(failure(&self.path))
+        finished.map_err(Error::writing(&self.path))
     }
 }
 

@@ -89,18 +89,17 @@ impl Format {
         self,
         path: &Path,
         bounds: &Rectangle,
-        population: &BigUint,
+        population: impl FnOnce() -> Result<BigUint>,
     ) -> Result<[u32; 2]> {
         let [width, height] = size_of_rectangle(bounds);
         let size = [&width, &height].map(|side| u32::try_from(side).unwrap_or(u32::MAX));
-        let spelled = match self.syntax {
-            Syntax::Plaintext => (&width * &height).bits(),
-            _ => population.bits(),
-        };
+        // Counting reads every cell, and a small box cannot hold too many.
+        let spells_too_many = (&width * &height).bits() > CELL_BITS
+            && (matches!(self.syntax, Syntax::Plaintext) || population()?.bits() > CELL_BITS);
         let mut edges = bounds.iter().flat_map(|range| [&range.start, &range.end]);
         let reason = if size[0].max(size[1]) > MAX_SIDE {
             format!("they are {width}x{height}, and its sides end at {MAX_SIDE}")
-        } else if spelled > CELL_BITS {
+        } else if spells_too_many {
             format!("it would have to spell out more than 2^{CELL_BITS} of them")
         } else if self.syntax == Syntax::Life106
             && edges.any(|at| clamped(at).abs() > MAX_COORDINATE)

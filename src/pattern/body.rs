@@ -4,7 +4,6 @@ use num_bigint::BigUint;
 
 use super::bitmap::Bitmap;
 use super::quadtree::Quadtree;
-use super::quadtree::leaf::LEAF_SIDE;
 use super::shape::Shape;
 use crate::geometry::{Area, MAX_SIDE, Point, clamped, corner_of, size_of_rectangle};
 
@@ -32,8 +31,7 @@ impl Cropped {
     fn cells(&self) -> impl Iterator<Item = (i64, i64)> + '_ {
         const FARTHEST: i64 = 1 << 60;
         let in_strip = |strip: Vec<_>| {
-            let in_row = |row: u32| self.tree.cells_of(&strip, row).map(|(position, _)| position);
-            (0..LEAF_SIDE).flat_map(in_row).collect::<Vec<(i64, i64)>>()
+            self.tree.cells_of(&strip).map(|(position, _)| position).collect::<Vec<(i64, i64)>>()
         };
         let strips = self.tree.strips(&self.corner, [FARTHEST; 2]);
         strips.flat_map(in_strip).filter(|&(x, y)| x.max(y) < FARTHEST)

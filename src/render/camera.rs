@@ -51,7 +51,7 @@ impl Camera {
         let zero = [0.0; 2];
         let mut camera = Self {
             grid,
-            origin: grid.corner().map(BigInt::from),
+            origin: grid.corner_point(),
             goal: None,
             viewport: zero,
             centre: zero,
@@ -138,7 +138,7 @@ impl Camera {
     pub fn fit_world(&mut self) {
         let scale =
             if self.grid == Grid::PLANE { 1.0 } else { self.sharp_scale(self.sides(), MAX_SCALE) };
-        self.origin = self.grid.corner().map(BigInt::from);
+        self.origin = self.grid.corner_point();
         self.look_at(self.sides().map(|side| side / 2.0), scale);
     }
 
@@ -227,7 +227,7 @@ impl Camera {
 
     /// Jumps to the position (0, 0).
     pub fn look_at_middle(&mut self, scale: f64) {
-        self.origin = self.grid.corner().map(BigInt::from);
+        self.origin = self.grid.corner_point();
         self.look_at(self.grid.corner().map(|at| -at as f64), scale);
     }
 
@@ -328,11 +328,15 @@ mod tests {
     }
 
     fn finish_glide(camera: &mut Camera) -> usize {
+        finish_glide_within(camera, 100)
+    }
+
+    fn finish_glide_within(camera: &mut Camera, most_frames: usize) -> usize {
         let mut frames = 0;
         while camera.is_gliding() {
             camera.glide(Duration::from_millis(16));
             frames += 1;
-            assert!(frames < 200);
+            assert!(frames < most_frames);
         }
         frames
     }
@@ -379,7 +383,7 @@ mod tests {
             assert!((0.9..1.1).contains(&(camera.scale() / before)), "frame {frame}");
             assert!(frame < 300 || real(&side) * camera.scale() > 400.0);
         }
-        assert!(finish_glide(&mut camera) > 5);
+        assert!(finish_glide_within(&mut camera, 200) > 5);
     }
 
     #[test]

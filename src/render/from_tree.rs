@@ -13,7 +13,7 @@ use super::colours::Colours;
 use super::frame::Frame;
 use super::plan::{Plan, Window};
 use crate::pattern::bitmap::set_bits;
-use crate::pattern::quadtree::leaf::{LEAF_LEVEL, LEAF_SIDE, leaf_row, live_plane};
+use crate::pattern::quadtree::leaf::{LEAF_LEVEL, LEAF_SIDE, leaf_row, leaf_state, live_plane};
 use crate::pattern::quadtree::store::{EMPTY, Id};
 use crate::pattern::quadtree::{CORNERS, Placed, Quadtree};
 
@@ -150,8 +150,7 @@ impl TreeReader {
             for (x, y) in
                 (0..LEAF_SIDE).flat_map(|y| set_bits(leaf_row(&live, 0, y)).map(move |x| (x, y)))
             {
-                let digit = |plane: usize| ((leaf_row(words, plane, y) >> x & 1) as u32) << plane;
-                let [colour @ .., _] = colours.rgba((0..colours.planes).map(digit).sum());
+                let [colour @ .., _] = colours.rgba(leaf_state(words, [x, y]));
                 sum.add(side.powi(-2), [x, y].map(|at| (at as f32 + 0.5) / side), colour);
             }
         } else {

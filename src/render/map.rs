@@ -32,17 +32,16 @@ pub(super) enum Source {
 
 impl Source {
     pub fn choose(cells: &Cells, camera: &Camera) -> Result<(Self, Frame)> {
-        Ok(match cells.home() {
-            Home::Tree(tree) => (Self::Tree, Frame::of_tree(tree, camera)),
-            Home::Dense(dense) if !is_tiny(&Frame::of_dense(dense), camera) => {
-                (Self::Dense, Frame::of_dense(dense))
-            }
-            Home::Dense(_) => {
-                let tree = cells.copy_as_tree(cells.tree_centre())?;
-                let frame = Frame::of_tree(&tree, camera);
-                (Self::Copy(tree.into()), frame)
-            }
-        })
+        let frame = match cells.home() {
+            Home::Tree(tree) => return Ok((Self::Tree, Frame::of_tree(tree, camera))),
+            Home::Dense(dense) => Frame::of_dense(dense),
+        };
+        if !is_tiny(&frame, camera) {
+            return Ok((Self::Dense, frame));
+        }
+        let tree = cells.copy_as_tree(cells.tree_centre())?;
+        let frame = Frame::of_tree(&tree, camera);
+        Ok((Self::Copy(tree.into()), frame))
     }
 }
 

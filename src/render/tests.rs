@@ -6,8 +6,7 @@ use super::*;
 use crate::engine::EngineKind;
 use crate::engine::gpu::layout::TileSize;
 use crate::engine::gpu::transfer::rows_of;
-use crate::geometry::Topology;
-use crate::geometry::{clamped, point};
+use crate::geometry::{Topology, clamped};
 use crate::pattern::Pattern;
 use crate::rule::colour::Colour;
 
@@ -96,7 +95,7 @@ fn each_pixel_shows_the_cell_that_the_pointer_finds_there() {
             world.fill_soup(0.4, 3).unwrap();
             world.advance(1).unwrap();
             let grid = world.grid();
-            let cells = world.cells().read(&point(grid.left(), grid.top()), grid.sides()).unwrap();
+            let cells = world.cells().read(&grid.corner_point(), grid.sides()).unwrap();
             for (centre, scale) in [([200.0, 40.0], 1.0), ([3.3, 80.1], 3.0), ([399.0, 1.0], 64.0)]
             {
                 let camera = camera(&world, centre, scale);

@@ -11,6 +11,7 @@ use super::session::Session;
 use crate::engine::gpu::device::Gpu;
 use crate::geometry::Grid;
 use crate::render::camera::Camera;
+use crate::render::theme::Theme;
 
 /// Sizes are in points.
 const LINE_HEIGHT: f32 = 20.0;
@@ -22,7 +23,10 @@ const LEAST_TEXT_SCALE: f32 = 0.6;
 const PANEL: Color32 = Color32::from_rgb(24, 29, 41);
 const TEXT: Color32 = Color32::from_rgb(226, 232, 240);
 const QUIET: Color32 = Color32::from_rgb(148, 160, 182);
-const ACCENT: Color32 = Color32::from_rgb(126, 240, 186);
+const ACCENT: Color32 = {
+    let [red, green, blue] = Theme::DEFAULT.alive;
+    Color32::from_rgb(red, green, blue)
+};
 
 pub(super) struct Status {
     pub progress: String,

@@ -185,7 +185,7 @@ impl Session {
         match outcome {
             Err(error) if error.is_lack_of_memory() || matches!(error, Error::Invalid(_)) => {
                 self.set_running(false);
-                self.notice = error.to_string().lines().next().map(str::to_owned);
+                self.notice = error.headline();
                 Ok(())
             }
             outcome => outcome,

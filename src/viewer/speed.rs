@@ -132,6 +132,7 @@ mod tests {
         let slowest = (0..30).fold(Speed::DEFAULT, |speed, _| speed.slower());
         let fast = (0..100).fold(Speed::DEFAULT, |speed, _| speed.faster());
         assert_eq!([slowest, fast].map(|speed| speed.to_string()), ["1 gen/s", "7.605e31 gen/s"]);
+        assert_eq!(Speed::FLAT_OUT.to_string(), "flat out");
         assert!((0..2000).fold(fast, |speed, _| speed.faster()).rate().unwrap().is_finite());
     }
 }

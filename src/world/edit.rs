@@ -49,11 +49,7 @@ impl World {
 
     /// Where a soup lies.
     fn soup_patch(&self) -> Grid {
-        let [width, height] = [0, 1].map(|axis| match self.grid.sides()[axis] {
-            0 => self.soup_size[axis],
-            side => side,
-        });
-        Grid { width, height, ..self.grid }
+        self.grid.cut_to(self.soup_size)
     }
 
     /// The world holds a soup and nothing else.
@@ -62,7 +58,7 @@ impl World {
             return Ok(());
         }
         let (patch, planes) = (self.soup_patch(), self.rule.planes());
-        let corner = point(patch.left(), patch.top());
+        let corner = patch.corner_point();
         let soup = self.cells.read(&corner, patch.sides())?;
         patch.area().bands(planes).try_for_each(|band| {
             self.cells.change(&band.corner_from(&corner), band.size(), |cells, _| {

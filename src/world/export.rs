@@ -13,7 +13,6 @@ use crate::format::band::{Band, Runs};
 use crate::format::save::{Contents, Format};
 use crate::geometry::{Point, Rectangle, clamped, corner_of, size_of_rectangle};
 use crate::pattern::bitmap::Bitmap;
-use crate::pattern::quadtree::leaf::LEAF_SIDE;
 use crate::pattern::quadtree::{GOLLY_CENTRE, Quadtree};
 use crate::pattern::shape::Shape;
 use crate::pattern::{Header, Pattern};
@@ -31,7 +30,8 @@ impl World {
     ///
     /// All keep the name and comments of the file that the world came from, and all but plaintext
     /// its rule, grid, position and generation. A format that cannot hold the rule's states is an
-    /// error, and only macrocell holds cells of any extent. A file that is there already is replaced in one step, or not at all.
+    /// error, and only macrocell holds cells of any extent. A file that is there already is
+    /// replaced in one step, or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_unless(path.as_ref(), &AtomicBool::new(false))
     }
@@ -39,10 +39,7 @@ impl World {
     /// Gives up with an error as soon as `cancelled` is set.
     pub(crate) fn save_unless(&self, path: &Path, cancelled: &AtomicBool) -> Result<()> {
         let format = Format::of_path(path, &self.rule)?;
-        let failed = |source: io::Error| match source.downcast::<Error>() {
-            Ok(error) => error,
-            Err(source) => Error::Write { path: path.to_owned(), source },
-        };
+        let failed = Error::writing(path);
         let (bounds, header) = self.describe()?;
         let mut file = AtomicFile::create(path).map_err(failed)?;
         let out = &mut Cancellable { out: &mut file, cancelled };
@@ -54,7 +51,7 @@ impl World {
                 format.write_tree(out, &header, &self.rule, &self.cells.copy_as_tree(GOLLY_CENTRE)?)
             }
             _ => {
-                let size = format.size_within_limits(path, &bounds, &self.population_big()?)?;
+                let size = format.size_within_limits(path, &bounds, || self.population_big())?;
                 let bands = || -> Box<dyn Iterator<Item = io::Result<Band>>> {
                     Box::new(
                         self.bands(corner_of(&bounds), size)
@@ -121,7 +118,7 @@ fn listed_bands<'a>(
         while runs.len() < BAND_RUNS
             && let Some(strip) = strips.next()
         {
-            for ((x, y), state) in (0..LEAF_SIDE).flat_map(|row| tree.cells_of(&strip, row)) {
+            for ((x, y), state) in tree.cells_of(&strip) {
                 runs.push(x as u32..x as u32 + 1, y as u32, state);
             }
         }

@@ -52,7 +52,7 @@ impl Source {
         let header = &self.pattern.header;
         let size = header.declared_size.unwrap_or((self.pattern.width(), self.pattern.height()));
         let position = self.stated_position().or_else(|| centred(size, grid));
-        self.placed_at(position.unwrap_or(point(grid.left(), grid.top())))
+        self.placed_at(position.unwrap_or(grid.corner_point()))
     }
 
     /// On a grid that is not the file's own, no cell may be lost.

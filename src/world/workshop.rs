@@ -71,7 +71,7 @@ impl Workshop {
     }
 
     fn fall_back(&mut self, error: &Error) {
-        self.fallback_reason = error.to_string().lines().next().map(str::to_owned);
+        self.fallback_reason = error.headline();
     }
 
     /// An engine for a finite grid, while the world holds this much memory besides.

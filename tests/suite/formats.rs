@@ -404,7 +404,7 @@ proptest! {
     #[test]
     fn no_text_makes_a_reader_panic(
         text in "(#CXRLE Pos=-?[0-9]{1,19},-?[0-9] Gen=[0-9]{1,20}\n)?\
-                 (x ?= ?[0-9]{1,20}, y = [0-9]{1,2}(, rule = B3/S2[39a:]?[TPK]?[0-9]{1,2})?\n)?\
+                 (x ?= ?[0-9]{1,20}, y = [0-9]{1,2}(, rule = B3/S2[0-9a:]?[TPK]?[0-9]{1,2})?\n)?\
                  ([bo$.O]|[1-9][0-9]{0,9}[bo$]|[ \r\n#!=xé]){0,12}",
     ) {
         let builder = World::builder().engine(EngineKind::Cpu).threads(1).memory(1 << 19);

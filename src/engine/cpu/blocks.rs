@@ -9,6 +9,7 @@ use super::CpuOptions;
 use super::interpreter::SPARE_WORDS;
 use super::kernel::{BATCH_ROWS, Rows};
 use super::program::Program;
+use super::scratch::aligned_pair;
 use super::simd::Simd;
 use super::table_blocks::TableStepper;
 use crate::pattern::quadtree::leaf::{LEAF_SIDE, PLANE_WORDS};
@@ -77,10 +78,7 @@ impl BlockStepper {
                 let used_words = blocks.len().div_ceil(2);
                 let stride = used_words.next_multiple_of(self.simd.vector_words());
                 let plane_words = (SIDE * stride + 2 * SLACK_WORDS).next_multiple_of(8);
-                let length = self.planes * plane_words;
-                buffers.resize(buffers.len().max(2 * length + 8), 0);
-                let aligned = buffers.as_ptr().align_offset(64).min(8);
-                let (mut cells, mut next) = buffers[aligned..][..2 * length].split_at_mut(length);
+                let (mut cells, mut next) = aligned_pair(buffers, self.planes * plane_words);
                 for plane in 0..self.planes {
                     for (pair, column) in blocks.chunks(2).zip(0..) {
                         let pair = [leaves(&pair[0], plane), leaves(&pair[pair.len() - 1], plane)];

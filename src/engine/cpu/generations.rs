@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use super::interpreter::{Code, SPARE_WORDS, Source};
 use super::kernel::Rows;
 use super::program::Program;
+use super::scratch::aligned_pair;
 use super::simd::Simd;
 use crate::rule::Family;
 use crate::rule::circuit::families::generations_parts;
@@ -43,9 +44,7 @@ impl Generations {
         let (around, mut inputs) = (own(start as isize), own(0));
         let length = (words + 2 * start + SPARE_WORDS).next_multiple_of(8);
         let mut planes = PLANES.take();
-        planes.resize(planes.len().max(2 * length + 8), 0);
-        let aligned = planes.as_ptr().align_offset(64).min(8);
-        let (alive, next) = planes[aligned..].split_at_mut(length);
+        let (alive, next) = aligned_pair(&mut planes, length);
         simd.interpret(&self.alive, &around, words + start + stride + 1, alive, length);
         let used_words = rows.used_words;
         self.base.step(

@@ -7,6 +7,7 @@ mod interpreter;
 mod kernel;
 mod patch;
 mod program;
+mod scratch;
 pub(crate) mod simd;
 mod table_blocks;
 mod tally;

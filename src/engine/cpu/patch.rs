@@ -12,6 +12,7 @@ use super::gather::Window;
 use super::interpreter::SPARE_WORDS;
 use super::kernel::{BATCH_ROWS, Rows};
 use super::program::Program;
+use super::scratch::aligned_pair;
 use super::simd::Simd;
 use super::tiles::{Tile, Tiles};
 use crate::engine::sleep::Motion;
@@ -23,8 +24,6 @@ const BAND_BYTES: usize = 28 << 10;
 
 /// Whole batches may reach this many rows past the halo.
 const SLACK_ROWS: usize = BATCH_ROWS + 1;
-
-const CACHE_LINE_BYTES: usize = 64;
 
 thread_local! {
     static BUFFERS: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) };
@@ -66,11 +65,8 @@ impl Pass {
         let (stride, reach, planes) = (self.stride(area), self.halo_cells(), cells.planes);
         let rows = (area.height() + 2 * reach) as usize;
         let plane_words = (rows + 2 * SLACK_ROWS) * stride + SPARE_WORDS;
-        let length = planes * plane_words;
         BUFFERS.with_borrow_mut(|buffers| {
-            buffers.resize(buffers.len().max(2 * length + CACHE_LINE_BYTES), 0);
-            let aligned = buffers.as_ptr().align_offset(CACHE_LINE_BYTES).min(CACHE_LINE_BYTES);
-            let (newest, previous) = buffers[aligned..][..2 * length].split_at_mut(length);
+            let (newest, previous) = aligned_pair(buffers, planes * plane_words);
             let left =
                 i64::from(area.columns.start) - i64::from(reach.next_multiple_of(WORD_CELLS));
             let (top, words) =

@@ -3,28 +3,22 @@
 //! The file only saves time. Whatever goes wrong with it, the engine runs as if there were none.
 
 use std::fs::{self, File};
-use std::io::Write;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
 use super::device::Gpu;
 use super::variant::Variant;
+use crate::folders;
 use crate::format::atomic::AtomicFile;
 
-const FOLDER_VARIABLE: &str = "TORUSLIFE_CACHE";
 const VERSION: u64 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 
-fn folder() -> Option<PathBuf> {
-    let chosen = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("toruslife")))
-}
-
 /// With the version in its name, releases that share a folder leave each other's files alone.
 fn path() -> Option<PathBuf> {
-    Some(folder()?.join(format!("kernels-v{VERSION}.json")))
+    Some(folders::cache()?.join(format!("kernels-v{VERSION}.json")))
 }
 
 fn key(gpu: &Gpu) -> String {
@@ -58,5 +52,5 @@ pub(super) fn remember(gpu: &Gpu, winner: Variant) {
         writeln!(file, "{:#}", json!({ "version": VERSION, "winners": winners }))?;
         file.commit()
     };
-    let _ = folder().zip(path()).map(write);
+    let _ = folders::cache().zip(path()).map(write);
 }

@@ -31,7 +31,11 @@ pub(super) fn make_room(tree: &mut Quadtree, in_hand: &[Id], is_hurried: bool) -
     let with_result = |id: Id| [id, store.memo_square(id)];
     store.mark(&mut marks, [tree.root]);
     store.mark(&mut marks, in_hand.iter().copied().flat_map(with_result));
-    let (fits, needed) = (store.share_marked(&marks) <= TIGHT_SHARE, marks.clone());
+    if store.share_marked(&marks) > TIGHT_SHARE {
+        tree.keep_only_cells();
+        return Err(Error::OutOfMemory { cap_bytes: tree.store.cap_bytes() });
+    }
+    let needed = marks.clone();
     for id in
         candidates(tree, if is_hurried { HURRIED_NODES } else { usize::MAX }).into_iter().flatten()
     {
@@ -41,10 +45,6 @@ pub(super) fn make_room(tree: &mut Quadtree, in_hand: &[Id], is_hurried: bool) -
             break;
         }
         store.mark(&mut marks, with_result(id));
-    }
-    if !fits {
-        tree.keep_only_cells();
-        return Err(Error::OutOfMemory { cap_bytes: tree.store.cap_bytes() });
     }
     let marks = if store.share_marked(&marks) > TIGHT_SHARE { needed } else { marks };
     tree.store.sweep(&marks, &mut tree.root);

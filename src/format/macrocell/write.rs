@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::square::{NodeId, Square};
 use crate::format::comments;
 use crate::pattern::Header;
-use crate::pattern::quadtree::leaf::{LEAF_LEVEL, leaf_row};
+use crate::pattern::quadtree::leaf::{LEAF_LEVEL, leaf_row, leaf_state};
 use crate::pattern::quadtree::store::{EMPTY, Id, Store};
 use crate::pattern::quadtree::{CORNERS, Quadtree};
 use crate::rule::{Family, Rule};
@@ -72,11 +72,7 @@ impl Nodes<'_> {
             return self.add(Square::Bits(u64::from_le_bytes(rows)));
         }
         if level == 1 {
-            let state = |[x, y]: [u32; 2]| {
-                let digit = |plane: usize| (leaf_row(leaf, plane, y) >> x & 1) << plane;
-                (0..self.store.planes()).map(digit).sum::<u64>() as u8
-            };
-            return self.add(Square::States(corners.map(state)));
+            return self.add(Square::States(corners.map(|cell| leaf_state(leaf, cell) as u8)));
         }
         let mut quarters = [0; 4];
         for (quarter, corner) in quarters.iter_mut().zip(corners) {

@@ -12,6 +12,12 @@ pub(crate) fn leaf_row(words: &[u64], plane: usize, row: u32) -> u64 {
 }
 
 #[inline(always)]
+pub(crate) fn leaf_state(words: &[u64], [column, row]: [u32; 2]) -> u32 {
+    let digit = |plane: usize| ((leaf_row(words, plane, row) >> column & 1) as u32) << plane;
+    (0..words.len() / PLANE_WORDS).map(digit).sum()
+}
+
+#[inline(always)]
 pub(crate) fn flip_leaf_row(words: &mut [u64], plane: usize, row: u32, cells: u64) {
     words[plane * PLANE_WORDS + row as usize / 4] ^= (cells & 0xFFFF) << (row % 4 * LEAF_SIDE);
 }

@@ -1,11 +1,11 @@
 //! Rectangles of a quadtree as bitmaps, and its cells in reading order.
 
-use super::leaf::{LEAF_LEVEL, LEAF_SIDE, flip_leaf_row, leaf_row};
+use super::leaf::{LEAF_LEVEL, LEAF_SIDE, flip_leaf_row, leaf_row, leaf_state};
 use super::store::Id;
 use super::{CORNERS, Placed, Quadtree};
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::pattern::bitmap::Bitmap;
+use crate::pattern::bitmap::{Bitmap, set_bits};
 
 const SIDE: i64 = LEAF_SIDE as i64;
 
@@ -107,20 +107,19 @@ impl Quadtree {
         })
     }
 
-    /// The position and state of each live cell in one row of a strip.
+    /// The position and state of each live cell of a strip, row by row.
     pub fn cells_of<'a>(
         &'a self,
         strip: &'a [Placed],
-        row: u32,
     ) -> impl Iterator<Item = ((i64, i64), u32)> + 'a {
-        strip.iter().flat_map(move |leaf| {
-            let (words, planes) = (self.store.leaf(leaf.id), 0..self.store.planes());
-            let digits = move || planes.clone().map(move |plane| leaf_row(words, plane, row));
-            let live = digits().fold(0, |all, digit| all | digit);
-            crate::pattern::bitmap::set_bits(live).map(move |bit| {
-                let state =
-                    digits().rev().fold(0, |state, digit| state << 1 | (digit >> bit & 1) as u32);
-                ((leaf.at[0] + i64::from(bit), leaf.at[1] + i64::from(row)), state)
+        let rows = (0..LEAF_SIDE).flat_map(move |row| strip.iter().map(move |leaf| (leaf, row)));
+        rows.flat_map(move |(leaf, row)| {
+            let words = self.store.leaf(leaf.id);
+            let live =
+                (0..self.store.planes()).fold(0, |all, plane| all | leaf_row(words, plane, row));
+            set_bits(live).map(move |column| {
+                let position = (leaf.at[0] + i64::from(column), leaf.at[1] + i64::from(row));
+                (position, leaf_state(words, [column, row]))
             })
         })
     }

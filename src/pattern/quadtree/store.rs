@@ -2,8 +2,8 @@
 //!
 //! One *arena* of words has the nodes from its front and the leaves from its back, so that either
 //! kind can take the room that the other leaves. A node is three words: its northern quarters, its
-//! southern ones, and a memo for HashLife. Each kind
-//! has a *shelf*, whose index finds a square by its content (see `intern.rs`).
+//! southern ones, and a memo for HashLife. Each kind has a *shelf*, whose index finds a square by
+//! its content (see `intern.rs`).
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -272,11 +272,8 @@ impl Store {
             // The kinds share the cap as they have used it so far.
             let counts = KINDS.map(|kind| self.count(kind));
             let scale = 1.0 / self.share_for(counts);
-            if scale < LEAST_GROWTH {
-                return Err(Error::OutOfMemory { cap_bytes: self.cap_bytes });
-            }
             let scaled = counts.map(|count| (count as f64 * scale) as usize);
-            if scaled[kind as usize] <= counts[kind as usize] {
+            if scale < LEAST_GROWTH || scaled[kind as usize] <= counts[kind as usize] {
                 return Err(Error::OutOfMemory { cap_bytes: self.cap_bytes });
             }
             limits = scaled;

@@ -231,9 +231,8 @@ impl Cells {
     /// The edit may be anywhere, so `auto` chooses afresh.
     pub(super) fn tree_to_edit(&mut self) -> Result<&mut Quadtree> {
         if self.dense().is_some() && self.pilot.is_some() {
-            self.move_to_tree()?;
+            self.hand_to_hashlife()?;
             self.pilot.iter_mut().for_each(Pilot::start_over);
-            self.kind = EngineKind::HashLife;
         }
         self.move_to_tree()
     }

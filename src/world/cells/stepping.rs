@@ -15,7 +15,7 @@ use crate::world::pilot::{self, Pilot};
 const SECONDS_BEFORE_A_CARD: f64 = 1.0;
 
 impl Cells {
-    fn hand_to_hashlife(&mut self) -> Result<()> {
+    pub(super) fn hand_to_hashlife(&mut self) -> Result<()> {
         self.move_to_tree()?;
         self.kind = EngineKind::HashLife;
         Ok(())

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::Dense;
@@ -30,8 +30,7 @@ impl Dense {
         held_bytes: u64,
     ) -> Result<Self> {
         let (world, bounds) = (workshop.grid, bounds.cloned().unwrap_or_default());
-        let (mut corner, mut sides, mut margins) =
-            (world.corner().map(BigInt::from), world.sides(), [0; 2]);
+        let (mut corner, mut sides, mut margins) = (world.corner_point(), world.sides(), [0; 2]);
         let least = if workshop.has_a_card() { LEAST_CARD_MARGIN } else { ALIGNMENT_CELLS };
         for axis in (0..2).filter(|&axis| world.sides()[axis] == 0) {
             let Range { start, end } = &bounds[axis];

@@ -87,15 +87,16 @@ impl Dense {
     }
 
     pub(super) fn read(&self, corner: &Point, size: [u32; 2]) -> Result<Bitmap> {
-        let mut all = Bitmap::new(size[0], size[1], self.planes);
+        let empty = || Bitmap::new(size[0], size[1], self.planes);
         let Some(area) = self.area_at(corner, size) else {
-            return Ok(all);
+            return Ok(empty());
         };
         let wide = aligned(&area, self.grid.width);
         let cells = self.engine.read(&wide)?;
         if wide == area && area.size() == size {
             return Ok(cells);
         }
+        let mut all = empty();
         let [left, top] = [0, 1].map(|axis| clamped(&(&self.corner[axis] - &corner[axis])).max(0));
         for (plane, row) in
             (0..self.planes).flat_map(|plane| (0..area.height()).map(move |row| (plane, row)))
