@@ -20,7 +20,9 @@ struct View {
     gain: f32,
     grid_opacity: f32,
     edge_opacity: f32,
-    padding: vec2<f32>,
+    // How far a row lies left of the one above, and how far below. Other pixels here are upright,
+    // as `src/render/lattice.rs` explains.
+    row_step: vec2<f32>,
     alive: vec4<f32>,
     dead: vec4<f32>,
     outside: vec4<f32>,
@@ -38,6 +40,11 @@ const THIN: f32 = 0.015;
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var map: texture_2d<f32>;
 @group(0) @binding(2) var linear: sampler;
+
+fn upright(fragment: vec4<f32>) -> vec2<f32> {
+    let y = fragment.y / view.row_step.y;
+    return vec2(fragment.x + view.row_step.x * y, y);
+}
 
 // Pixels since the last seam, or a negative number before the first.
 fn past_seam(pixel: vec2<f32>) -> vec2<f32> {
@@ -60,10 +67,11 @@ fn read_map(position: vec2<f32>) -> vec4<f32> {
     return select(vec4(0.0), select(value.xxxx, value, MIXED), all(abs(position - clamped) < vec2(2.0)));
 }
 
+fn is_outside(pixel: vec2<f32>) -> bool {
+    return any(pixel < view.inside_start) || any(pixel >= view.inside_end);
+}
+
 fn finish(pixel: vec2<f32>, sample: vec4<f32>, brightness: f32, grid_line: f32) -> vec4<f32> {
-    if any(pixel < view.inside_start) || any(pixel >= view.inside_end) {
-        return view.outside;
-    }
     let on_seam = abs(past_seam(pixel) - 0.5) <= vec2(0.5);
     let ground = mix(view.dead, view.line, select(0.0, view.edge_opacity, any(on_seam)));
     let alive = select(view.alive, vec4(sample.xyz / max(sample.w, 1e-7), 1.0), MIXED);
@@ -79,14 +87,43 @@ fn cells(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
     let value = read_map(border + clamp(pixels_past_border, vec2(-0.5), vec2(0.5)));
     let on_line = abs(pixels_past_border - 0.5) <= vec2(0.5);
     let is_edge = any(abs(past_seam(fragment.xy) - 0.5) <= vec2(0.5));
-    return finish(fragment.xy, value, value.w, select(0.0, view.grid_opacity, any(on_line) && !is_edge));
+    let colour = finish(fragment.xy, value, value.w, select(0.0, view.grid_opacity, any(on_line) && !is_edge));
+    return select(colour, view.outside, is_outside(fragment.xy));
+}
+
+// The cell whose middle is this many cells from a pixel.
+fn hexagon(pixel: vec2<f32>, way: vec2<f32>, grid_line: f32) -> vec4<f32> {
+    let middle = pixel + way / view.samples_per_pixel;
+    let value = read_map(floor(map_position(middle)) + 0.5);
+    return select(finish(pixel, value, value.w, grid_line), view.outside, is_outside(middle));
+}
+
+// A pixel belongs to the nearest middle of a cell, and on a border also to the second nearest.
+@fragment
+fn hexagons(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
+    let pixel = upright(fragment);
+    let first = -fract(map_position(pixel) - 0.5);
+    // The way to each, and the square of its length.
+    var nearest = vec3(9.0);
+    var second = vec3(9.0);
+    for (var corner = 0u; corner < 4u; corner++) {
+        let way = first + vec2(f32(corner & 1u), f32(corner >> 1u));
+        let found = vec3(way, dot(way, way) - way.x * way.y);
+        second = select(select(second, found, found.z < second.z), nearest, found.z < nearest.z);
+        nearest = select(nearest, found, found.z < nearest.z);
+    }
+    let pixels_to_border = (second.z - nearest.z) / 2.0 / view.samples_per_pixel;
+    let grid_line = view.grid_opacity * saturate(1.1 - pixels_to_border);
+    let own = hexagon(pixel, nearest.xy, grid_line);
+    return mix(own, hexagon(pixel, second.xy, grid_line), saturate(0.5 - pixels_to_border));
 }
 
 // The mean of four points in the pixel, each between four samples, leaves no beat between the
 // samples and the pixels.
 @fragment
 fn density(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
-    let position = map_position(fragment.xy);
+    let pixel = upright(fragment);
+    let position = map_position(pixel);
     let low = position - 0.3 * view.samples_per_pixel;
     let high = position + 0.3 * view.samples_per_pixel;
     let value = (read_map(low) + read_map(high) + read_map(vec2(low.x, high.y)) + read_map(vec2(high.x, low.y))) / 4.0;
@@ -94,5 +131,6 @@ fn density(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
     let share_alive = saturate(value.w / view.gain);
     let middle = max(THIN, pow(FAR_OUT / (view.gain * view.samples_per_pixel), 5.0));
     let shade = share_alive * (1.0 + middle) / (share_alive + middle);
-    return finish(fragment.xy, value, mix(FAINTEST * saturate(2.0 * cells_nearby), 1.0, shade), 0.0);
+    let colour = finish(pixel, value, mix(FAINTEST * saturate(2.0 * cells_nearby), 1.0, shade), 0.0);
+    return select(colour, view.outside, is_outside(pixel));
 }

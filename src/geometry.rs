@@ -45,6 +45,17 @@ pub(crate) fn size_of_rectangle(rectangle: &Rectangle) -> Point {
     rectangle.each_ref().map(|range| &range.end - &range.start)
 }
 
+pub(crate) fn rectangle_at(corner: &Point, size: [u32; 2]) -> Rectangle {
+    [0, 1].map(|axis| corner[axis].clone()..&corner[axis] + size[axis])
+}
+
+/// The smallest rectangle that holds both.
+pub(crate) fn span_of(a: Rectangle, b: Rectangle) -> Rectangle {
+    let along = |a: Range<BigInt>, b: Range<BigInt>| a.start.min(b.start)..a.end.max(b.end);
+    let ([a_across, a_down], [b_across, b_down]) = (a, b);
+    [along(a_across, b_across), along(a_down, b_down)]
+}
+
 /// The number itself, or one that is as far outside every grid.
 pub(crate) fn clamped(number: &BigInt) -> i64 {
     const FAR: i64 = 2 * MAX_COORDINATE;
@@ -212,7 +223,7 @@ impl Grid {
     }
 
     pub fn area(self) -> Area {
-        Area { columns: 0..self.width, rows: 0..self.height }
+        Area::of_size(self.sides())
     }
 
     /// The position of column 0 and row 0. Along an infinite side it is 0.
@@ -244,6 +255,36 @@ impl Grid {
             (self.wraps() || wrapped == position[axis]).then_some(wrapped)
         };
         Some([along(0)?, along(1)?])
+    }
+
+    /// The parts of a rectangle that `locate` finds in one piece, each with its position.
+    pub fn parts(
+        self,
+        corner: &Point,
+        size: [u32; 2],
+    ) -> impl Iterator<Item = (Area, Point)> + use<> {
+        let [across, down] = [0, 1].map(|axis| self.stretches(axis, &corner[axis], size[axis]));
+        down.into_iter().flat_map(move |(rows, y)| {
+            let part = move |(columns, x): (Range<u32>, BigInt)| {
+                (Area { columns, rows: rows.clone() }, [x, y.clone()])
+            };
+            across.clone().into_iter().map(part)
+        })
+    }
+
+    fn stretches(self, axis: usize, first: &BigInt, length: u32) -> Vec<(Range<u32>, BigInt)> {
+        let (side, edge) = (i64::from(self.sides()[axis]), self.corner()[axis]);
+        if side == 0 {
+            return vec![(0..length, first.clone())];
+        }
+        let past_edge: BigInt = first - edge;
+        let past_edge = if self.wraps() { past_edge.mod_floor(&side.into()) } else { past_edge };
+        let copies = (-clamped(&past_edge)..length.into()).step_by(side as usize);
+        let stretch = |start: i64| {
+            let cells = overlap(&(start..start + side), &(0..length.into()))?;
+            Some((cells.start as u32..cells.end as u32, (edge + cells.start - start).into()))
+        };
+        copies.take(if self.wraps() { usize::MAX } else { 1 }).filter_map(stretch).collect()
     }
 }
 
@@ -282,6 +323,10 @@ pub(crate) struct Area {
 }
 
 impl Area {
+    pub fn of_size([width, height]: [u32; 2]) -> Self {
+        Self { columns: 0..width, rows: 0..height }
+    }
+
     pub fn width(&self) -> u32 {
         self.columns.end - self.columns.start
     }

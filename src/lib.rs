@@ -19,8 +19,10 @@
 //! Without the default `viewer` feature it needs no windowing libraries.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+#![cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only a viewer edits and rewinds"))]
 
 // Each group uses only the groups above it.
+mod amounts;
 mod error;
 mod folders;
 mod geometry;
@@ -37,7 +39,6 @@ mod world;
 mod bench;
 mod conformance;
 mod film;
-#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the window pans and zooms"))]
 mod render;
 
 #[doc(hidden)]

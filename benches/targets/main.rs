@@ -12,7 +12,7 @@ mod rates;
 mod support;
 mod window;
 
-const PARTS: [(&str, fn()); 10] = [
+const PARTS: [(&str, fn()); 11] = [
     ("golly", rates::beside_golly),
     ("sizes", rates::sizes),
     ("rules", rates::rules),
@@ -23,6 +23,7 @@ const PARTS: [(&str, fn()); 10] = [
     ("panning", window::panning),
     ("input", window::input),
     ("jump", window::input_in_a_jump),
+    ("rewind", window::step_back),
 ];
 
 enum Target {

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::Target::AtMost;
-use crate::desktop::{Desktop, Process};
+use crate::desktop::{Desktop, Process, eventually};
 use crate::report;
 
 const ENGINES: [&str; 2] = ["cpu", "gpu"];
@@ -14,31 +14,53 @@ const TRIES: u32 = 40;
 /// The row of pixels that is watched.
 const ROW: u32 = 250;
 
-/// The milliseconds from each input until `look` sees something else, from least to most.
+/// One xdotool sends all inputs, so that its own start is not timed.
+struct Hand<'a> {
+    desktop: &'a Desktop,
+    xdotool: Process,
+}
+
+impl<'a> Hand<'a> {
+    fn on(desktop: &'a Desktop) -> Self {
+        let mut xdotool = Command::new("xdotool");
+        xdotool.arg("-").env("DISPLAY", &desktop.display).stdin(Stdio::piped());
+        Self { desktop, xdotool: Process(xdotool.spawn().expect("xdotool is installed")) }
+    }
+
+    /// The milliseconds from an input until the row of pixels `shows` it.
+    fn time(&mut self, input: &str, shows: impl Fn(Vec<[u8; 3]>) -> bool) -> f64 {
+        let started = Instant::now();
+        writeln!(self.xdotool.0.stdin.as_ref().expect("a pipe"), "{input}").expect("xdotool runs");
+        while !shows(self.desktop.pixel_row(ROW)) {
+            assert!(started.elapsed() < Duration::from_secs(30), "the input never showed");
+            std::thread::sleep(Duration::from_micros(500));
+        }
+        1000.0 * started.elapsed().as_secs_f64()
+    }
+}
+
+/// From least to most. The pauses are uneven, so that a turn meets the window at every point of its work.
+fn in_turns(mut delay: impl FnMut(u32) -> f64) -> Vec<f64> {
+    let after_a_pause = |turn: u32| {
+        std::thread::sleep(Duration::from_millis((150 + turn * 37 % 100).into()));
+        delay(turn)
+    };
+    let mut delays: Vec<f64> = (0..TRIES).map(after_a_pause).collect();
+    delays.sort_by(f64::total_cmp);
+    delays
+}
+
+/// The milliseconds from each input until `look` sees something else.
 fn delays<T: PartialEq>(
     desktop: &Desktop,
     input: impl Fn(u32) -> String,
     look: impl Fn(Vec<[u8; 3]>) -> T,
 ) -> Vec<f64> {
-    // One xdotool sends all inputs, so that its own start is not timed.
-    let mut xdotool = Command::new("xdotool");
-    xdotool.arg("-").env("DISPLAY", &desktop.display).stdin(Stdio::piped());
-    let mut xdotool = Process(xdotool.spawn().expect("xdotool is installed"));
-    let mut commands = xdotool.0.stdin.take().expect("a pipe");
-    let delay = |turn: u32| {
-        // Uneven, so that the input meets the window at every point of its work.
-        std::thread::sleep(Duration::from_millis((150 + turn * 37 % 100).into()));
-        let (before, started) = (look(desktop.pixel_row(ROW)), Instant::now());
-        writeln!(commands, "{}", input(turn)).expect("xdotool runs");
-        while look(desktop.pixel_row(ROW)) == before {
-            assert!(started.elapsed() < Duration::from_secs(30), "the input never showed");
-            std::thread::sleep(Duration::from_micros(500));
-        }
-        1000.0 * started.elapsed().as_secs_f64()
-    };
-    let mut delays: Vec<f64> = (0..TRIES).map(delay).collect();
-    delays.sort_by(f64::total_cmp);
-    delays
+    let mut hand = Hand::on(desktop);
+    in_turns(|turn| {
+        let before = look(desktop.pixel_row(ROW));
+        hand.time(&input(turn), |row| look(row) != before)
+    })
 }
 
 fn drag(turn: u32) -> String {
@@ -97,4 +119,35 @@ pub fn input_in_a_jump() {
         AtMost(100.0),
         &slowest,
     );
+}
+
+/// Each turn runs flat out for a while, steps on and steps back. That is done when the picture is
+/// as it was, and the title must then have the same generation and population.
+pub fn step_back() {
+    for engine in ["auto", "cpu", "gpu", "hashlife"] {
+        let desktop = Desktop::open(&format!("--size 4096 --seed 1 --engine {engine} --paused"));
+        desktop.xdotool("key 1 key End key Return");
+        let mut hand = Hand::on(&desktop);
+        let at_rest = || {
+            std::thread::sleep(Duration::from_millis(400));
+            let title = || desktop.xdotool("getwindowname WINDOW");
+            let title = eventually("a pause", || {
+                Some(title()).filter(|title| title.contains("paused") && !title.contains('~'))
+            });
+            (desktop.pixel_row(ROW), title)
+        };
+        let delays = in_turns(|_| {
+            desktop.xdotool("key Return");
+            let before = at_rest();
+            desktop.xdotool("key space");
+            assert_ne!(at_rest().0, before.0);
+            let delay = hand.time("key --delay 0 comma", |row| row == before.0);
+            assert_eq!(at_rest(), before);
+            desktop.xdotool("key Return");
+            delay
+        });
+        let what = format!("{engine}, on 4096, the slowest step back, ms");
+        let median = format!("median {:.0} ms", delays[delays.len() / 2]);
+        report(&what, delays[delays.len() - 1], AtMost(100.0), &median);
+    }
 }

@@ -1,21 +1,16 @@
-//! The colours that the options and the settings file ask for. Options win.
-
-use std::io::ErrorKind;
-use std::path::PathBuf;
+//! The looks that the options and the settings file ask for. Options win.
 
 use clap::Args;
-use toml::de::{DeTable, DeValue};
 
 use super::console;
-use crate::folders;
+use crate::render::looks::{Colouring, Looks};
+use crate::render::settings;
 use crate::render::theme::{Theme, colour};
 use crate::rule::colour::Colour;
 
-const SETTINGS_VERSION: &str = "1";
-
-#[derive(Args, Clone, Copy, Default)]
+#[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Looks")]
-pub(super) struct Looks {
+pub(super) struct LooksOptions {
     /// night, paper, amber, ocean, neon, mono, or clear (safe for colour-blind eyes) [default: night]
     #[arg(long, value_parser = Theme::named)]
     theme: Option<Theme>,
@@ -27,60 +22,36 @@ pub(super) struct Looks {
     /// The colour of dead cells
     #[arg(long, value_name = "COLOUR", value_parser = colour)]
     dead: Option<Colour>,
+
+    /// state, age, trails, or heat (how often a cell changes)
+    #[arg(long, value_name = "WHAT", default_value = "state", alias = "color-by")]
+    colour_by: Colouring,
+
+    /// Leave out the lines between large cells
+    #[arg(long)]
+    no_grid_lines: bool,
+
+    /// Draw hexagonal rules on the square grid, as Golly does
+    #[arg(long)]
+    square_cells: bool,
 }
 
-impl Looks {
-    pub fn resolve(self) -> Theme {
-        let theme = self.theme.unwrap_or_else(|| {
-            let saved = settings_path().map(saved_looks).unwrap_or_default();
-            saved.theme.unwrap_or(Theme::DEFAULT).with(saved.alive, saved.dead)
-        });
-        theme.with(self.alive, self.dead)
-    }
-}
-
-fn settings_path() -> Option<PathBuf> {
-    Some(folders::settings()?.join("settings.toml"))
-}
-
-/// A file with any fault is passed over as a whole.
-fn saved_looks(path: PathBuf) -> Looks {
-    let looks = match std::fs::read_to_string(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Looks::default(),
-        text => text.map_err(|error| error.to_string()).and_then(|text| parse(&text)),
-    };
-    looks.unwrap_or_else(|reason| {
-        console::tell(&format!("warning: {} is not used: {reason}", path.display()));
-        Looks::default()
-    })
-}
-
-fn parse(text: &str) -> Result<Looks, String> {
-    let at = |offset: usize, reason: &str| {
-        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        format!("line {line}: {reason}")
-    };
-    let table = DeTable::parse(text)
-        .map_err(|error| at(error.span().map_or(0, |span| span.start), error.message()))?;
-    let mut looks = Looks::default();
-    for (key, value) in table.get_ref() {
-        let taken = match (key.get_ref().as_ref(), value.get_ref()) {
-            ("version", DeValue::Integer(version)) if version.as_str() == SETTINGS_VERSION => {
-                Ok(())
-            }
-            ("version", _) => Err(format!("this toruslife reads version {SETTINGS_VERSION}")),
-            ("theme", DeValue::String(name)) => {
-                Theme::named(name).map(|theme| looks.theme = Some(theme))
-            }
-            ("alive", DeValue::String(text)) => {
-                colour(text).map(|colour| looks.alive = Some(colour))
-            }
-            ("dead", DeValue::String(text)) => colour(text).map(|colour| looks.dead = Some(colour)),
-            _ => {
-                Err("the settings are theme, alive and dead, each with a text in quotes".to_owned())
-            }
+impl LooksOptions {
+    pub fn resolve(self) -> Looks {
+        let saved = match self.theme {
+            Some(theme) => Looks::DEFAULT.with_theme(theme),
+            None => settings::load().unwrap_or_else(|error| {
+                console::tell(&format!("warning: {error}"));
+                Looks::DEFAULT
+            }),
         };
-        taken.map_err(|reason| at(key.span().start, &reason))?;
+        Looks {
+            theme: saved.theme,
+            alive: self.alive.or(saved.alive),
+            dead: self.dead.or(saved.dead),
+            colouring: self.colour_by,
+            grid_lines: !self.no_grid_lines,
+            hexagons: !self.square_cells,
+        }
     }
-    Ok(looks)
 }

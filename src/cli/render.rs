@@ -8,17 +8,20 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::console::{self, Progress};
-use super::looks::Looks;
+use super::looks::LooksOptions;
 use super::world_args::{WorldArguments, note_fallback};
 use super::{Failure, Outcome, interrupt, values};
+use crate::amounts;
 use crate::engine::gpu::device::Gpu;
 use crate::error::{Error, Result};
 use crate::film::{self, Film, Medium};
 use crate::format::atomic::AtomicFile;
+use crate::render::afterglow::MEMORY_GENERATIONS;
 use crate::render::camera::Camera;
-use crate::render::photo::Photographer;
+use crate::render::lattice::Lattice;
+use crate::render::photo::{MAX_REMEMBERING_SIDE, Photographer};
 use crate::render::region::{FOLLOWED_SCALE, Region};
-use crate::world::World;
+use crate::world::{World, saturated};
 
 const FILM_GENERATIONS: u8 = 100;
 const MAX_FRAMES: u64 = 10_000_000;
@@ -41,11 +44,11 @@ pub(super) struct Arguments {
 
     /// The generations before a picture, or from a film's first frame to its last [default: 0, or
     /// 100 for a film without --frames]
-    #[arg(long, value_name = "N", value_parser = values::generations)]
+    #[arg(long, value_name = "N", value_parser = amounts::generations)]
     gens: Option<BigUint>,
 
     /// The generations from one frame to the next [default: 1]
-    #[arg(long, value_name = "N", value_parser = values::generations)]
+    #[arg(long, value_name = "N", value_parser = amounts::generations)]
     every: Option<BigUint>,
 
     /// Spread this many frames over the generations
@@ -57,7 +60,7 @@ pub(super) struct Arguments {
     fps: u32,
 
     /// The size of the picture [default: the shape of the region or grid, up to 1024 a side]
-    #[arg(long, value_name = "N|WxH", value_parser = values::size)]
+    #[arg(long, value_name = "N|WxH", value_parser = amounts::size)]
     pixels: Option<(u64, u64)>,
 
     /// The cells to show, by their top-left position and size, or `all` [default: a finite grid, or
@@ -69,12 +72,8 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, value_parser = values::region)]
     to: Option<Region>,
 
-    /// Leave out the lines between large cells
-    #[arg(long)]
-    no_grid_lines: bool,
-
     #[command(flatten)]
-    looks: Looks,
+    looks: LooksOptions,
 
     #[command(flatten)]
     world: WorldArguments,
@@ -132,11 +131,12 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         return refuse(format!("a GIF has at most {MAX_GIF_RATE} frames a second"));
     }
     AtomicFile::check(&arguments.out)?;
-    let theme = arguments.looks.resolve();
+    let looks = arguments.looks.resolve();
     let (mut builder, start) = arguments.world.resolve()?;
     let region = arguments.region.clone().unwrap_or(Region::All);
-    let size =
-        medium.checked_size(arguments.pixels.unwrap_or_else(|| region.usual_pixels(start.grid)))?;
+    let lattice = looks.lattice(&start.rule);
+    let usual_pixels = || region.usual_pixels(start.grid, lattice);
+    let size = medium.checked_size(arguments.pixels.unwrap_or_else(usual_pixels))?;
     builder.gpu = match Gpu::open_headless(builder.adapter.as_deref()) {
         Err(Error::NoAdapter) if builder.adapter.is_none() => None,
         gpu => Some(gpu?),
@@ -145,23 +145,28 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     match builder.gpu {
         Some(_) => note_fallback(&world),
         None => console::note(
-            "with no graphics adapter, the picture is plain: no lines, and no smoothing",
+            "with no graphics adapter, the picture is plain: no lines, smoothing or --colour-by",
         ),
     }
-    let mut photographer =
-        Photographer::new(builder.gpu.as_ref(), &start.rule, theme, !arguments.no_grid_lines);
+    let mut photographer = Photographer::new(builder.gpu.as_ref(), &start.rule, looks);
+    if photographer.remembers() && size.iter().any(|&side| side > MAX_REMEMBERING_SIDE) {
+        return refuse(format!(
+            "with --colour-by, a side has at most {MAX_REMEMBERING_SIDE} pixels"
+        ));
+    }
     drop((builder, start));
 
     let outcome = match schedule {
-        Some(schedule) => shoot(arguments, &schedule, &mut world, &mut photographer, size),
-        None => advance(&mut world, &arguments.gens.clone().unwrap_or_default()).and_then(|()| {
-            let camera = region.camera(&world, size)?;
-            film::write_png(
-                &arguments.out,
-                size,
-                &mut photographer.bands(&world, &camera).map(unless_interrupted),
-            )
-        }),
+        Some(schedule) => shoot(arguments, &schedule, &mut world, &mut photographer, lattice, size),
+        None => {
+            let aim = |world: &World| region.camera(world, lattice, size);
+            let generations = arguments.gens.clone().unwrap_or_default();
+            advance(&mut world, &generations, &mut photographer, aim).and_then(|()| {
+                let camera = aim(&world)?;
+                let bands = photographer.bands(&world, &camera);
+                film::write_png(&arguments.out, size, &mut bands.map(unless_interrupted))
+            })
+        }
     };
     match outcome {
         Err(_) if interrupt::requested() => {
@@ -179,8 +184,23 @@ fn unless_interrupted<T>(outcome: Result<T>) -> Result<T> {
     }
 }
 
-fn advance(world: &mut World, generations: &BigUint) -> Result<()> {
-    unless_interrupted(world.advance_by(generations, |_| interrupt::flow()))
+/// A photographer that remembers is shown each of the last generations.
+fn advance(
+    world: &mut World,
+    generations: &BigUint,
+    photographer: &mut Photographer,
+    aim: impl Fn(&World) -> Result<Camera>,
+) -> Result<()> {
+    let step = |world: &mut World, count: &BigUint| {
+        unless_interrupted(world.advance_by(count, |_| interrupt::flow()))
+    };
+    let most = if photographer.remembers() { MEMORY_GENERATIONS } else { 0 };
+    let watched = saturated(generations).min(most.into());
+    step(world, &(generations - watched))?;
+    (0..watched).try_for_each(|_| {
+        photographer.watch(world, &aim(world)?)?;
+        step(world, &1_u8.into())
+    })
 }
 
 fn shoot(
@@ -188,10 +208,12 @@ fn shoot(
     schedule: &Schedule,
     world: &mut World,
     photographer: &mut Photographer,
+    lattice: Lattice,
     size: [u32; 2],
 ) -> Result<()> {
-    let first = arguments.region.as_ref().unwrap_or(&Region::All).camera(world, size)?;
-    let last = arguments.to.as_ref().map(|region| region.camera(world, size)).transpose()?;
+    let first = arguments.region.as_ref().unwrap_or(&Region::All).camera(world, lattice, size)?;
+    let last =
+        arguments.to.as_ref().map(|region| region.camera(world, lattice, size)).transpose()?;
     let follows = arguments.region.is_none() && !world.grid().is_finite();
     let is_gif = Medium::of_path(&arguments.out)? == Medium::Gif;
     let looped_hash = (is_gif && last.is_none()).then(|| world.hash()).transpose()?;
@@ -199,7 +221,8 @@ fn shoot(
     let mut film = Film::create(&arguments.out, size, arguments.fps, schedule.frames)?;
     let mut progress = Progress::new(schedule.frames, "frames");
     for frame in 0..schedule.frames {
-        advance(world, &(&start + schedule.generation_of(frame) - world.generation_big()))?;
+        let generations = &start + schedule.generation_of(frame) - world.generation_big();
+        advance(world, &generations, photographer, |_| Ok(camera.clone()))?;
         if let Some(last) = &last {
             camera =
                 Camera::between(&first, last, frame as f64 / (schedule.frames - 1).max(1) as f64);

@@ -10,7 +10,8 @@ use serde_json::json;
 
 use super::console::{self, Progress};
 use super::world_args::{WorldArguments, note_fallback};
-use super::{Failure, Outcome, interrupt, values};
+use super::{Failure, Outcome, interrupt};
+use crate::amounts;
 use crate::error::Error;
 use crate::format::atomic::AtomicFile;
 use crate::format::save::Format;
@@ -24,11 +25,11 @@ Examples:
   toruslife run gosper-gun --gens 2^100 --out stream.mc")]
 pub(super) struct Arguments {
     /// Run this many generations more, such as 1000, 1e6 or 2^40
-    #[arg(long, value_name = "N", group = "length", value_parser = values::generations)]
+    #[arg(long, value_name = "N", group = "length", value_parser = amounts::generations)]
     gens: Option<BigUint>,
 
     /// Run until the generation count is this
-    #[arg(long, value_name = "N", group = "length", value_parser = values::generations)]
+    #[arg(long, value_name = "N", group = "length", value_parser = amounts::generations)]
     until: Option<BigUint>,
 
     /// Save the result as .rle, .mc (macrocell), .lif (Life 1.06) or .cells, with or without .gz

@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::{console, values};
+use crate::amounts;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::format;
-use crate::geometry::{Grid, MAX_COORDINATE, Topology};
+use crate::geometry::{MAX_COORDINATE, Topology};
 use crate::pattern::Pattern;
 use crate::pattern::soup::Soup;
 use crate::pattern::symmetry::Symmetry;
-use crate::rule::{Rule, find, suffix};
+use crate::rule::find;
 use crate::world::setup::Start;
 use crate::world::source::Source;
 use crate::world::{World, WorldBuilder};
@@ -38,7 +39,7 @@ pub(super) struct WorldArguments {
 #[command(next_help_heading = "World")]
 pub(super) struct WorldOptions {
     /// The size of the grid in cells, or of a soup on the infinite plane
-    #[arg(long, value_name = "N|WxH", value_parser = values::size)]
+    #[arg(long, value_name = "N|WxH", value_parser = amounts::size)]
     size: Option<(u64, u64)>,
 
     /// torus, bounded (dead edges), infinite, klein, cross or sphere [default: torus with --size or a
@@ -64,7 +65,7 @@ pub(super) struct WorldOptions {
     symmetry: Option<Symmetry>,
 
     /// The same seed gives the same soup on every engine and machine
-    #[arg(long, value_name = "N", value_parser = values::count)]
+    #[arg(long, value_name = "N", value_parser = amounts::count)]
     pub seed: Option<u64>,
 
     /// Part of a name, or a number, from `toruslife adapters`
@@ -77,7 +78,7 @@ pub(super) struct WorldOptions {
 
     /// The most that cells and HashLife's results may take, such as 4G [default: half of all memory;
     /// for a finite grid, what is free]
-    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = amounts::bytes)]
     memory: Option<u64>,
 }
 
@@ -86,7 +87,9 @@ impl WorldOptions {
     pub fn builder(&self, sources: Vec<Source>) -> Result<WorldBuilder> {
         let mut builder = World::builder();
         if let Some(text) = &self.rule {
-            let (rule, grid) = self.read_rule(text, &sources)?;
+            let beside = sources.iter().filter_map(|source| source.pattern.header.folder.clone());
+            let folders: Vec<PathBuf> = beside.chain(self.rules.clone()).collect();
+            let (rule, grid) = find::with_grid(text, &folders)?;
             builder = builder.rule(rule);
             if let Some(grid) = grid {
                 builder = builder.on(grid);
@@ -111,18 +114,6 @@ impl WorldOptions {
         builder.cpu_options.threads = self.threads;
         builder.memory_bytes = self.memory;
         Ok(builder)
-    }
-
-    fn read_rule(&self, text: &str, sources: &[Source]) -> Result<(Rule, Option<Grid>)> {
-        let is_a_file = |text: &str| text.to_ascii_lowercase().ends_with(".rule");
-        if is_a_file(text) {
-            return Ok((Rule::open(text)?, None));
-        }
-        let name = suffix::strip(text);
-        let beside = sources.iter().filter_map(|source| source.pattern.header.folder.clone());
-        let folders: Vec<PathBuf> = beside.chain(self.rules.clone()).collect();
-        let rule = if is_a_file(name) { Rule::open(name)? } else { find::find(name, &folders)? };
-        Ok((rule, suffix::grid(text)?))
     }
 }
 

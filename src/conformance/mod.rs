@@ -165,10 +165,12 @@ fn play(case: &Case, builder: &WorldBuilder) -> Result<Vec<Snapshot>> {
     let take_step = |step: &Step| {
         match step {
             Step::Advance(generations) => world.advance(*generations)?,
-            Step::Set(positions, alive) => world.set_cells(
-                positions.iter().map(|&(x, y)| point(x, y)),
-                world.plain_state(*alive),
-            )?,
+            Step::Set(positions, alive) => {
+                let mut inside = positions
+                    .iter()
+                    .filter(|&&(x, y)| case.start.grid.locate(&point(x, y)).is_some());
+                inside.try_for_each(|&(x, y)| world.set_cell(x, y, *alive))?;
+            }
         }
         Ok(Snapshot {
             generation: world.generation(),

@@ -42,6 +42,8 @@ pub(crate) struct Format {
 }
 
 impl Format {
+    pub const RLE: Self = Self { syntax: Syntax::Rle, gzipped: false };
+
     /// The format that a name asks for, if it can hold the rule's states.
     pub fn of_path(path: &Path, rule: &Rule) -> Result<Self> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();

@@ -58,6 +58,14 @@ impl Bitmap {
         self.height
     }
 
+    pub fn size(&self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
+    pub fn bytes(&self) -> u64 {
+        size_of_val(&self.words[..]) as u64
+    }
+
     pub fn planes(&self) -> usize {
         self.planes
     }
@@ -192,31 +200,58 @@ impl Bitmap {
         parts
     }
 
-    /// An area that starts at a word.
     pub fn cropped(&self, area: &Area) -> Self {
         let mut part = Self::new(area.width(), area.height(), self.planes);
+        let mut shifted = Vec::new();
         for (row, line) in area.rows.clone().zip(0..) {
             for plane in 0..self.planes {
-                part.copy_in(
-                    plane,
-                    line,
-                    0,
-                    &self.row(plane, row)[(area.columns.start / WORD_CELLS) as usize..],
-                );
+                let words = if area.columns.start.is_multiple_of(WORD_CELLS) {
+                    &self.row(plane, row)[(area.columns.start / WORD_CELLS) as usize..]
+                } else {
+                    let columns = area.columns.clone().step_by(WORD_CELLS as usize);
+                    shifted.clear();
+                    shifted.extend(columns.map(|column| self.bits_from(plane, column, row)));
+                    &shifted
+                };
+                part.copy_in(plane, line, 0, words);
             }
         }
         part
     }
 
-    /// Takes the live cells of a bitmap of the same size. Planes that it lacks count as zero.
-    pub fn overlay(&mut self, top: &Self) {
+    /// Takes all cells of a bitmap that fits from this column and row on. Planes that it lacks are
+    /// left alone.
+    pub fn replace(&mut self, left: u32, top: u32, cells: &Self) {
+        let columns = left..left + cells.width;
+        for (plane, row) in (0..cells.planes).flat_map(|p| (0..cells.height).map(move |y| (p, y))) {
+            let start = self.row_start(plane, top + row);
+            for index in columns.start / WORD_CELLS..columns.end.div_ceil(WORD_CELLS) {
+                self.words[start + index as usize] &= !word_mask(&columns, index);
+            }
+            let firsts = columns.clone().step_by(WORD_CELLS as usize);
+            for (column, &bits) in firsts.zip(cells.row(plane, row)) {
+                self.set_bits(plane, column.into(), top + row, bits);
+            }
+        }
+    }
+
+    /// Kills the cells that live in a bitmap of the same size.
+    pub fn erase(&mut self, mask: &Self) {
         let (row_words, pitch) = (self.row_words(), self.pitch());
-        for (words, above) in self.words.chunks_mut(pitch).zip(top.words.chunks(top.pitch())) {
+        for (words, above) in self.words.chunks_mut(pitch).zip(mask.words.chunks(mask.pitch())) {
             for plane in words.chunks_mut(row_words) {
                 for digits in above.chunks(row_words) {
                     plane.iter_mut().zip(digits).for_each(|(word, digits)| *word &= !digits);
                 }
             }
+        }
+    }
+
+    /// Takes the live cells of a bitmap of the same size. Planes that it lacks count as zero.
+    pub fn overlay(&mut self, top: &Self) {
+        self.erase(top);
+        let pitch = self.pitch();
+        for (words, above) in self.words.chunks_mut(pitch).zip(top.words.chunks(top.pitch())) {
             words.iter_mut().zip(above).for_each(|(word, digits)| *word |= digits);
         }
     }

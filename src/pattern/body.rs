@@ -61,6 +61,13 @@ impl Body {
         }
     }
 
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Self::Shape(shape) => shape.bytes(),
+            Self::Tree(cropped) => cropped.tree.store.bytes(),
+        }
+    }
+
     pub fn population(&self) -> BigUint {
         match self {
             Self::Shape(shape) => shape.population().into(),

@@ -3,6 +3,7 @@
 pub(crate) mod bitmap;
 pub(crate) mod body;
 pub(crate) mod catalogue;
+pub(crate) mod clip;
 pub(crate) mod hash;
 pub(crate) mod pen;
 pub(crate) mod quadtree;

@@ -166,6 +166,11 @@ impl Shape {
         self.bounds.clone()
     }
 
+    pub fn bytes(&self) -> u64 {
+        let bytes = |layer: &Layer| size_of_val(&layer.spans[..]) + size_of_val(&layer.words[..]);
+        self.digits.iter().chain([&self.live]).map(bytes).sum::<usize>() as u64
+    }
+
     pub fn population(&self) -> u64 {
         self.population
     }

@@ -2,9 +2,10 @@
 //!
 //! Like the cells themselves, a state is a pure function of seed and position, and may not change.
 
+use super::bitmap::Bitmap;
 use super::soup::Soup;
-use crate::rule::colour::{self, HUES};
-use crate::rule::{Family, RAINBOW_ALIVE, Rule};
+use crate::rule::colour::{HUES, rainbow_state};
+use crate::rule::{Family, Rule};
 
 /// Colours that differ from cell to cell would all mix to grey in a few generations.
 const PATCH_CELLS: i64 = 64;
@@ -22,6 +23,24 @@ pub(crate) fn are_varied(rule: &Rule) -> bool {
     rule.states() > 2 && !matches!(rule.family(), Family::History(_))
 }
 
+/// The cells of a soup from a position on.
+pub(crate) fn block(soup: Soup, rule: &Rule, [left, top]: [i64; 2], size: [u32; 2]) -> Bitmap {
+    let mut cells = Bitmap::new(size[0], size[1], rule.planes());
+    let mut words = vec![0; cells.row_words()];
+    for row in 0..cells.height() {
+        soup.fill_row(left, top + i64::from(row), &mut words);
+        cells.copy_in(0, row, 0, &words);
+    }
+    if are_varied(rule) { varied(soup, rule, [left, top], &cells) } else { cells }
+}
+
+/// Gives the live cells of a soup, from a position on, their states.
+pub(crate) fn varied(soup: Soup, rule: &Rule, [left, top]: [i64; 2], cells: &Bitmap) -> Bitmap {
+    cells.recoloured(rule.planes(), |column, row| {
+        state_at(soup, rule, left + i64::from(column), top + i64::from(row))
+    })
+}
+
 /// The state of the cell at a position, if it is alive.
 pub(crate) fn state_at(soup: Soup, rule: &Rule, x: i64, y: i64) -> u32 {
     let random = |x: i64, y: i64| mix(mix(mix(soup.seed) ^ y as u64) ^ x as u64);
@@ -36,11 +55,6 @@ pub(crate) fn state_at(soup: Soup, rule: &Rule, x: i64, y: i64) -> u32 {
         Family::Generations(..) | Family::Ranged(_) => 2 + below(states - 2, own),
         _ => 1 + below(states - 1, own),
     }
-}
-
-pub(crate) fn rainbow_state(hue: u32) -> u32 {
-    let [red, green, blue] = colour::hue(hue);
-    RAINBOW_ALIVE | u32::from_be_bytes([0, red, green, blue])
 }
 
 /// One step of SplitMix64, by Steele, Lea and Flood (2014).

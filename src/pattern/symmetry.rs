@@ -36,6 +36,14 @@ const GROUPS: [(&str, &[Motion]); 6] = [
 pub(crate) struct Symmetry(usize);
 
 impl Symmetry {
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..GROUPS.len()).map(Self)
+    }
+
+    pub fn name(self) -> &'static str {
+        GROUPS[self.0].0
+    }
+
     pub fn is_none(self) -> bool {
         self == Self::default()
     }

@@ -10,6 +10,7 @@ use std::time::Duration;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
 
+use super::lattice::Lattice;
 use crate::geometry::{GENERATION_BITS, Grid, Point, Rectangle, size_of_rectangle};
 
 pub(crate) const MAX_SCALE: f64 = 64.0;
@@ -31,6 +32,7 @@ const MAX_DRIFT_PIXELS: f64 = 1e6;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Camera {
     grid: Grid,
+    lattice: Lattice,
     origin: Point,
     viewport: [f64; 2],
     /// The point of the grid at the middle of the viewport.
@@ -47,10 +49,11 @@ pub(crate) struct Camera {
 
 impl Camera {
     /// Shows the whole world, or if it has no end, the cells around (0, 0).
-    pub fn new(grid: Grid, viewport: [u32; 2]) -> Self {
+    pub fn new(grid: Grid, lattice: Lattice, viewport: [u32; 2]) -> Self {
         let zero = [0.0; 2];
         let mut camera = Self {
             grid,
+            lattice,
             origin: grid.corner_point(),
             goal: None,
             viewport: zero,
@@ -69,12 +72,29 @@ impl Camera {
         self.grid
     }
 
+    pub fn lattice(&self) -> Lattice {
+        self.lattice
+    }
+
+    pub fn set_lattice(&mut self, lattice: Lattice) {
+        self.lattice = lattice;
+    }
+
     pub fn scale(&self) -> f64 {
         self.scale
     }
 
     pub fn viewport(&self) -> [f64; 2] {
         self.viewport
+    }
+
+    pub fn pixels(&self) -> [u32; 2] {
+        self.viewport.map(|side| side as u32)
+    }
+
+    /// The upright pixels around all that the viewport shows.
+    pub fn span(&self) -> [f64; 2] {
+        self.lattice.upright(self.viewport)
     }
 
     pub fn middle_pixel(&self) -> [f64; 2] {
@@ -98,17 +118,38 @@ impl Camera {
     /// whenever the scale is a whole number.
     pub fn corner(&self) -> [f64; 2] {
         from_fn(|axis| {
-            (self.centre[axis] * self.scale - self.viewport[axis] / 2.0).round() / self.scale
+            let pixel = self.centre[axis] * self.scale - self.span()[axis] / 2.0;
+            (if self.lattice == Lattice::Square { pixel.round() } else { pixel }) / self.scale
         })
+    }
+
+    /// The point of the grid at a point of the viewport.
+    fn point_at(&self, pixel: [f64; 2]) -> [f64; 2] {
+        let (corner, upright) = (self.corner(), self.lattice.upright(pixel));
+        from_fn(|axis| corner[axis] + upright[axis] / self.scale)
     }
 
     /// The position of the cell that a pixel shows. It is not wrapped, so that the positions of two
     /// pixels differ by their distance on the screen.
     pub fn position_at(&self, pixel: [f64; 2]) -> Point {
-        let corner = self.corner();
-        from_fn(|axis| {
-            &self.origin[axis] + whole(corner[axis] + (pixel[axis].floor() + 0.5) / self.scale)
-        })
+        let cell = self.lattice.cell_at(self.point_at(pixel.map(|at| at.floor() + 0.5)));
+        from_fn(|axis| &self.origin[axis] + whole(cell[axis]))
+    }
+
+    /// The cells from the viewport's corner to the corner of a position's cell.
+    pub fn cells_to(&self, position: &Point) -> [f64; 2] {
+        from_fn(|axis| real(&(&position[axis] - &self.origin[axis])) - self.corner()[axis])
+    }
+
+    /// The point of the viewport that lies so many cells from its corner.
+    pub fn pixel_after(&self, cells: [f64; 2]) -> [f64; 2] {
+        self.lattice.slanted(cells.map(|count| count * self.scale))
+    }
+
+    /// The positions around all that the viewport shows.
+    pub fn seen(&self) -> Rectangle {
+        let (first, last) = (self.position_at([0.0; 2]), self.position_at(self.viewport));
+        from_fn(|axis| first[axis].clone()..&last[axis] + 1)
     }
 
     pub fn resize(&mut self, viewport: [u32; 2]) {
@@ -116,6 +157,7 @@ impl Camera {
     }
 
     fn scale_to_fit(&self, cells: [f64; 2]) -> f64 {
+        let cells = self.lattice.extent(cells);
         (self.viewport[0] / cells[0]).min(self.viewport[1] / cells[1])
     }
 
@@ -140,6 +182,13 @@ impl Camera {
             if self.grid == Grid::PLANE { 1.0 } else { self.sharp_scale(self.sides(), MAX_SCALE) };
         self.origin = self.grid.corner_point();
         self.look_at(self.sides().map(|side| side / 2.0), scale);
+    }
+
+    /// Makes the viewport no larger than a finite world is at this scale.
+    pub fn crop_to_world(&mut self) {
+        self.resize(
+            self.lattice.extent(self.sides()).map(|cells| (cells * self.scale).round() as u32),
+        );
     }
 
     /// The middle of a rectangle and its size, with and without room around it. The origin moves
@@ -176,10 +225,8 @@ impl Camera {
 
     /// A camera whose viewport is some of this one's pixels.
     pub fn part(&self, first: [u32; 2], size: [u32; 2]) -> Self {
-        let (corner, viewport) = (self.corner(), size.map(f64::from));
-        let centre = from_fn(|axis| {
-            corner[axis] + (f64::from(first[axis]) + viewport[axis] / 2.0) / self.scale
-        });
+        let viewport = size.map(f64::from);
+        let centre = self.point_at(from_fn(|axis| f64::from(first[axis]) + viewport[axis] / 2.0));
         Self { viewport, centre, ..self.clone() }
     }
 
@@ -211,8 +258,9 @@ impl Camera {
             self.target_scale = wanted.min(max_scale.max(self.target_scale));
         }
         self.scale = self.clamp_scale(self.scale.min(self.scale_to_fit(size)));
+        let extent = self.lattice.extent(size);
         for axis in 0..2 {
-            let play = (self.viewport[axis] / self.scale - size[axis]).max(0.0) / 2.0;
+            let play = (self.viewport[axis] / self.scale - extent[axis]).max(0.0) / 2.0;
             self.centre[axis] = self.centre[axis].clamp(middle[axis] - play, middle[axis] + play);
         }
         (self.goal, self.pan_left) = (Some(middle), [0.0; 2]);
@@ -231,6 +279,13 @@ impl Camera {
         self.look_at(self.grid.corner().map(|at| -at as f64), scale);
     }
 
+    /// Jumps to a position.
+    pub fn centre_on(&mut self, position: &Point) {
+        let cell: Rectangle = position.each_ref().map(|at| at.clone()..at + 1);
+        let [middle, ..] = self.measure(&cell, self.scale);
+        self.look_at(middle, self.scale);
+    }
+
     /// Jumps to a point that is counted from the origin, and ends any glide.
     pub fn look_at(&mut self, centre: [f64; 2], scale: f64) {
         (self.scale, self.goal) = (self.clamp_scale(scale), None);
@@ -240,6 +295,7 @@ impl Camera {
 
     /// Moves the picture by this many pixels at once.
     pub fn drag(&mut self, pixels: [f64; 2]) {
+        let pixels = self.lattice.upright(pixels);
         self.centre = from_fn(|axis| self.centre[axis] - pixels[axis] / self.scale);
         self.keep_on_grid();
     }
@@ -299,9 +355,9 @@ impl Camera {
             self.goal.take_if(|_| has_arrived);
             return;
         }
-        for axis in 0..2 {
-            let from_middle = self.anchor[axis] - self.viewport[axis] / 2.0;
-            self.centre[axis] += from_middle / self.scale - from_middle / scale;
+        let from_middle = from_fn(|axis| self.anchor[axis] - self.viewport[axis] / 2.0);
+        for (centre, pixels) in self.centre.iter_mut().zip(self.lattice.upright(from_middle)) {
+            *centre += pixels / self.scale - pixels / scale;
         }
         self.scale = scale;
         let still_left = self.pan_left.map(|pixels| (pixels * share_left).trunc());
@@ -324,7 +380,11 @@ mod tests {
     use crate::geometry::{Topology, point};
 
     fn camera(side: u32, topology: Topology) -> Camera {
-        Camera::new(Grid::new(side.into(), side.into(), topology).unwrap(), [800, 600])
+        Camera::new(
+            Grid::new(side.into(), side.into(), topology).unwrap(),
+            Lattice::Square,
+            [800, 600],
+        )
     }
 
     fn finish_glide(camera: &mut Camera) -> usize {
@@ -369,7 +429,8 @@ mod tests {
 
     #[test]
     fn following_keeps_a_growing_pattern_in_sight_and_never_zooms_by_much_at_once() {
-        let (mut camera, far) = (Camera::new(Grid::PLANE, [800, 600]), BigInt::from(3).pow(200));
+        let (mut camera, far) =
+            (Camera::new(Grid::PLANE, Lattice::Square, [800, 600]), BigInt::from(3).pow(200));
         for frame in 0..600 {
             let side = whole(10.0 * 1.02_f64.powi(frame));
             let (bounds, before) =

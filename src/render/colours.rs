@@ -12,8 +12,8 @@ use crate::rule::{MAX_STATES, Rule};
 /// piece of a row that it is in.
 pub(super) const EXACT_SPACING: u32 = 4;
 
-#[derive(Clone)]
-pub(super) struct Colours {
+#[derive(Clone, PartialEq)]
+pub(crate) struct Colours {
     pub planes: usize,
     pub theme: Theme,
     palette: Vec<Colour>,
@@ -42,9 +42,13 @@ impl Colours {
     }
 
     /// A state beyond the palette is Rainbow's, and is its own colour.
-    pub fn rgba(&self, state: u32) -> [f32; 4] {
+    pub fn of_state(&self, state: u32) -> Colour {
         let [_, own @ ..] = state.to_be_bytes();
-        rgba(*self.palette.get(state as usize).unwrap_or(&own))
+        *self.palette.get(state as usize).unwrap_or(&own)
+    }
+
+    pub fn rgba(&self, state: u32) -> [f32; 4] {
+        rgba(self.of_state(state))
     }
 
     pub fn table(&self) -> [[f32; 4]; MAX_STATES as usize] {

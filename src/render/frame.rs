@@ -44,6 +44,7 @@ pub(super) struct Frame {
 pub(super) struct Sight {
     pub corner: [f64; 2],
     pub scale: f64,
+    /// In upright pixels.
     pub viewport: [f64; 2],
     pub sides: [u32; 2],
     pub beyond: [Beyond; 2],
@@ -76,6 +77,13 @@ impl Frame {
         Self { origin, coarseness, sides }
     }
 
+    /// Takes a point of this frame, along an axis, to the same of another.
+    pub fn conversion(&self, other: &Self, axis: usize) -> impl Fn(f64) -> f64 + use<> {
+        let apart = (&self.origin[axis] - &other.origin[axis]).to_f64().unwrap_or(0.0);
+        let [from, to] = [self, other].map(|frame| f64::from(frame.coarseness).exp2());
+        move |at: f64| (at * from + apart) / to
+    }
+
     pub fn sight(&self, camera: &Camera) -> Sight {
         let (grid, cell) = (camera.grid(), f64::from(self.coarseness).exp2());
         let corner = from_fn(|axis| {
@@ -91,7 +99,7 @@ impl Frame {
         Sight {
             corner,
             scale: camera.scale() * cell,
-            viewport: camera.viewport(),
+            viewport: camera.span(),
             sides: self.sides,
             beyond,
         }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::colours::{Colours, EXACT_SPACING};
+use super::map::Map;
+use super::passes::{begin_pass, screen_pipeline};
 use super::plan::Detail;
-use super::{Map, begin_pass, screen_pipeline};
 use crate::engine::gpu::device::{Gpu, UNIFORM, layout};
 use crate::engine::gpu::shader::Shader;
 use crate::engine::gpu::tile::Tile;
@@ -25,6 +26,7 @@ pub(super) struct TileReader {
     cells: wgpu::RenderPipeline,
     density: wgpu::RenderPipeline,
     uniform: wgpu::Buffer,
+    palette: wgpu::Buffer,
     group: wgpu::BindGroup,
 }
 
@@ -46,7 +48,13 @@ impl TileReader {
         let [cells, density] = ["cell", "density"].map(|entry_point| {
             let blend = Some(wgpu::BlendState { color: add, alpha: add });
             let target = wgpu::ColorTargetState { blend, ..colours.map_format().into() };
-            screen_pipeline(gpu, &module, entry_point, &[&gpu.read_layout, &plan_layout], target)
+            screen_pipeline(
+                gpu,
+                &module,
+                entry_point,
+                &[&gpu.read_layout, &plan_layout],
+                &[Some(target)],
+            )
         });
         let uniform = gpu.uniform("plan", &PlanUniform::default());
         let palette = gpu.uniform("palette", &colours.table());
@@ -55,7 +63,12 @@ impl TileReader {
             &plan_layout,
             &[uniform.as_entire_binding(), palette.as_entire_binding()],
         );
-        Self { cells, density, uniform, group }
+        Self { cells, density, uniform, palette, group }
+    }
+
+    /// They are for as many planes.
+    pub fn set_colours(&self, gpu: &Gpu, colours: &Colours) {
+        gpu.queue.write_buffer(&self.palette, 0, bytemuck::bytes_of(&colours.table()));
     }
 
     /// Submits the work for these rows of the map.
@@ -71,7 +84,7 @@ impl TileReader {
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
         let mut encoder = gpu.encoder("map");
         let clear = (rows.start == 0).then_some(wgpu::Color::TRANSPARENT);
-        let mut pass = begin_pass(&mut encoder, "map", &map.view, clear);
+        let mut pass = begin_pass(&mut encoder, "map", &[&map.view], clear);
         pass.set_pipeline(if plan.detail == Detail::Cells { &self.cells } else { &self.density });
         pass.set_bind_group(1, &self.group, &[]);
         let [across, down] = &plan.windows;

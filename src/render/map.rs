@@ -111,6 +111,21 @@ impl Map {
         suits && self.plan.covers(&self.frame.sight(camera))
     }
 
+    pub fn is_spaced_like(&self, other: &Self) -> bool {
+        (self.plan.detail, self.frame.coarseness) == (other.plan.detail, other.frame.coarseness)
+    }
+
+    /// For each sample along an axis, the index of the nearest in another map.
+    pub fn indices_in(
+        &self,
+        other: &Self,
+        axis: usize,
+    ) -> impl Iterator<Item = Option<u32>> + use<> {
+        let (own, theirs) = (self.plan.windows[axis], other.plan.windows[axis]);
+        let convert = self.frame.conversion(&other.frame, axis);
+        (0..own.count).map(move |index| theirs.index_at(convert(own.point(index))))
+    }
+
     pub fn upload(&self, gpu: &Gpu, rows: &Range<u32>, texels: &[f16]) {
         let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
         let to = wgpu::TexelCopyTextureInfo { origin, ..self.texture.as_image_copy() };

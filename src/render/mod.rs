@@ -6,22 +6,27 @@
 //! costs the same on any world. On a huge world a new map takes several slices, and the old one is
 //! shown.
 
+pub(crate) mod afterglow;
 pub(crate) mod camera;
-mod colours;
+pub(crate) mod colours;
 mod frame;
 mod from_host;
 mod from_tiles;
 mod from_tree;
+pub(crate) mod lattice;
+pub(crate) mod looks;
 mod map;
 mod palette;
+mod passes;
 pub(crate) mod photo;
-mod plain;
+pub(crate) mod plain;
 mod plan;
 pub(crate) mod region;
+pub(crate) mod settings;
 #[cfg(test)]
 mod tests;
 pub(crate) mod theme;
-mod view;
+pub(crate) mod view;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -29,26 +34,30 @@ use std::time::Instant;
 use wgpu::TextureUsages;
 
 use crate::engine::gpu::device::Gpu;
-use crate::engine::gpu::shader::pipeline_layout;
+use crate::engine::gpu::transfer::rows_of;
 use crate::engine::pacer::Pacer;
 use crate::error::Result;
 use crate::rule::Rule;
+use crate::rule::colour::Colour;
 use crate::world::World;
+use afterglow::Afterglow;
 use camera::Camera;
 use colours::Colours;
 use from_tiles::TileReader;
 use from_tree::TreeReader;
+use looks::Looks;
 use map::{Map, Source, sample_on_host};
 use plan::Plan;
-use theme::Theme;
-use view::ViewPass;
+use view::{Pass, Scene, ViewPass};
 
 /// The work on a map is counted in words of cells and in samples. This much is a first slice.
 const FIRST_BUDGET: u64 = 1 << 22;
 
 pub(crate) struct Renderer {
     gpu: Arc<Gpu>,
+    looks: Looks,
     colours: Colours,
+    afterglow: Option<Afterglow>,
     tile_reader: TileReader,
     tree_reader: TreeReader,
     view_pass: ViewPass,
@@ -60,24 +69,40 @@ pub(crate) struct Renderer {
 
 impl Renderer {
     /// For worlds under this rule. If they run on the GPU engine, they must do so on this device.
-    pub fn new(
-        gpu: &Arc<Gpu>,
-        target_format: wgpu::TextureFormat,
-        rule: &Rule,
-        theme: Theme,
-    ) -> Self {
-        let colours = Colours::of(rule, theme);
+    pub fn new(gpu: &Arc<Gpu>, rule: &Rule, looks: Looks) -> Self {
+        let colours = Colours::of(rule, looks.colours());
         Self {
             gpu: Arc::clone(gpu),
+            looks,
+            afterglow: Afterglow::new(gpu, &colours, looks.colouring),
             tile_reader: TileReader::new(gpu, &colours),
             tree_reader: TreeReader::default(),
-            view_pass: ViewPass::new(gpu, target_format, &colours),
+            view_pass: ViewPass::new(gpu),
             colours,
             pacer: Pacer::new(FIRST_BUDGET),
             shown: None,
             in_making: None,
             spare: None,
         }
+    }
+
+    /// Goes on under this rule and with these looks. Returns whether that needs a new map.
+    pub fn restyle(&mut self, rule: &Rule, looks: Looks) -> bool {
+        let (old, colours) = (self.looks, Colours::of(rule, looks.colours()));
+        self.looks = looks;
+        if colours.planes != self.colours.planes {
+            *self = Self::new(&self.gpu, rule, looks);
+            return true;
+        }
+        if colours == self.colours && looks.colouring == old.colouring {
+            return false;
+        }
+        if looks.colouring != old.colouring {
+            self.afterglow = Afterglow::new(&self.gpu, &colours, looks.colouring);
+        }
+        self.tile_reader.set_colours(&self.gpu, &colours);
+        (self.colours, self.tree_reader, self.in_making) = (colours, TreeReader::default(), None);
+        true
     }
 
     /// Whether a map is half made. Stepping now would put two generations in one picture.
@@ -117,7 +142,8 @@ impl Renderer {
 
     /// Works on the new map for about one time slice, and shows it from now on if it is done.
     pub fn continue_map(&mut self, world: &World) -> Result<()> {
-        let Some(map) = &mut self.in_making else {
+        // After an error there is none.
+        let Some(mut map) = self.in_making.take() else {
             return Ok(());
         };
         let started = Instant::now();
@@ -126,14 +152,13 @@ impl Renderer {
         let rows = map.rows_done..row_count.min(map.rows_done + affordable);
         if !map.can_be_made_from(world.cells()) {
             // An edit has moved the cells, and asks for a new map.
-            self.in_making = None;
             return Ok(());
         }
         let (gpu, colours, cells, tree_reader) =
             (&self.gpu, &self.colours, world.cells(), &mut self.tree_reader);
         match (&map.source, cells.dense().and_then(|dense| dense.engine.as_gpu())) {
             (Source::Dense, Some(engine)) => {
-                self.tile_reader.sample(gpu, engine.tiles(), map, &rows)
+                self.tile_reader.sample(gpu, engine.tiles(), &map, &rows)
             }
             (source, _) => {
                 let texels = sample_on_host(
@@ -151,68 +176,53 @@ impl Renderer {
         self.gpu.wait()?;
         self.pacer.record(rows.len() as u64 * row_cost, started.elapsed());
         map.rows_done = rows.end;
-        if map.rows_done == row_count {
-            let old = std::mem::replace(&mut self.shown, self.in_making.take());
-            self.spare = old.map(|map| map.texture);
+        if map.rows_done < row_count {
+            self.in_making = Some(map);
+            return Ok(());
+        }
+        if let Some(afterglow) = &mut self.afterglow {
+            let maps = (self.shown.as_ref(), &map);
+            afterglow.paint(&self.gpu, &self.colours, maps, world.generation_big());
+        }
+        self.spare = self.shown.replace(map).map(|old| old.texture);
+        Ok(())
+    }
+
+    /// A new map, however long it takes.
+    pub fn make_map(&mut self, camera: &Camera, world: &World) -> Result<()> {
+        self.begin_map(camera, world)?;
+        while self.is_busy() {
+            self.continue_map(world)?;
         }
         Ok(())
     }
 
     /// Draws nothing before the first map is done.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, camera: &Camera, grid_lines: bool) {
+    pub fn draw(&mut self, pass: &mut Pass, camera: &Camera) {
         if let Some(map) = &self.shown {
-            self.view_pass.draw(&self.gpu, pass, map, camera, grid_lines);
+            let painted = self.afterglow.as_ref().and_then(Afterglow::painted);
+            let (colours, grid_lines) = (&self.colours, self.looks.grid_lines);
+            self.view_pass.draw(
+                &self.gpu,
+                pass,
+                &Scene { map, painted, colours, grid_lines },
+                camera,
+            );
         }
     }
-}
 
-/// A pipeline that runs a fragment shader on the whole target.
-fn screen_pipeline(
-    gpu: &Gpu,
-    module: &wgpu::ShaderModule,
-    entry_point: &str,
-    groups: &[&wgpu::BindGroupLayout],
-    target: wgpu::ColorTargetState,
-) -> wgpu::RenderPipeline {
-    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(entry_point),
-        layout: Some(&pipeline_layout(gpu, entry_point, groups)),
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: Some("vertex"),
-            compilation_options: Default::default(),
-            buffers: &[],
-        },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(entry_point),
-            compilation_options: Default::default(),
-            targets: &[Some(target)],
-        }),
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache: None,
-    })
-}
-
-/// A pass onto `target`, which is first cleared if a colour is given.
-pub(crate) fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    label: &str,
-    target: &wgpu::TextureView,
-    clear: Option<wgpu::Color>,
-) -> wgpu::RenderPass<'a> {
-    let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some(label),
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: target,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
-        })],
-        ..Default::default()
-    })
+    /// What `draw` gives, in reading order.
+    pub fn photograph(&mut self, camera: &Camera) -> Result<Vec<Colour>> {
+        let (gpu, size @ [width, height]) = (Arc::clone(&self.gpu), camera.pixels());
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        let target = gpu.texture("picture", size, wgpu::TextureFormat::Rgba8Unorm, usage);
+        let pitch = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let pixels: Vec<[u8; 4]> = gpu.download(u64::from(pitch * height), |encoder, buffer| {
+            self.draw(&mut Pass::onto(&target, encoder), camera);
+            let to = wgpu::TexelCopyBufferInfo { buffer, layout: rows_of(pitch) };
+            encoder.copy_texture_to_buffer(target.as_image_copy(), to, target.size());
+        })?;
+        let rows = pixels.chunks(pitch as usize / 4).flat_map(|row| &row[..width as usize]);
+        Ok(rows.map(|&[red, green, blue, _]| [red, green, blue]).collect())
+    }
 }

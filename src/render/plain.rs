@@ -6,9 +6,12 @@ use super::camera::Camera;
 use super::colours::Colours;
 use super::frame::{Beyond, Sight};
 use super::from_tree::TreeReader;
+use super::lattice::Lattice;
 use super::map::{Source, sample_on_host};
 use super::plan::{Detail, Plan};
+use super::theme::Theme;
 use crate::error::Result;
+use crate::rule::Rule;
 use crate::rule::colour::Colour;
 use crate::world::World;
 
@@ -22,57 +25,54 @@ enum Spot {
     Sample(usize),
 }
 
-/// The pixels of the camera's viewport, in reading order.
-pub(super) fn draw(
-    world: &World,
-    camera: &Camera,
-    colours: &Colours,
-    reader: &mut TreeReader,
-) -> Result<Vec<Colour>> {
-    let (source, frame) = Source::choose(world.cells(), camera)?;
-    let sight = frame.sight(camera);
-    let plan = Plan::new(&sight, u32::MAX, colours.planes);
-    let texels = sample_on_host(
-        world.cells(),
-        &source,
-        &frame,
-        &plan,
-        colours,
-        reader,
-        &(0..plan.size()[1]),
-    )?;
-    let [columns, rows] = [0, 1].map(|axis| spots(&sight, &plan, axis));
-    let pixel = |spots: (Spot, Spot)| match spots {
-        (Spot::Outside, _) | (_, Spot::Outside) => colours.theme.outside,
-        (Spot::Sample(x), Spot::Sample(y)) => {
-            let first = colours.channels() * (y * plan.size()[0] as usize + x);
-            shade(&texels[first..][..colours.channels()], plan.gain(), colours)
-        }
-        _ => shade(&[f16::ZERO], 1.0, colours),
-    };
-    Ok(rows.iter().flat_map(|&y| columns.iter().map(move |&x| (x, y))).map(pixel).collect())
+pub(crate) struct Sketcher {
+    colours: Colours,
+    reader: TreeReader,
 }
 
-/// What each pixel along an axis shows.
-fn spots(sight: &Sight, plan: &Plan, axis: usize) -> Vec<Spot> {
-    let (window, side) = (&plan.windows[axis], f64::from(sight.sides[axis]));
-    let spot = |pixel: u32| {
-        let cell =
-            match (sight.corner[axis] + (f64::from(pixel) + 0.5) / sight.scale, sight.beyond[axis])
-            {
-                (cell, Beyond::Repeats) => cell.rem_euclid(side),
-                (cell, _) if (0.0..side).contains(&cell) => cell,
-                (_, Beyond::Nothing) => return Spot::Outside,
-                (_, Beyond::Space) => return Spot::Empty,
-            };
-        let sample = match plan.detail {
-            Detail::Cells => cell as u32,
-            Detail::Density { spacing } => (cell / f64::from(spacing)).round() as u32,
+impl Sketcher {
+    pub fn new(rule: &Rule, theme: Theme) -> Self {
+        Self { colours: Colours::of(rule, theme), reader: TreeReader::default() }
+    }
+
+    /// The pixels of the camera's viewport, in reading order.
+    pub fn draw(&mut self, world: &World, camera: &Camera) -> Result<Vec<Colour>> {
+        let Self { colours, reader } = self;
+        let (source, frame) = Source::choose(world.cells(), camera)?;
+        let sight = frame.sight(camera);
+        let plan = Plan::new(&sight, u32::MAX, colours.planes);
+        let rows = 0..plan.size()[1];
+        let texels = sample_on_host(world.cells(), &source, &frame, &plan, colours, reader, &rows)?;
+        let (lattice, [width, height]) = (camera.lattice(), camera.pixels());
+        let pixel = |x: u32, y: u32| {
+            let upright = lattice.upright([x, y].map(|at| f64::from(at) + 0.5));
+            let mut point = [0, 1].map(|axis| sight.corner[axis] + upright[axis] / sight.scale);
+            if plan.detail == Detail::Cells && lattice == Lattice::Hexagonal {
+                point = lattice.cell_at(point);
+            }
+            match [0, 1].map(|axis| spot(&sight, &plan, axis, point[axis])) {
+                [Spot::Outside, _] | [_, Spot::Outside] => colours.theme.outside,
+                [Spot::Sample(x), Spot::Sample(y)] => {
+                    let first = colours.channels() * (y * plan.size()[0] as usize + x);
+                    shade(&texels[first..][..colours.channels()], plan.gain(), colours)
+                }
+                _ => shade(&[f16::ZERO], 1.0, colours),
+            }
         };
-        let index = (sample + window.total - window.first) % window.total;
-        if index < window.count { Spot::Sample(index as usize) } else { Spot::Empty }
+        Ok((0..height).flat_map(|y| (0..width).map(move |x| pixel(x, y))).collect())
+    }
+}
+
+/// What a point of the frame shows, along an axis.
+fn spot(sight: &Sight, plan: &Plan, axis: usize, point: f64) -> Spot {
+    let side = f64::from(sight.sides[axis]);
+    let point = match sight.beyond[axis] {
+        _ if (0.0..side).contains(&point) => point,
+        Beyond::Repeats => point.rem_euclid(side),
+        Beyond::Nothing => return Spot::Outside,
+        Beyond::Space => return Spot::Empty,
     };
-    (0..sight.viewport[axis] as u32).map(spot).collect()
+    plan.windows[axis].index_at(point).map_or(Spot::Empty, |index| Spot::Sample(index as usize))
 }
 
 fn shade(texel: &[f16], gain: f32, colours: &Colours) -> Colour {

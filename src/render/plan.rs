@@ -94,6 +94,22 @@ impl Window {
         (self.first + index) % self.total
     }
 
+    /// The point of the frame at which the sample of an index lies.
+    pub fn point(&self, index: u32) -> f64 {
+        let middle = if self.detail == Detail::Cells { 0.5 } else { 0.0 };
+        f64::from(self.sample(index)) * f64::from(self.detail.spacing()) + middle
+    }
+
+    /// The index of the sample nearest to a point of the frame, if the map has it.
+    pub fn index_at(&self, point: f64) -> Option<u32> {
+        let sample = match self.detail {
+            Detail::Cells => point.floor(),
+            Detail::Density { spacing } => (point / f64::from(spacing)).round(),
+        };
+        let sample = (0.0..self.total.into()).contains(&sample).then_some(sample as u32)?;
+        Some((sample + self.total - self.first) % self.total).filter(|&index| index < self.count)
+    }
+
     /// The sum of a sample's weights along this axis, which is less at the frame's edges.
     pub fn weight(&self, sample: u32) -> f32 {
         let spacing = self.detail.spacing();

@@ -3,12 +3,16 @@
 use num_traits::ToPrimitive;
 
 use super::camera::Camera;
+use super::lattice::Lattice;
 use crate::error::Result;
 use crate::geometry::{Grid, Rectangle, size_of_rectangle};
 use crate::world::World;
 
 /// Where the camera chooses for itself, it makes no cell larger than this.
 pub(crate) const FOLLOWED_SCALE: f64 = 16.0;
+
+/// A side that is a whole number of pixels but for this gets no more.
+const ROUNDING: f64 = 1e-6;
 
 const USUAL_SIDE: f64 = 1024.0;
 const USUAL_PIXELS: (u64, u64) = (1024, 768);
@@ -22,7 +26,7 @@ pub(crate) enum Region {
 
 impl Region {
     /// A size that it fills, with whole pixels a cell if it can.
-    pub fn usual_pixels(&self, grid: Grid) -> (u64, u64) {
+    pub fn usual_pixels(&self, grid: Grid, lattice: Lattice) -> (u64, u64) {
         let cells = match self {
             Self::Cells(cells) => {
                 size_of_rectangle(cells).map(|side| side.to_f64().unwrap_or(f64::MAX))
@@ -30,13 +34,14 @@ impl Region {
             Self::All if grid.is_finite() => grid.sides().map(f64::from),
             Self::All => return USUAL_PIXELS,
         };
+        let cells = lattice.extent(cells);
         let scale = (USUAL_SIDE / cells[0].max(cells[1])).min(FOLLOWED_SCALE);
         let scale = if scale > 1.0 { scale.floor() } else { scale };
-        cells.map(|side| (side * scale).round().max(1.0) as u64).into()
+        cells.map(|side| (side * scale - ROUNDING).ceil().max(1.0) as u64).into()
     }
 
-    pub fn camera(&self, world: &World, pixels: [u32; 2]) -> Result<Camera> {
-        let mut camera = Camera::new(world.grid(), pixels);
+    pub fn camera(&self, world: &World, lattice: Lattice, pixels: [u32; 2]) -> Result<Camera> {
+        let mut camera = Camera::new(world.grid(), lattice, pixels);
         match self {
             Self::Cells(cells) => camera.show(cells),
             Self::All if world.grid().is_finite() => {}

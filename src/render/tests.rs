@@ -5,13 +5,12 @@ use std::sync::LazyLock;
 use super::*;
 use crate::engine::EngineKind;
 use crate::engine::gpu::layout::TileSize;
-use crate::engine::gpu::transfer::rows_of;
 use crate::geometry::{Topology, clamped};
 use crate::pattern::Pattern;
-use crate::rule::colour::Colour;
+use lattice::Lattice;
+use theme::Theme;
 
 const VIEWPORT: [u32; 2] = [320, 200];
-const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| Gpu::open_headless(None).unwrap());
 
@@ -19,12 +18,11 @@ const ALIVE: Colour = Theme::DEFAULT.alive;
 const DEAD: Colour = Theme::DEFAULT.dead;
 const OUTSIDE: Colour = Theme::DEFAULT.outside;
 
-struct Picture(Vec<[u8; 4]>);
+struct Picture(Vec<Colour>);
 
 impl Picture {
     fn at(&self, x: u32, y: u32) -> Colour {
-        let [red, green, blue, _] = self.0[(y * VIEWPORT[0] + x) as usize];
-        [red, green, blue]
+        self.0[(y * VIEWPORT[0] + x) as usize]
     }
 
     /// From 0 for a dead pixel to 1 for a live one.
@@ -52,22 +50,14 @@ fn builder(width: u64, height: u64, engine: EngineKind) -> crate::WorldBuilder {
 }
 
 fn camera(world: &World, centre: [f64; 2], scale: f64) -> Camera {
-    let mut camera = Camera::new(world.grid(), VIEWPORT);
+    let mut camera = Camera::new(world.grid(), Lattice::Square, VIEWPORT);
     camera.look_at(centre, scale);
     assert_eq!(camera.scale(), scale);
     camera
 }
 
-fn draw(renderer: &Renderer, camera: &Camera, grid_lines: bool) -> Picture {
-    let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
-    let target = GPU.texture("picture", VIEWPORT, FORMAT, usage);
-    let pixels = GPU.download(u64::from(4 * VIEWPORT[0] * VIEWPORT[1]), |encoder, buffer| {
-        let view = target.create_view(&Default::default());
-        renderer.draw(&mut begin_pass(encoder, "picture", &view, None), camera, grid_lines);
-        let to = wgpu::TexelCopyBufferInfo { buffer, layout: rows_of(4 * VIEWPORT[0]) };
-        encoder.copy_texture_to_buffer(target.as_image_copy(), to, target.size());
-    });
-    Picture(pixels.unwrap())
+fn renderer(rule: &Rule) -> Renderer {
+    Renderer::new(&GPU, rule, Looks::DEFAULT)
 }
 
 fn photograph(
@@ -76,17 +66,15 @@ fn photograph(
     camera: &Camera,
     grid_lines: bool,
 ) -> Picture {
-    renderer.begin_map(camera, world).unwrap();
-    while renderer.is_busy() {
-        renderer.continue_map(world).unwrap();
-    }
+    renderer.looks.grid_lines = grid_lines;
+    renderer.make_map(camera, world).unwrap();
     assert!(renderer.covers(camera));
-    draw(renderer, camera, grid_lines)
+    Picture(renderer.photograph(camera).unwrap())
 }
 
 #[test]
 fn each_pixel_shows_the_cell_that_the_pointer_finds_there() {
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
+    let mut renderer = renderer(&Rule::default());
     for engine in [EngineKind::Gpu, EngineKind::Cpu] {
         for topology in [Topology::Torus, Topology::Bounded] {
             let mut builder = builder(401, 83, engine).topology(topology);
@@ -127,12 +115,7 @@ fn a_cell_too_far_out_for_f32_is_drawn_in_its_place() {
         builder(70_000_003, 1, EngineKind::Gpu).topology(Topology::Bounded).build().unwrap();
     world.set_cell(34_000_001, 0, true).unwrap();
     let camera = camera(&world, [69_000_002.0, 0.0], 16.0);
-    let picture = photograph(
-        &mut Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT),
-        &world,
-        &camera,
-        false,
-    );
+    let picture = photograph(&mut renderer(&Rule::default()), &world, &camera, false);
     let lit: Vec<(u32, u32)> = pixels().filter(|&(x, y)| picture.at(x, y) == ALIVE).collect();
     assert_eq!((lit.len(), lit[0]), (256, (160, 100)));
 }
@@ -140,7 +123,7 @@ fn a_cell_too_far_out_for_f32_is_drawn_in_its_place() {
 #[test]
 fn grid_lines_appear_only_close_up() {
     let world = builder(1000, 1000, EngineKind::Gpu).build().unwrap();
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
+    let mut renderer = renderer(&Rule::default());
     let close = photograph(&mut renderer, &world, &camera(&world, [500.0, 500.0], 10.0), true);
     assert!(pixels().all(|(x, y)| (close.at(x, y) != DEAD) == (x % 10 == 0 || y % 10 == 0)));
     let far = photograph(&mut renderer, &world, &camera(&world, [500.0, 500.0], 3.0), true);
@@ -149,7 +132,7 @@ fn grid_lines_appear_only_close_up() {
 
 #[test]
 fn stripes_finer_than_a_pixel_show_no_moire() {
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
+    let mut renderer = renderer(&Rule::default());
     for period in [2, 3, 5, 9] {
         let row = format!("o{}b", period - 1).repeat(2070 / period);
         let stripes: Pattern = format!("{row}$").repeat(2070).parse().unwrap();
@@ -172,10 +155,8 @@ fn stripes_finer_than_a_pixel_show_no_moire() {
 #[test]
 fn brightness_grows_with_density() {
     let mut world = builder(4096, 4096, EngineKind::Gpu).build().unwrap();
-    let (mut renderer, camera) = (
-        Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT),
-        camera(&world, [2048.0, 2048.0], 0.04),
-    );
+    let (mut renderer, camera) =
+        (renderer(&Rule::default()), camera(&world, [2048.0, 2048.0], 0.04));
     let ranges = [0.0, 0.03, 0.3, 0.7, 1.0].map(|density| {
         world.fill_soup(density, 1).unwrap();
         photograph(&mut renderer, &world, &camera, true).range(40)
@@ -186,11 +167,16 @@ fn brightness_grows_with_density() {
 
 #[test]
 fn a_lone_glider_stays_visible_with_the_whole_world_in_view() {
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
+    let mut renderer = renderer(&Rule::default());
     for (engine, offset) in [(EngineKind::Gpu, 0), (EngineKind::Gpu, 31), (EngineKind::Cpu, 17)] {
         let mut world = builder(16_384, 16_384, engine).build().unwrap();
         world.place(&Pattern::named("glider").unwrap(), offset, offset).unwrap();
-        let picture = photograph(&mut renderer, &world, &Camera::new(world.grid(), VIEWPORT), true);
+        let picture = photograph(
+            &mut renderer,
+            &world,
+            &Camera::new(world.grid(), Lattice::Square, VIEWPORT),
+            true,
+        );
         assert!(picture.range(3).1 > 0.4, "{engine}: {:?}", picture.range(3));
         assert_eq!(picture.at(150, 100), DEAD);
     }
@@ -198,7 +184,7 @@ fn a_lone_glider_stays_visible_with_the_whole_world_in_view() {
 
 #[test]
 fn tiles_and_engines_give_the_same_densities_across_the_seam() {
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
+    let mut renderer = renderer(&Rule::default());
     let mut tiled = builder(17_001, 1003, EngineKind::Gpu);
     tiled.gpu_options.tile_size = Some(TileSize { columns: 3968, rows: 203 });
     let worlds = [builder(17_001, 1003, EngineKind::Cpu), tiled].map(|builder| {
@@ -222,7 +208,7 @@ fn tiles_and_engines_give_the_same_densities_across_the_seam() {
 fn a_tree_and_a_grid_give_the_same_picture_at_any_zoom() {
     for (rule, suffix) in [("Life", "T16384,8192"), ("Life", "T0,0"), ("Immigration", "T0,0")] {
         let rule: Rule = rule.parse().unwrap();
-        let mut renderer = Renderer::new(&GPU, FORMAT, &rule, Theme::DEFAULT);
+        let mut renderer = renderer(&rule);
         let mut soup = builder(700, 500, EngineKind::Cpu).rule(rule.clone()).build().unwrap();
         soup.fill_soup(0.2, 5).unwrap();
         let soup = soup.to_pattern().unwrap();
@@ -236,7 +222,7 @@ fn a_tree_and_a_grid_give_the_same_picture_at_any_zoom() {
             world
         });
         for scale in [5.0, 1.0, 0.3, 0.06, 0.03] {
-            let mut camera = Camera::new(worlds[0].grid(), VIEWPORT);
+            let mut camera = Camera::new(worlds[0].grid(), Lattice::Square, VIEWPORT);
             camera.look_at_middle(scale);
             let [grid, tree] =
                 worlds.each_ref().map(|world| photograph(&mut renderer, world, &camera, true));
@@ -253,12 +239,12 @@ fn a_tree_and_a_grid_give_the_same_picture_at_any_zoom() {
 
 #[test]
 fn a_far_glider_shows_close_up_and_from_any_distance() {
-    let mut renderer = Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT);
+    let mut renderer = renderer(&Rule::default());
     let far = format!("#CXRLE Pos={0},-{0}\nx = 3, y = 3\nbo$2bo$3o!", "7".repeat(200));
     for engine in [EngineKind::HashLife, EngineKind::Gpu] {
         let builder = builder(1, 1, engine).topology(Topology::Infinite);
         let world = builder.pattern(&far.parse().unwrap()).build().unwrap();
-        let mut camera = Camera::new(world.grid(), VIEWPORT);
+        let mut camera = Camera::new(world.grid(), Lattice::Square, VIEWPORT);
         for level in [-3, 0, 3, 8, 20, 100, 700, 1000] {
             camera.fit(&world.bounds().unwrap().unwrap(), f64::from(-level).exp2());
             let picture = photograph(&mut renderer, &world, &camera, false);
@@ -275,18 +261,17 @@ fn a_far_glider_shows_close_up_and_from_any_distance() {
 fn a_map_that_covers_the_camera_draws_what_a_new_one_would() {
     let mut world = builder(3001, 2003, EngineKind::Gpu).build().unwrap();
     world.fill_soup(0.1, 9).unwrap();
-    let (mut kept, mut fresh) = (
-        Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT),
-        Renderer::new(&GPU, FORMAT, &Rule::default(), Theme::DEFAULT),
-    );
+    let (mut kept, mut fresh) = (renderer(&Rule::default()), renderer(&Rule::default()));
     for scale in [2.0, 0.3] {
         let (mut camera, mut reused) =
             (camera(&world, [3001.0 - 190.0 / scale, 130.0 / scale], scale), 0);
         for _ in 0..40 {
             camera.drag([-11.0, 7.0]);
             if kept.covers(&camera) {
-                let (old, new) =
-                    (draw(&kept, &camera, true), photograph(&mut fresh, &world, &camera, true));
+                let (old, new) = (
+                    Picture(kept.photograph(&camera).unwrap()),
+                    photograph(&mut fresh, &world, &camera, true),
+                );
                 assert!(pixels().all(|(x, y)| old.at(x, y)[1].abs_diff(new.at(x, y)[1]) <= 1));
                 reused += 1;
             } else {
@@ -306,7 +291,7 @@ fn states_show_in_their_own_colours_near_and_far() {
             let [_, own @ ..] = state.to_be_bytes();
             palette::of(&rule, Theme::DEFAULT).get(state as usize).copied().unwrap_or(own)
         });
-        let mut renderer = Renderer::new(&GPU, FORMAT, &rule, Theme::DEFAULT);
+        let mut renderer = renderer(&rule);
         let mut halves = crate::pattern::shape::Shape::default();
         for row in 0..SIDE {
             halves.push_solid(row, 0..SIDE / 2, states[0]);
@@ -327,5 +312,65 @@ fn states_show_in_their_own_colours_near_and_far() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn a_hexagon_touches_its_six_neighbours_and_is_where_the_pointer_finds_it() {
+    let rule: Rule = "B2/S34H".parse().unwrap();
+    let mut world = builder(31, 17, EngineKind::Cpu).rule(rule.clone()).build().unwrap();
+    world.fill_soup(0.5, 2).unwrap();
+    let mut camera = Camera::new(world.grid(), Looks::DEFAULT.lattice(&rule), VIEWPORT);
+    camera.look_at([1.3, 2.6], 20.0);
+    let cell_at = |x: u32, y: u32| camera.position_at([x.into(), y.into()]).map(|at| clamped(&at));
+    let shaded = photograph(&mut renderer(&rule), &world, &camera, false);
+    let plain = Picture(plain::Sketcher::new(&rule, Theme::DEFAULT).draw(&world, &camera).unwrap());
+    let mut touching = std::collections::BTreeSet::new();
+    for (x, y) in pixels().filter(|&(x, y)| x > 0 && y > 0) {
+        let (cell @ [column, row], around) =
+            (cell_at(x, y), [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)]);
+        let around = around.map(|(x, y)| cell_at(x, y));
+        touching.extend(around.map(|other| [other[0] - column, other[1] - row]));
+        let is_alive = world.cell(column, row).unwrap();
+        assert_eq!(plain.at(x, y), if is_alive { ALIVE } else { DEAD });
+        assert!(around != [cell; 4] || (shaded.brightness(x, y) > 0.5) == is_alive, "{x},{y}");
+    }
+    assert!(touching.into_iter().eq([[-1, -1], [-1, 0], [0, -1], [0, 0], [0, 1], [1, 0], [1, 1]]));
+}
+
+#[test]
+fn age_trails_and_heat_show_the_past_of_each_cell_while_the_view_moves() {
+    let [hot, _, cold] = Theme::DEFAULT.ramp;
+    let is_near = |a: Colour, b: Colour| (0..3).all(|channel| a[channel].abs_diff(b[channel]) <= 2);
+    for engine in [EngineKind::Gpu, EngineKind::HashLife] {
+        // Of a block; a blinker's end that lives, the one that has just died, and its middle; a lone
+        // cell that died long ago, and one that died 16 generations ago.
+        let colours = |colouring: looks::Colouring| {
+            let mut world = builder(256, 256, engine).build().unwrap();
+            world.place(&Pattern::named("block").unwrap(), -6, 0).unwrap();
+            world.place(&Pattern::named("blinker").unwrap(), 0, 0).unwrap();
+            world.set_cell(5, 0, true).unwrap();
+            let mut renderer =
+                Renderer::new(&GPU, world.rule(), Looks { colouring, ..Looks::DEFAULT });
+            let mut camera = camera(&world, [118.0, 128.0], 8.0);
+            for generation in 0..160 {
+                world.set_cell(8, 0, generation == 144).unwrap();
+                renderer.make_map(&camera, &world).unwrap();
+                world.advance(1).unwrap();
+                camera.drag([-0.5, 0.0]);
+            }
+            let picture = photograph(&mut renderer, &world, &camera, false);
+            [[-6, 0], [0, 0], [1, 1], [1, 0], [5, 0], [8, 0]]
+                .map(|[x, y]: [i32; 2]| picture.at((164 + 8 * x) as u32, (104 + 8 * y) as u32))
+        };
+        assert_eq!(colours(looks::Colouring::Age), [cold, hot, DEAD, cold, DEAD, DEAD], "{engine}");
+        let [block, end, dead_end, middle, long_dead, dead] = colours(looks::Colouring::Trails);
+        assert_eq!([block, end, middle], [ALIVE; 3]);
+        assert!(dead_end[0] > dead[0] + 20 && dead[0] > DEAD[0] + 20 && is_near(long_dead, DEAD));
+        let [block, end, dead_end, middle, long_dead, _] = colours(looks::Colouring::Heat);
+        assert_eq!([end, dead_end], [hot; 2]);
+        assert!(
+            block == middle && block[2] > block[0] && block != DEAD && is_near(long_dead, DEAD)
+        );
     }
 }

@@ -1,12 +1,15 @@
 //! Draws a map on the screen, with `shaders/view.wgsl`.
 
-use wgpu::{BindingResource, BindingType};
+use rustc_hash::FxHashMap;
+use wgpu::{BindingResource, BindingType, TextureFormat};
 
 use super::camera::Camera;
 use super::colours::{Colours, rgba};
-use super::frame::{Beyond, Sight};
-use super::plan::{Detail, Plan};
-use super::{Map, screen_pipeline};
+use super::frame::Beyond;
+use super::lattice::Lattice;
+use super::map::Map;
+use super::passes::{begin_pass, screen_pipeline, texture_binding};
+use super::plan::Detail;
 use crate::engine::gpu::device::{Gpu, UNIFORM, layout};
 use crate::engine::gpu::shader::Shader;
 
@@ -37,12 +40,13 @@ struct ViewUniform {
     gain: f32,
     grid_opacity: f32,
     edge_opacity: f32,
-    padding: [f32; 2],
+    row_step: [f32; 2],
     colours: [[f32; 4]; 4],
 }
 
 impl ViewUniform {
-    fn new(plan: &Plan, sight: &Sight, grid_lines: bool, colours: [[f32; 4]; 4]) -> Self {
+    fn new(map: &Map, camera: &Camera, grid_lines: bool, colours: &Colours) -> Self {
+        let (plan, sight) = (&map.plan, map.frame.sight(camera));
         let (scale, spacing) = (sight.scale, f64::from(plan.detail.spacing()));
         let wraps = sight.beyond == [Beyond::Repeats; 2];
         let mut view = Self::default();
@@ -90,38 +94,39 @@ impl ViewUniform {
             gain: plan.gain(),
             grid_opacity: if grid_lines { grid_opacity.clamp(0.0, 1.0) as f32 } else { 0.0 },
             edge_opacity: marks_seam.into(),
-            colours,
+            row_step: camera.lattice().row_step().map(|step| step as f32),
+            colours: [
+                colours.of_state(1),
+                colours.of_state(0),
+                colours.theme.outside,
+                colours.theme.line,
+            ]
+            .map(rgba),
             ..view
         }
     }
 }
 
+/// What is drawn: a map, or the colours that were painted for it.
+pub(super) struct Scene<'a> {
+    pub map: &'a Map,
+    pub painted: Option<&'a wgpu::TextureView>,
+    pub colours: &'a Colours,
+    pub grid_lines: bool,
+}
+
 pub(super) struct ViewPass {
-    cells: wgpu::RenderPipeline,
-    density: wgpu::RenderPipeline,
+    /// Made when first needed: by entry point, whether colours are mixed, and the target's format.
+    pipelines: FxHashMap<(&'static str, bool, TextureFormat), wgpu::RenderPipeline>,
     layout: wgpu::BindGroupLayout,
     uniform: wgpu::Buffer,
     sampler: wgpu::Sampler,
-    colours: [[f32; 4]; 4],
 }
 
 impl ViewPass {
-    pub fn new(gpu: &Gpu, target_format: wgpu::TextureFormat, colours: &Colours) -> Self {
-        let module = Shader::default()
-            .flag("MIXED", colours.are_mixed())
-            .file(include_str!("../../shaders/screen.wgsl"))
-            .file(include_str!("../../shaders/view.wgsl"))
-            .module(gpu, "view");
-        let map = BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: true },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
+    pub fn new(gpu: &Gpu) -> Self {
+        let map = texture_binding(wgpu::TextureSampleType::Float { filterable: true });
         let bindings = [UNIFORM, map, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
-        let layout = layout(&gpu.device, "view", wgpu::ShaderStages::FRAGMENT, &bindings);
-        let [cells, density] = ["cells", "density"].map(|entry_point| {
-            screen_pipeline(gpu, &module, entry_point, &[&layout], target_format.into())
-        });
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             label: Some("map"),
             mag_filter: wgpu::FilterMode::Linear,
@@ -129,42 +134,59 @@ impl ViewPass {
             ..Default::default()
         });
         Self {
-            cells,
-            density,
-            layout,
+            pipelines: FxHashMap::default(),
+            layout: layout(&gpu.device, "view", wgpu::ShaderStages::FRAGMENT, &bindings),
             uniform: gpu.uniform("view", &ViewUniform::default()),
             sampler,
-            colours: [
-                colours.rgba(1),
-                colours.rgba(0),
-                rgba(colours.theme.outside),
-                rgba(colours.theme.line),
-            ],
         }
     }
 
-    pub fn draw(
-        &self,
-        gpu: &Gpu,
-        pass: &mut wgpu::RenderPass,
-        map: &Map,
-        camera: &Camera,
-        grid_lines: bool,
-    ) {
-        let uniform =
-            ViewUniform::new(&map.plan, &map.frame.sight(camera), grid_lines, self.colours);
+    pub fn draw(&mut self, gpu: &Gpu, pass: &mut Pass, scene: &Scene, camera: &Camera) {
+        let Scene { map, painted, colours, grid_lines } = *scene;
+        let uniform = ViewUniform::new(map, camera, grid_lines, colours);
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
+        let entry_point = match (map.plan.detail, camera.lattice()) {
+            (Detail::Cells, Lattice::Square) => "cells",
+            (Detail::Cells, Lattice::Hexagonal) => "hexagons",
+            (Detail::Density { .. }, _) => "density",
+        };
+        let (is_mixed, format) = (colours.are_mixed() || painted.is_some(), pass.format);
+        let pipeline = self.pipelines.entry((entry_point, is_mixed, format)).or_insert_with(|| {
+            let module = Shader::default()
+                .flag("MIXED", is_mixed)
+                .file(include_str!("../../shaders/screen.wgsl"))
+                .file(include_str!("../../shaders/view.wgsl"))
+                .module(gpu, "view");
+            screen_pipeline(gpu, &module, entry_point, &[&self.layout], &[Some(format.into())])
+        });
         let resources = [
             self.uniform.as_entire_binding(),
-            BindingResource::TextureView(&map.view),
+            BindingResource::TextureView(painted.unwrap_or(&map.view)),
             BindingResource::Sampler(&self.sampler),
         ];
-        pass.set_pipeline(if map.plan.detail == Detail::Cells {
-            &self.cells
-        } else {
-            &self.density
-        });
-        pass.set_bind_group(0, &gpu.bind("view", &self.layout, &resources), &[]);
-        pass.draw(0..3, 0..1);
+        let [width, height] = camera.pixels();
+        pass.inner.set_scissor_rect(0, 0, width.min(pass.size[0]), height.min(pass.size[1]));
+        pass.inner.set_pipeline(pipeline);
+        pass.inner.set_bind_group(0, &gpu.bind("view", &self.layout, &resources), &[]);
+        pass.inner.draw(0..3, 0..1);
+    }
+}
+
+/// A render pass onto a texture that starts black.
+pub(crate) struct Pass {
+    pub inner: wgpu::RenderPass<'static>,
+    format: TextureFormat,
+    pub size: [u32; 2],
+}
+
+impl Pass {
+    pub fn onto(target: &wgpu::Texture, encoder: &mut wgpu::CommandEncoder) -> Self {
+        let view = target.create_view(&Default::default());
+        Self {
+            inner: begin_pass(encoder, "view", &[&view], Some(wgpu::Color::BLACK))
+                .forget_lifetime(),
+            format: target.format(),
+            size: [target.width(), target.height()],
+        }
     }
 }

@@ -27,3 +27,13 @@ pub(crate) fn hue(index: u32) -> Colour {
         _ => [255, 0, !rising],
     }
 }
+
+/// The live cell of Rainbow Life that has this hue.
+pub(crate) fn rainbow_state(index: u32) -> u32 {
+    state_of(hue(index))
+}
+
+/// The live cell of Rainbow Life that has this colour.
+pub(crate) fn state_of([red, green, blue]: Colour) -> u32 {
+    super::RAINBOW_ALIVE | u32::from_be_bytes([0, red, green, blue])
+}

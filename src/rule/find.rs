@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::table::TableRule;
-use super::{Family, Rule, names, parse};
+use super::{Family, Rule, names, parse, suffix};
 use crate::error::{Error, Result};
+use crate::geometry::Grid;
 
 pub(crate) const MAX_FILE_BYTES: u64 = 1 << 28;
 const MAX_TEXT_BYTES: usize = 1 << 16;
@@ -43,13 +44,8 @@ impl Rule {
     }
 }
 
-/// The folders in which an installed Golly keeps rules, the user's own first.
 pub(crate) fn golly_folders() -> Vec<PathBuf> {
-    let home = dirs::home_dir().map(|home| home.join(".golly"));
-    let data = dirs::data_dir().map(|data| data.join("Golly"));
-    let shared = ["/usr/local/share/golly", "/usr/share/golly"].map(PathBuf::from);
-    let folders = home.into_iter().chain(data).chain(shared).map(|folder| folder.join("Rules"));
-    folders.filter_map(|folder| folder.canonicalize().ok()).collect()
+    crate::folders::of_golly("Rules")
 }
 
 /// The names and paths of the `.rule` files in a folder, in order.
@@ -62,6 +58,20 @@ pub(crate) fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
         .collect();
     files.sort();
     files
+}
+
+/// What a user has typed: a rule or the path of a `.rule` file, with or without a grid suffix.
+pub(crate) fn with_grid(text: &str, folders: &[PathBuf]) -> Result<(Rule, Option<Grid>)> {
+    if names_a_file(text) {
+        return Ok((Rule::open(text)?, None));
+    }
+    let name = suffix::strip(text);
+    let rule = if names_a_file(name) { Rule::open(name)? } else { find(name, folders)? };
+    Ok((rule, suffix::grid(text)?))
+}
+
+pub(crate) fn names_a_file(text: &str) -> bool {
+    text.to_ascii_lowercase().ends_with(".rule")
 }
 
 /// A user's file wins over what is built in, and that over Golly's file, which would run slower.

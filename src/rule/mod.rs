@@ -14,9 +14,9 @@ pub(crate) mod two_state;
 use std::fmt;
 use std::sync::Arc;
 
-use ranged::{Cyclic, Ranged};
+use ranged::{Cyclic, Outline, Ranged};
 use table::TableRule;
-use two_state::TwoState;
+use two_state::{Neighbourhood, TwoState};
 
 /// A live cell of Rainbow Life has this bit, and its colour as 0xRRGGBB below it.
 pub(crate) const RAINBOW_ALIVE: u32 = 1 << 24;
@@ -93,6 +93,15 @@ impl Rule {
         if self.is_rainbow() { state == 0 || state >> 24 == 1 } else { state < self.states() }
     }
 
+    /// The states to offer for drawing: all, or for Rainbow Life twelve hues.
+    pub(crate) fn drawing_states(&self) -> impl Iterator<Item = u32> + use<> {
+        let is_rainbow = self.is_rainbow();
+        (0..if is_rainbow { 13 } else { self.states() }).map(move |index| match index {
+            1.. if is_rainbow => colour::rainbow_state((index - 1) * colour::HUES / 12),
+            state => state,
+        })
+    }
+
     /// The binary digits of a state.
     pub(crate) fn planes(&self) -> usize {
         (self.states() - 1).ilog2() as usize + 1
@@ -128,6 +137,22 @@ impl Rule {
             }
             Family::Table(_) => false,
             _ => true,
+        }
+    }
+
+    /// Whether its neighbours are those of a hexagon, with north-east and south-west left out.
+    pub(crate) fn is_hexagonal(&self) -> bool {
+        match self.family() {
+            Family::TwoState(rule) | Family::Generations(rule, _) | Family::History(rule) => {
+                rule.neighbourhood == Neighbourhood::Hexagonal
+            }
+            Family::Ranged(Ranged { footprint, .. }) | Family::Cyclic(Cyclic { footprint, .. }) => {
+                matches!(footprint.outline, Outline::Hexagon | Outline::Asterisk)
+            }
+            Family::Table(rule) => {
+                rule.transitions.as_ref().is_some_and(|table| table.offsets.len() == 7)
+            }
+            _ => false,
         }
     }
 

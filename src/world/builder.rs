@@ -46,6 +46,8 @@ pub struct WorldBuilder {
     pub(crate) memory_bytes: Option<u64>,
     /// A device that is open already, such as the window's.
     pub(crate) gpu: Option<Arc<Gpu>>,
+    /// Whether `auto` has tried to open an adapter.
+    pub(crate) has_looked: bool,
     /// Whether someone waits for each time slice to end.
     pub(crate) is_watched: bool,
     pub(crate) gpu_options: GpuOptions,

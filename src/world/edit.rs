@@ -1,26 +1,17 @@
 //! Changes cells. Only the part of the grid that a change touches is read and written.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
-
-use num_bigint::BigInt;
-use num_integer::Integer;
 
 use super::World;
 use super::placement::{Placement, UnderRule};
-use super::setup::Start;
 use crate::error::{Error, Result};
-use crate::geometry::{Area, Grid, MAX_COORDINATE, Point, clamped, point};
+use crate::geometry::{Grid, MAX_COORDINATE, Point, point};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::body::Body;
 use crate::pattern::soup::Soup;
 use crate::pattern::symmetry::Symmetry;
 use crate::pattern::{Pattern, soup_states};
 use crate::rule::RAINBOW_ALIVE;
-
-/// Single cells are changed a block of this side at a time.
-const BLOCK_CELLS: u32 = 1024;
 
 impl World {
     /// Brings a pattern's live cells to life, with its top-left cell at (`x`, `y`).
@@ -34,7 +25,9 @@ impl World {
                 "the position {x},{y} is more than 10^18 from 0,0"
             )));
         }
-        self.stamp(&Placement::new(Arc::clone(&pattern.body), point(x, y)))
+        let placement = Placement::new(Arc::clone(&pattern.body), point(x, y));
+        placement.check_states(&self.rule, "the pattern")?;
+        self.stamp(&placement)
     }
 
     /// Replaces all cells with random ones, of which the share `density` is alive.
@@ -48,12 +41,12 @@ impl World {
     }
 
     /// Where a soup lies.
-    fn soup_patch(&self) -> Grid {
+    pub(crate) fn soup_patch(&self) -> Grid {
         self.grid.cut_to(self.soup_size)
     }
 
     /// The world holds a soup and nothing else.
-    fn make_symmetric(&mut self, symmetry: Symmetry) -> Result<()> {
+    pub(super) fn make_symmetric(&mut self, symmetry: Symmetry) -> Result<()> {
         if symmetry.is_none() {
             return Ok(());
         }
@@ -69,7 +62,7 @@ impl World {
         })
     }
 
-    fn fill(&mut self, soup: Soup) -> Result<()> {
+    pub(super) fn fill(&mut self, soup: Soup) -> Result<()> {
         let patch = self.soup_patch();
         let is_filled = self.cells.fill(soup, patch)?;
         let (rule, is_varied) = (&self.rule, soup_states::are_varied(&self.rule));
@@ -79,23 +72,10 @@ impl World {
         for band in patch.area().bands(rule.planes()) {
             let (left, top) = (patch.left(), patch.top() + i64::from(band.rows.start));
             self.cells.change(&point(left, top), band.size(), |cells, _| {
-                if !is_filled {
-                    let mut words = vec![0; cells.row_words()];
-                    for row in 0..cells.height() {
-                        soup.fill_row(left, top + i64::from(row), &mut words);
-                        cells.copy_in(0, row, 0, &words);
-                    }
-                }
-                if is_varied {
-                    *cells = cells.recoloured(rule.planes(), |column, row| {
-                        soup_states::state_at(
-                            soup,
-                            rule,
-                            left + i64::from(column),
-                            top + i64::from(row),
-                        )
-                    });
-                }
+                *cells = match is_filled {
+                    true => soup_states::varied(soup, rule, [left, top], cells),
+                    false => soup_states::block(soup, rule, [left, top], band.size()),
+                };
             })?;
         }
         Ok(())
@@ -146,61 +126,14 @@ impl World {
         if !self.rule.has_state(state) {
             return Err(Error::Invalid(format!("{} has no state {state}", self.rule)));
         }
-        if self.grid.locate(&point(x, y)).is_none() {
+        let Some(position) = self.grid.locate(&point(x, y)) else {
             return Err(Error::Invalid(format!("{x},{y} lies outside the {}", self.grid)));
-        }
-        self.set_cells([point(x, y)], state)
+        };
+        self.cells.change(&position, [1, 1], |cells, left| cells.set(left, 0, state))
     }
 
-    /// Positions outside the grid are passed over.
-    pub(crate) fn set_cells(
-        &mut self,
-        positions: impl IntoIterator<Item = Point>,
-        state: u32,
-    ) -> Result<()> {
-        let mut blocks: BTreeMap<Point, Vec<(u32, u32)>> = BTreeMap::new();
-        for position in positions.into_iter().filter_map(|position| self.grid.locate(&position)) {
-            let [column, row] =
-                position.each_ref().map(|at| clamped(&at.mod_floor(&BLOCK_CELLS.into())) as u32);
-            let [x, y] = position;
-            blocks.entry([x - column, y - row]).or_default().push((column, row));
-        }
-        for (block, cells) in &blocks {
-            let areas = cells.iter().map(|&(x, y)| Area { columns: x..x + 1, rows: y..y + 1 });
-            let Some(area) = areas.reduce(|a, b| a.union(&b)) else { continue };
-            self.cells.change(&area.corner_from(block), area.size(), |bitmap, left| {
-                for &(column, row) in cells {
-                    bitmap.set(left + column - area.columns.start, row - area.rows.start, state);
-                }
-            })?;
-        }
-        Ok(())
-    }
-
-    /// Adds the start's cells to a world that is empty.
-    pub(super) fn load(&mut self, start: &Start) -> Result<()> {
-        self.generation = start.generation.clone();
-        if let Some(soup) = start.soup {
-            start.symmetry.check(self.soup_patch().sides(), self.rule.planes())?;
-            self.fill(soup)?;
-            self.make_symmetric(start.symmetry)?;
-        }
-        start.placements.iter().try_for_each(|placement| self.stamp(placement))?;
-        self.cells.settle_in()
-    }
-
-    /// Goes back to a start that has this world's grid and rule.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn restart(&mut self, start: &Start) -> Result<()> {
-        if start.soup.is_none() {
-            self.clear()?;
-        }
-        self.load(start)
-    }
-
-    fn stamp(&mut self, placement: &Placement) -> Result<()> {
+    pub(super) fn stamp(&mut self, placement: &Placement) -> Result<()> {
         placement.check_fit(self.grid, "the pattern")?;
-        placement.check_states(&self.rule, "the pattern")?;
         let Some(part) = placement.part.clone() else {
             return Ok(());
         };
@@ -215,38 +148,19 @@ impl World {
             let recolour = |cells: Bitmap| placement.in_states_of(rule, cells);
             return cells.tree_to_edit()?.graft(&cropped.tree, &by, &recolour);
         }
-        let Some([left, top]) = grid.locate(&part.corner_from(&placement.corner)) else {
-            return Ok(());
-        };
-        for (rows, y) in split_at_seam(&part.rows, &top, grid.height) {
-            for (columns, x) in split_at_seam(&part.columns, &left, grid.width) {
-                let (whole, origin) = (Area { columns, rows: rows.clone() }, [x, y.clone()]);
-                if goes_in_a_tree {
-                    cells.tree_to_edit()?.overlay(&UnderRule(placement, rule), &whole, &origin)?;
-                    continue;
-                }
-                for area in whole.bands(rule.planes()).filter(|band| placement.body.touches(band)) {
-                    cells.change(&area.corner_from(&origin), area.size(), |bitmap, left| {
-                        bitmap.overlay(&placement.painted(rule, &area, left, bitmap.width()));
-                    })?;
-                }
+        for (piece, [x, y]) in grid.parts(&part.corner_from(&placement.corner), part.size()) {
+            let whole = piece.inside(&part);
+            let origin = [x - whole.columns.start, y - whole.rows.start];
+            if goes_in_a_tree {
+                cells.tree_to_edit()?.overlay(&UnderRule(placement, rule), &whole, &origin)?;
+                continue;
+            }
+            for area in whole.bands(rule.planes()).filter(|band| placement.body.touches(band)) {
+                cells.change(&area.corner_from(&origin), area.size(), |bitmap, left| {
+                    bitmap.overlay(&placement.painted(rule, &area, left, bitmap.width()));
+                })?;
             }
         }
         Ok(())
     }
-}
-
-/// The parts of `cells` before and after the seam if they start at position `first`, each with the
-/// position that column or row 0 would then have.
-fn split_at_seam(
-    cells: &Range<u32>,
-    first: &BigInt,
-    side: u32,
-) -> impl Iterator<Item = (Range<u32>, BigInt)> + use<> {
-    let room =
-        if side == 0 { cells.len() as i64 } else { i64::from(side - side / 2) - clamped(first) };
-    let (seam, origin) = (cells.end.min(cells.start + room as u32), first - cells.start);
-    [(cells.start..seam, origin.clone()), (seam..cells.end, origin - side)]
-        .into_iter()
-        .filter(|(part, _)| !part.is_empty())
 }

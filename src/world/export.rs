@@ -107,7 +107,7 @@ impl World {
     }
 }
 
-fn listed_bands<'a>(
+pub(super) fn listed_bands<'a>(
     tree: &'a Quadtree,
     corner: &Point,
     size: [u32; 2],

@@ -1,12 +1,16 @@
 //! [`World`], the library's front door: an engine, a rule and a generation count.
 
+pub(crate) mod brush;
 mod builder;
 pub(crate) mod cells;
 pub(crate) mod dense;
 mod edit;
 mod export;
+pub(crate) mod history;
 mod pilot;
 pub(crate) mod placement;
+mod region;
+mod restart;
 pub(crate) mod setup;
 pub(crate) mod source;
 mod workshop;
@@ -237,8 +241,11 @@ impl World {
     /// # Ok::<(), toruslife::Error>(())
     /// ```
     pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        let builder = self.cells.options().clone().on(self.grid).rule(rule);
-        *self = Self { soup_size: self.soup_size, ..builder.pattern(&self.to_pattern()?).build()? };
+        let start = self.converted(&rule, self.grid)?;
+        for placement in &start.placements {
+            placement.check_states(&rule, "the pattern")?;
+        }
+        *self = self.cells.options().build_from(&start)?;
         Ok(())
     }
 

@@ -8,8 +8,7 @@ use crate::geometry::{Area, Grid, MAX_SIDE, Point, clamped};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::body::Body;
 use crate::pattern::quadtree::stencil::Stencil;
-use crate::pattern::soup_states::rainbow_state;
-use crate::rule::colour::HUES;
+use crate::rule::colour::{HUES, rainbow_state};
 use crate::rule::{RAINBOW_ALIVE, Rule};
 
 /// Some cells, and the position of their column 0 and row 0.
@@ -59,6 +58,7 @@ impl Placement {
         self.in_states_of(rule, self.body.painted(area, left, width))
     }
 
+    /// As in Golly, a state that the rule lacks becomes its highest.
     pub fn in_states_of(&self, rule: &Rule, cells: Bitmap) -> Bitmap {
         // About 0.38 of the way round, so that states that follow each other look different.
         const HUE_STEP: u32 = 584;
@@ -66,6 +66,9 @@ impl Placement {
             (true, false) => cells
                 .recoloured(rule.planes(), |x, y| rainbow_state(cells.get(x, y) * HUE_STEP % HUES)),
             (false, true) => cells.recoloured(1, |_, _| 1),
+            (false, false) if self.body.highest_state() >= rule.states() => {
+                cells.recoloured(rule.planes(), |x, y| cells.get(x, y).min(rule.states() - 1))
+            }
             _ => cells,
         }
     }

@@ -62,6 +62,11 @@ enum SizedBy {
 }
 
 impl Request {
+    /// For an empty world.
+    pub fn on(grid: Grid, rule: &Rule) -> Self {
+        Self { grid: Some(grid), rule: Some(rule.clone()), ..Self::default() }
+    }
+
     pub fn resolve(&self) -> Result<Start> {
         let rule = match &self.rule {
             Some(rule) => rule.clone(),

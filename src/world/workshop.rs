@@ -17,15 +17,13 @@ pub(super) struct Workshop {
     pub options: WorldBuilder,
     pub grid: Grid,
     pub rule: Rule,
-    /// Whether `auto` has tried to open an adapter.
-    has_looked: bool,
     /// Why `auto` could not use the engine that it wanted.
     pub fallback_reason: Option<String>,
 }
 
 impl Workshop {
     pub fn new(options: WorldBuilder, grid: Grid, rule: Rule) -> Self {
-        Self { has_looked: options.gpu.is_some(), options, grid, rule, fallback_reason: None }
+        Self { options, grid, rule, fallback_reason: None }
     }
 
     /// An adapter that is named leaves `auto` no choice.
@@ -55,7 +53,8 @@ impl Workshop {
 
     /// Lets `auto` use a graphics card from now on. Returns whether that is news.
     pub fn look_for_a_card(&mut self) -> bool {
-        if self.asked() != EngineKind::Auto || std::mem::replace(&mut self.has_looked, true) {
+        let has_looked = std::mem::replace(&mut self.options.has_looked, true);
+        if self.asked() != EngineKind::Auto || has_looked || self.options.gpu.is_some() {
             return false;
         }
         match Gpu::open_headless(None) {

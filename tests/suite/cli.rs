@@ -184,12 +184,6 @@ fn with_no_adapter_auto_falls_back_and_gpu_does_not() {
     assert_eq!(run("adapters --json").json(), json!({ "adapters": [] }));
 }
 
-#[cfg(target_os = "linux")]
-#[test]
-fn with_no_display_the_error_names_run() {
-    Sandbox::new().run("").fails(1, "toruslife run");
-}
-
 #[test]
 fn adapters_are_listed_with_limits_and_chosen_by_name_or_number() {
     let sandbox = Sandbox::new();

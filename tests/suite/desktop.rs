@@ -42,11 +42,20 @@ pub struct Desktop {
 }
 
 impl Desktop {
+    /// 1000x600 pixels on a HiDPI screen, which is too few points to start with the panel.
     pub fn open(arguments: &str) -> Self {
+        Self::open_sized(arguments, 2, "1000 600")
+    }
+
+    pub fn open_with_panel(arguments: &str) -> Self {
+        Self::open_sized(arguments, 1, "1280 720")
+    }
+
+    fn open_sized(arguments: &str, scale_factor: u32, size: &str) -> Self {
         let sandbox = Sandbox::new();
         let mut server = Command::new("Xvfb");
         server
-            .args(["-displayfd", "1", "-noreset", "-screen", "0", "1200x900x24", "-fbdir"])
+            .args(["-displayfd", "1", "-noreset", "-screen", "0", "1400x900x24", "-fbdir"])
             .arg(sandbox.0.path());
         let mut server = Process(server.stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
         let number =
@@ -54,16 +63,20 @@ impl Desktop {
         let display = format!(":{number}");
         let mut command = sandbox.command(arguments);
         let program = Process(
-            command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "2").spawn().unwrap(),
+            command
+                .env("DISPLAY", &display)
+                .env("WINIT_X11_SCALE_FACTOR", scale_factor.to_string())
+                .spawn()
+                .unwrap(),
         );
         let mut desktop =
             Self { program, _server: server, sandbox, display, window: String::new() };
         desktop.window = eventually("the window", || {
             desktop.xdotool("search --name toruslife:").lines().next().map(str::to_owned)
         });
-        desktop.xdotool(
-            "windowmove WINDOW 0 0 windowsize WINDOW 1000 600 windowfocus WINDOW mousemove 500 250",
-        );
+        desktop.xdotool(&format!(
+            "windowmove WINDOW 0 0 windowsize WINDOW {size} windowfocus WINDOW mousemove 500 250"
+        ));
         desktop
     }
 
@@ -73,6 +86,35 @@ impl Desktop {
             .env("DISPLAY", &self.display)
             .args(commands.replace("WINDOW", &self.window).split(' '));
         finish(&mut command, "").stdout
+    }
+
+    pub fn click(&self, [x, y]: [u32; 2]) {
+        self.xdotool(&format!("mousemove {x} {y} click 1"));
+    }
+
+    pub fn clipboard(&self) -> String {
+        let mut command = Command::new("xclip");
+        finish(command.env("DISPLAY", &self.display).args(["-o", "-selection", "clipboard"]), "")
+            .stdout
+    }
+
+    /// The text is there until the process is dropped.
+    pub fn offer_clipboard(&self, text: &str) -> Process {
+        self.sandbox.write("clipboard", text);
+        let mut command = Command::new("xclip");
+        self.sandbox.isolate(&mut command).env("DISPLAY", &self.display).stderr(Stdio::null());
+        let owner = Process(
+            command
+                .args(["-quiet", "-selection", "clipboard", "clipboard"])
+                .spawn()
+                .expect("xclip is installed"),
+        );
+        eventually("the clipboard", || (self.clipboard() == text).then_some(()));
+        owner
+    }
+
+    pub fn wait_for_exit(&mut self) {
+        assert!(eventually("the program to end", || self.program.0.try_wait().unwrap()).success());
     }
 
     pub fn wait_for_title(&self, ending: &str) {

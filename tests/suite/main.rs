@@ -15,6 +15,8 @@ mod oracle;
 mod render;
 mod rules;
 mod support;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod terminal;
 mod tuning;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

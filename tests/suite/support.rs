@@ -77,13 +77,17 @@ impl Sandbox {
     /// The program, with no display.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_toruslife"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        self.isolate(&mut command).args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn isolate<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.current_dir(self.0.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command.env("TORUSLIFE_CACHE", self.0.path().join("cache"));
         command.env("TORUSLIFE_CONFIG", self.0.path().join("config"));
         // Without it, Mesa prints a complaint of its own.
-        command.env("XDG_RUNTIME_DIR", self.0.path());
-        command
+        command.env("XDG_RUNTIME_DIR", self.0.path())
     }
 
     pub fn run(&self, arguments: &str) -> Output {

@@ -1,4 +1,4 @@
-use toruslife::Pattern;
+use toruslife::{EngineKind, Pattern, World};
 
 use crate::desktop::{Desktop, eventually};
 
@@ -69,8 +69,101 @@ fn a_user_steps_zooms_pans_draws_and_quits() {
     desktop.xdotool("key n");
     eventually("a soup", || (desktop.lit_pixels().len() > 100_000).then_some(()));
     desktop.xdotool("key ctrl+q");
-    let status = eventually("the program to end", || desktop.program.0.try_wait().unwrap());
-    assert!(status.success());
+    desktop.wait_for_exit();
+}
+
+#[test]
+fn a_new_user_draws_a_glider_pastes_a_gun_changes_the_rule_goes_back_saves_and_reopens() {
+    const GUN: &str = "#N Gosper glider gun\r\nx = 36, y = 9, rule = B3/S23\r\n24bo$22bobo$12b2o6b2o12b2o$\
+        11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4b\r\nobo$10bo5bo7bo$11bo3bo$12b2o!";
+    // The places of the panel's buttons.
+    let [open, save, back, step] = [[997, 21], [1058, 21], [1081, 50], [1232, 50]];
+    let [run_tab, edit_tab, rule_tab] = [988, 1028, 1069].map(|x| [x, 132]);
+    let [draw, paste, generation, birth_six] = [[1081, 174], [1220, 339], [1100, 203], [1188, 278]];
+    // The world is 8 pixels a cell.
+    let pixel_of = |x: i32, y: i32| [(484 + 8 * x) as u32, (339 + 8 * y) as u32];
+    let mut expected =
+        World::builder().size(120, 80).engine(EngineKind::Reference).build().unwrap();
+    let mut desktop = Desktop::open_with_panel("--size 120x80 --density 0 --paused");
+    desktop.wait_for_title("population 0");
+    desktop.xdotool("key w");
+    let shows = |desktop: &Desktop, world: &World, mark: &str| {
+        let (rule, generation, count) =
+            (world.rule(), world.generation(), world.population().unwrap());
+        desktop.wait_for_title(&format!(
+            "{rule}{mark}, paused at generation {generation}, population {count}"
+        ));
+    };
+
+    [edit_tab, draw].into_iter().for_each(|place| desktop.click(place));
+    let glider = Pattern::named("glider").unwrap();
+    glider.cells().for_each(|(x, y)| desktop.click(pixel_of(20 + x as i32, y as i32 - 30)));
+    expected.place(&glider, 20, -30).unwrap();
+    shows(&desktop, &expected, " (unsaved)");
+
+    let _owner = desktop.offer_clipboard(GUN);
+    [paste, pixel_of(50, 0)].into_iter().for_each(|place| desktop.click(place));
+    expected.place(&Pattern::named("gosper-gun").unwrap(), 50, 0).unwrap();
+    [run_tab, generation].into_iter().for_each(|place| desktop.click(place));
+    desktop.xdotool("key 6 0 Return");
+    expected.advance(60).unwrap();
+    shows(&desktop, &expected, " (unsaved)");
+
+    [rule_tab, birth_six, step, step, step, back]
+        .into_iter()
+        .for_each(|place| desktop.click(place));
+    expected.set_rule("B36/S23".parse().unwrap()).unwrap();
+    expected.advance(2).unwrap();
+    shows(&desktop, &expected, " (unsaved)");
+
+    // Closing asks first, and an error leaves the window open.
+    desktop.xdotool("key ctrl+q Escape u B 9 Return Escape");
+    desktop.click(save);
+    desktop.xdotool("key m i n e Return");
+    shows(&desktop, &expected, "");
+    let saved = Pattern::open(desktop.sandbox.0.path().join("mine.rle")).unwrap();
+    assert_eq!(
+        World::builder().pattern(&saved).build().unwrap().hash().unwrap(),
+        expected.hash().unwrap()
+    );
+
+    // The timeline's left end is the start, under the first rule.
+    desktop.click([975, 79]);
+    desktop.wait_for_title("B3/S23, paused at generation 0, population 41");
+    desktop.click(open);
+    desktop.xdotool("key m i n e period r l e Return");
+    shows(&desktop, &expected, "");
+    desktop.xdotool("key a ctrl+c");
+    let copied =
+        eventually("the copy", || Some(desktop.clipboard()).filter(|text| text.contains("B36")));
+    assert!(copied.parse::<Pattern>().unwrap().cells().eq(saved.cells()));
+
+    desktop.wait_until_asleep();
+    desktop.xdotool("key Delete ctrl+q");
+    desktop.wait_for_title("(unsaved), paused at generation 62, population 0");
+    desktop.xdotool("key n");
+    desktop.wait_for_exit();
+}
+
+#[test]
+fn the_panel_keeps_the_colours_and_leaves_broken_settings_alone() {
+    let [looks_tab, paper, keep] = [[1168, 132], [1081, 186], [1196, 358]];
+    let desktop = Desktop::open_with_panel("--size 8 --density 0 --paused --no-grid-lines");
+    std::fs::create_dir(desktop.sandbox.0.path().join("config")).unwrap();
+    desktop.sandbox.write("config/settings.toml", "theme = ");
+    desktop.wait_until_asleep();
+    [looks_tab, keep, paper].into_iter().for_each(|place| desktop.click(place));
+    eventually("the theme", || (desktop.pixel_row(300)[500] == [0xFA, 0xF6, 0xEC]).then_some(()));
+    assert_eq!(desktop.sandbox.read("config/settings.toml"), "theme = ");
+
+    desktop
+        .sandbox
+        .write("config/settings.toml", "# Mine\ntheme = \"neon\" # too\nalive = \"red\"\n");
+    desktop.click(keep);
+    let kept = "# Mine\ntheme = \"paper\" # too\nversion = 1\n";
+    eventually("the settings", || {
+        (desktop.sandbox.read("config/settings.toml") == kept).then_some(())
+    });
 }
 
 #[test]

@@ -8,7 +8,8 @@ use std::time::Duration;
 use clap::Args;
 
 use super::world_args::WorldOptions;
-use super::{Failure, Outcome, console, values};
+use super::{Failure, Outcome, console};
+use crate::amounts;
 use crate::bench::{self, Bench, Contender, Timing};
 use crate::engine::EngineKind;
 use crate::engine::cpu::simd::Simd;
@@ -27,7 +28,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 #[command(after_help = "The soup is 4096x4096 with seed 1, unless the options say otherwise.")]
 pub(super) struct Arguments {
     /// The generations to run
-    #[arg(long, value_name = "N", default_value = "1000", value_parser = values::count)]
+    #[arg(long, value_name = "N", default_value = "1000", value_parser = amounts::count)]
     gens: u64,
 
     /// Time only these: gpu, cpu, reference, baseline, bgolly

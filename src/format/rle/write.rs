@@ -37,8 +37,9 @@ struct Piece {
 
 pub(in crate::format) fn write(out: &mut dyn Write, contents: &Contents) -> io::Result<()> {
     let Contents { header, rule, size: [width, height], bands } = *contents;
-    let [x, y] = header.position.clone().unwrap_or_default();
-    writeln!(out, "#CXRLE Pos={x},{y} Gen={}", header.generation.clone().unwrap_or_default())?;
+    if let Some([x, y]) = &header.position {
+        writeln!(out, "#CXRLE Pos={x},{y} Gen={}", header.generation.clone().unwrap_or_default())?;
+    }
     comments::write(out, &header.about, comments::TAGS)?;
     // Golly knows no Rainbow, so it gets plain Life, and the colours follow the `!`.
     let shown = if rule.is_rainbow() { Rule::default() } else { rule.clone() };

@@ -2,6 +2,7 @@
 //!
 //! A tree holds cells anywhere, so an infinite world is edited there even if a dense engine steps it.
 
+pub(super) mod saved;
 mod stepping;
 
 use num_bigint::BigUint;
@@ -174,6 +175,19 @@ impl Cells {
         let mut cells = tree.read(corner, size);
         edit(&mut cells, 0);
         tree.write(corner, &cells)
+    }
+
+    /// Replaces the cells of a rectangle that lies in the world.
+    pub(super) fn write(&mut self, corner: &Point, cells: &Bitmap) -> Result<()> {
+        self.change(corner, cells.size(), |rows, left| rows.replace(left, 0, cells))
+    }
+
+    /// Whether a rectangle may have live cells.
+    pub(super) fn touches(&self, corner: &Point, size: [u32; 2]) -> bool {
+        match &self.home {
+            Home::Dense(dense) => dense.area_at(corner, size).is_some(),
+            Home::Tree(tree) => tree.touches(corner, size.map(i64::from)),
+        }
     }
 
     /// Replaces all cells by a soup on this patch. Returns false if it could only kill them, and they

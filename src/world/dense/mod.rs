@@ -8,8 +8,8 @@ use super::workshop::Workshop;
 use crate::engine::{ALIGNMENT_CELLS, Engine, EngineKind, aligned};
 use crate::error::Result;
 use crate::format::band::Band;
-use crate::geometry::{Area, Grid, Point, Rectangle, clamped, overlap};
-use crate::pattern::bitmap::{Bitmap, WORD_CELLS};
+use crate::geometry::{Area, Grid, Point, Rectangle, clamped, overlap, rectangle_at};
+use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
 use crate::pattern::quadtree::Quadtree;
 
@@ -77,13 +77,12 @@ impl Dense {
         Some(Area { columns: along(0)?, rows: along(1)? })
     }
 
-    fn area_at(&self, corner: &Point, size: [u32; 2]) -> Option<Area> {
-        self.area_of(&[0, 1].map(|axis| corner[axis].clone()..&corner[axis] + size[axis]))
+    pub(super) fn area_at(&self, corner: &Point, size: [u32; 2]) -> Option<Area> {
+        self.area_of(&rectangle_at(corner, size))
     }
 
     fn rectangle_of(&self, area: &Area) -> Rectangle {
-        let corner = area.corner_from(&self.corner);
-        [0, 1].map(|axis| corner[axis].clone()..&corner[axis] + area.size()[axis])
+        rectangle_at(&area.corner_from(&self.corner), area.size())
     }
 
     pub(super) fn read(&self, corner: &Point, size: [u32; 2]) -> Result<Bitmap> {
@@ -98,17 +97,26 @@ impl Dense {
         }
         let mut all = empty();
         let [left, top] = [0, 1].map(|axis| clamped(&(&self.corner[axis] - &corner[axis])).max(0));
-        for (plane, row) in
-            (0..self.planes).flat_map(|plane| (0..area.height()).map(move |row| (plane, row)))
-        {
-            for column in (0..area.width()).step_by(WORD_CELLS as usize) {
-                let bits =
-                    cells.bits_from(plane, area.columns.start - wide.columns.start + column, row);
-                let kept = u64::MAX >> (column + WORD_CELLS).saturating_sub(area.width());
-                all.set_bits(plane, left + i64::from(column), top as u32 + row, bits & kept);
-            }
-        }
+        let first = area.columns.start - wide.columns.start;
+        let wanted = Area { columns: first..first + area.width(), rows: 0..area.height() };
+        all.replace(left as u32, top as u32, &cells.cropped(&wanted));
         Ok(all)
+    }
+
+    /// The live cells of a band, in a block that is aligned on this grid and any that follows it.
+    pub(super) fn live_block(&self, band: &Area) -> Result<Option<(Point, Bitmap)>> {
+        let cells = self.engine.read(band)?;
+        Ok(cells.live_bounds().map(|live| {
+            let area = aligned(&live, self.grid.width);
+            let corner = area.inside(band).corner_from(&self.corner);
+            (corner, if area.size() == band.size() { cells } else { cells.cropped(&area) })
+        }))
+    }
+
+    /// Writes such a block, which it `holds`.
+    pub(super) fn write_block(&mut self, corner: &Point, cells: &Bitmap) -> Result<()> {
+        self.safe = 0;
+        self.area_at(corner, cells.size()).map_or(Ok(()), |area| self.engine.write(&area, cells))
     }
 
     pub(super) fn holds(&self, corner: &Point, size: [u32; 2]) -> bool {

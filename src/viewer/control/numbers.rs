@@ -1,9 +1,9 @@
 //! Numbers of any size, short enough for the status bar.
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint, Sign};
 
 /// In full up to 15 digits, and past that the first four.
-pub(super) fn readable(number: &BigUint) -> String {
+pub(in crate::viewer) fn readable(number: &BigUint) -> String {
     match u64::try_from(number) {
         Ok(number @ ..1_000_000_000_000_000) => indicatif::HumanCount(number).to_string(),
         _ => {
@@ -11,4 +11,10 @@ pub(super) fn readable(number: &BigUint) -> String {
             format!("{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1)
         }
     }
+}
+
+/// A coordinate. It has no commas, which stand between two.
+pub(super) fn signed(number: &BigInt) -> String {
+    let sign = if number.sign() == Sign::Minus { "-" } else { "" };
+    format!("{sign}{}", readable(number.magnitude()).replace(',', ""))
 }

@@ -8,7 +8,6 @@ use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::no_window;
 use crate::engine::gpu::adapters;
 use crate::engine::gpu::device::Gpu;
 use crate::error::{Error, Result};
@@ -38,22 +37,19 @@ impl Screen {
             side(WANTED_SIZE.height, room.height),
         );
         let attributes = Window::default_attributes().with_title("toruslife").with_inner_size(size);
-        let window =
-            event_loop.create_window(attributes).map_err(|error| no_window(&error.to_string()))?;
+        let window = event_loop
+            .create_window(attributes)
+            .map_err(|error| Error::System(error.to_string()))?;
         let window = Arc::new(window);
 
         let display = Box::new(event_loop.owned_display_handle());
         let instance =
             adapters::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
-        let no_adapter = || no_window(&Error::NoAdapter.to_string());
-        let surface = instance.create_surface(Arc::clone(&window)).map_err(|_| no_adapter())?;
-        let adapter = match adapters::choose(&instance, adapter_name, |found| {
+        let surface = instance.create_surface(Arc::clone(&window)).map_err(|_| Error::NoAdapter)?;
+        let adapter = adapters::choose(&instance, adapter_name, |found| {
             found.is_surface_supported(&surface)
-        }) {
-            Err(Error::NoAdapter) => Err(no_adapter()),
-            chosen => chosen,
-        }?;
-        let mut config = surface.get_default_config(&adapter, 1, 1).ok_or_else(no_adapter)?;
+        })?;
+        let mut config = surface.get_default_config(&adapter, 1, 1).ok_or(Error::NoAdapter)?;
         // Our colours and egui's are in sRGB already.
         let formats = surface.get_capabilities(&adapter).formats;
         let plain = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm];

@@ -21,7 +21,7 @@ const MAX_BACKLOG_SECONDS: f64 = 0.1;
 const FLAT_OUT_EXPONENT: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Speed {
+pub(in crate::viewer) struct Speed {
     /// From 0 for the slowest.
     notch: u32,
     /// Whether each step follows the last at once.
@@ -33,8 +33,12 @@ impl Speed {
     pub const FLAT_OUT: Self =
         Self { is_flat_out: true, ..Self::at(LAST_LISTED + FLAT_OUT_EXPONENT) };
 
-    const fn at(notch: u32) -> Self {
+    pub const fn at(notch: u32) -> Self {
         Self { notch, is_flat_out: false }
+    }
+
+    pub fn notch(self) -> u32 {
+        self.notch
     }
 
     pub fn faster(self) -> Self {
@@ -46,7 +50,7 @@ impl Speed {
     }
 
     /// Generations come due in powers of two, which HashLife does in one jump.
-    fn step(self) -> f64 {
+    pub fn step(self) -> f64 {
         f64::from(self.notch.saturating_sub(LAST_LISTED)).exp2()
     }
 

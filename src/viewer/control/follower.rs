@@ -41,8 +41,8 @@ impl Follower {
     pub fn look(&mut self, session: &Session, camera: &mut Camera, max_scale: f64) -> Result<()> {
         let started = Instant::now();
         if self.next_look(session).is_some_and(|time| time <= started) {
-            session.world().bounds()?.inspect(|bounds| camera.follow(bounds, max_scale));
             self.followed = Some(session.world().generation_big().clone());
+            session.world().bounds()?.inspect(|bounds| camera.follow(bounds, max_scale));
             self.next_look = started + started.elapsed() * REST;
         }
         Ok(())

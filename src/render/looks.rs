@@ -1,0 +1,70 @@
+//! All that a user chooses about how a world is drawn.
+
+use std::str::FromStr;
+
+use super::lattice::Lattice;
+use super::theme::Theme;
+use crate::rule::Rule;
+use crate::rule::colour::Colour;
+
+/// What a cell's colour tells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Colouring {
+    #[default]
+    State,
+    Age,
+    Trails,
+    Heat,
+}
+
+impl Colouring {
+    pub const ALL: [Self; 4] = [Self::State, Self::Age, Self::Trails, Self::Heat];
+
+    pub fn name(self) -> &'static str {
+        ["state", "age", "trails", "heat"][self as usize]
+    }
+}
+
+impl FromStr for Colouring {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(text));
+        found.ok_or_else(|| format!("the choices are {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Looks {
+    pub theme: Theme,
+    /// In place of the theme's.
+    pub alive: Option<Colour>,
+    pub dead: Option<Colour>,
+    pub colouring: Colouring,
+    pub grid_lines: bool,
+    /// Under the rules that have them.
+    pub hexagons: bool,
+}
+
+impl Looks {
+    pub const DEFAULT: Self = Self {
+        theme: Theme::DEFAULT,
+        alive: None,
+        dead: None,
+        colouring: Colouring::State,
+        grid_lines: true,
+        hexagons: true,
+    };
+
+    pub fn colours(&self) -> Theme {
+        self.theme.with(self.alive, self.dead)
+    }
+
+    pub fn with_theme(self, theme: Theme) -> Self {
+        Self { theme, alive: None, dead: None, ..self }
+    }
+
+    pub fn lattice(&self, rule: &Rule) -> Lattice {
+        if self.hexagons && rule.is_hexagonal() { Lattice::Hexagonal } else { Lattice::Square }
+    }
+}

@@ -1,0 +1,85 @@
+//! The colours that the user has kept, in `settings.toml`. A file with any fault is neither used
+//! nor changed.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use toml_edit::{Document, Value};
+
+use super::looks::Looks;
+use super::theme::{Theme, colour};
+use crate::error::{Error, Result};
+use crate::folders;
+use crate::format::atomic::AtomicFile;
+
+const VERSION: i64 = 1;
+
+fn path() -> Option<PathBuf> {
+    Some(folders::settings()?.join("settings.toml"))
+}
+
+pub(crate) fn load() -> Result<Looks> {
+    path().map_or(Ok(Looks::DEFAULT), |path| Ok(read(&path)?.1))
+}
+
+/// Comments in the file stay. Returns its path.
+pub(crate) fn save(looks: &Looks) -> Result<PathBuf> {
+    let path = path().ok_or_else(|| Error::System("there is no folder for settings".to_owned()))?;
+    let mut document = read(&path)?.0.into_mut();
+    let spelled = |[red, green, blue]: [u8; 3]| format!("#{red:02x}{green:02x}{blue:02x}").into();
+    let values: [(&str, Option<Value>); 4] = [
+        ("version", Some(VERSION.into())),
+        ("theme", Some(looks.theme.name.into())),
+        ("alive", looks.alive.map(spelled)),
+        ("dead", looks.dead.map(spelled)),
+    ];
+    for (key, value) in values {
+        let Some(mut value) = value else {
+            document.remove(key);
+            continue;
+        };
+        if let Some(old) = document.get(key).and_then(|item| item.as_value()) {
+            *value.decor_mut() = old.decor().clone();
+        }
+        document[key] = value.into();
+    }
+    let write = || {
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        let mut file = AtomicFile::create(&path)?;
+        write!(file, "{document}").and_then(|()| file.commit())
+    };
+    write().map_err(Error::writing(&path))?;
+    Ok(path)
+}
+
+fn read(path: &Path) -> Result<(Document<String>, Looks)> {
+    let parsed = match std::fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => parse(""),
+        text => text.map_err(|error| error.to_string()).and_then(|text| parse(&text)),
+    };
+    parsed.map_err(|reason| Error::Invalid(format!("{} is not used: {reason}", path.display())))
+}
+
+fn parse(text: &str) -> Result<(Document<String>, Looks), String> {
+    let at = |span: Option<std::ops::Range<usize>>, reason: &str| {
+        let before = text.bytes().take(span.unwrap_or_default().start);
+        format!("line {}: {reason}", 1 + before.filter(|&byte| byte == b'\n').count())
+    };
+    let document =
+        Document::parse(text.to_owned()).map_err(|error| at(error.span(), error.message()))?;
+    let mut looks = Looks::DEFAULT;
+    for (key, value) in document.iter() {
+        let taken = match (key, value.as_str()) {
+            ("version", _) if value.as_integer() == Some(VERSION) => Ok(()),
+            ("version", _) => Err(format!("this toruslife reads version {VERSION}")),
+            ("theme", Some(name)) => Theme::named(name).map(|theme| looks.theme = theme),
+            ("alive", Some(text)) => colour(text).map(|colour| looks.alive = Some(colour)),
+            ("dead", Some(text)) => colour(text).map(|colour| looks.dead = Some(colour)),
+            _ => {
+                Err("the settings are theme, alive and dead, each with a text in quotes".to_owned())
+            }
+        };
+        taken.map_err(|reason| at(document.key(key).and_then(|key| key.span()), &reason))?;
+    }
+    Ok((document, looks))
+}

@@ -1,0 +1,187 @@
+//! The brush, the selection, and cells that float under the pointer until they are put down.
+
+use std::sync::Arc;
+
+use num_bigint::BigInt;
+
+use super::Controller;
+use super::commands::{Editing, Request};
+use super::overlay::Floating;
+use super::pointer::Tool;
+use super::viewing::round_from;
+use crate::error::{Error, Result};
+use crate::format;
+use crate::geometry::{Point, Rectangle, corner_of, rectangle_at};
+use crate::pattern::Pattern;
+use crate::pattern::clip::Turn;
+use crate::pattern::soup::Soup;
+use crate::rule::suffix;
+use crate::world::World;
+use crate::world::brush::MAX_BRUSH;
+use crate::world::history::{Change, Edit};
+
+/// The text of so many cells is about 100 MB.
+const MAX_COPIED_CELLS: u64 = 1 << 26;
+
+pub(super) struct Editor {
+    /// Its width in cells.
+    pub brush: u32,
+    pub state: u32,
+    /// On a torus it may lie across the seam.
+    pub selection: Option<Rectangle>,
+    pub floating: Option<Floating>,
+}
+
+impl Editor {
+    pub fn new(world: &World) -> Self {
+        Self { brush: 1, state: world.plain_state(true), selection: None, floating: None }
+    }
+
+    /// The world has another rule.
+    pub fn adapt_to(&mut self, world: &World) {
+        (self.state, self.floating) = (world.plain_state(true), None);
+    }
+}
+
+pub(super) fn read_clipboard(text: &str) -> Result<Pattern> {
+    if text.trim().is_empty() {
+        return Err(Error::Invalid("the clipboard holds no text".to_owned()));
+    }
+    format::read(&mut text.as_bytes(), "the clipboard".as_ref())
+}
+
+impl Controller {
+    pub fn brush(&self) -> u32 {
+        self.editor.brush
+    }
+
+    pub fn drawing_state(&self) -> u32 {
+        self.editor.state
+    }
+
+    pub fn selection(&self) -> Option<&Rectangle> {
+        self.editor.selection.as_ref()
+    }
+
+    pub fn is_pasting(&self) -> bool {
+        self.editor.floating.is_some()
+    }
+
+    pub(super) fn edit(&mut self, command: Editing) -> Result<Option<Request>> {
+        let (editor, rule) = (&mut self.editor, self.session.world().rule());
+        match command {
+            Editing::Use(tool) => self.pointer.tool = tool,
+            Editing::NextTool => self.pointer.tool = round_from(&Tool::ALL, self.pointer.tool, 1),
+            Editing::SetBrush(width) => editor.brush = width.clamp(1, MAX_BRUSH),
+            Editing::WidenBrush(by) => {
+                editor.brush = editor.brush.saturating_add_signed(by).clamp(1, MAX_BRUSH);
+                self.tell(format!("the brush is {} wide", self.editor.brush));
+            }
+            Editing::SetState(state) if rule.has_state(state) => editor.state = state,
+            Editing::SetState(_) => {}
+            Editing::ShiftState(by) => {
+                let states: Vec<u32> = rule.drawing_states().collect();
+                editor.state = round_from(&states, editor.state, by);
+                self.tell(format!("drawing {}", self.state_name(self.editor.state)));
+            }
+            Editing::SelectAll => {
+                let empty = || Error::Invalid("there are no cells to select".to_owned());
+                editor.selection = Some(self.session.world().bounds()?.ok_or_else(empty)?);
+            }
+            Editing::Deselect => editor.selection = None,
+            Editing::Copy => return self.copy(),
+            Editing::Cut => {
+                let request = self.copy()?;
+                return self.fill_selection(Soup::EMPTY).map(|()| request);
+            }
+            Editing::Clear if editor.selection.is_none() => self.begin_empty()?,
+            Editing::Clear => self.fill_selection(Soup::EMPTY)?,
+            Editing::RandomFill if editor.selection.is_none() => self.begin_soup(None, "")?,
+            Editing::RandomFill => self.fill_selection(self.soup(Soup::fresh_seed())?)?,
+            Editing::Turn(turn) => match &mut editor.floating {
+                Some(floating) => *floating = Floating::new(floating.clip.turned(turn)),
+                None => self.turn_selection(turn)?,
+            },
+            Editing::PasteText(text) => self.float(&read_clipboard(&text)?)?,
+            Editing::PastePattern(pattern) => self.float(&pattern)?,
+        }
+        Ok(None)
+    }
+
+    /// The two cells are corners. It goes no more than once round a torus, and ends at any other edge.
+    pub(super) fn select_between(&mut self, anchor: &Point, other: &Point) {
+        let grid = self.world().grid();
+        let selection: Rectangle = std::array::from_fn(|axis| {
+            let (anchor, other) = (&anchor[axis], &other[axis]);
+            let (start, end) = (anchor.min(other).clone(), anchor.max(other) + 1);
+            let (side, edge) = (grid.sides()[axis], BigInt::from(grid.corner()[axis]));
+            match side {
+                0 => start..end,
+                _ if grid.wraps() => start.max(anchor + 1 - side)..BigInt::min(end, anchor + side),
+                _ => start.max(edge.clone())..BigInt::min(end, edge + side),
+            }
+        });
+        self.editor.selection = Some(selection).filter(|all| all.iter().all(|at| !at.is_empty()));
+    }
+
+    fn selected(&self) -> Result<Rectangle> {
+        let none = "nothing is selected\nF4 and a drag select some cells, and A all";
+        self.editor.selection.clone().ok_or_else(|| Error::Invalid(none.to_owned()))
+    }
+
+    fn fill_selection(&mut self, soup: Soup) -> Result<()> {
+        self.change(Change::Edit(Edit::Fill(self.selected()?, soup)))
+    }
+
+    fn copy(&mut self) -> Result<Option<Request>> {
+        let clip = self.world().copy(&self.selected()?)?;
+        if clip.population() > MAX_COPIED_CELLS {
+            let reason = "the clipboard takes up to 2^26 live cells; save them in a file instead";
+            return Err(Error::Invalid(reason.to_owned()));
+        }
+        Ok(Some(Request::SetClipboard(self.world().rle_of(&clip)?)))
+    }
+
+    fn turn_selection(&mut self, turn: Turn) -> Result<()> {
+        let lifted = self.selected()?;
+        let before = self.world().copy(&lifted)?;
+        let (clip, mut corner) = (Arc::new(before.turned(turn)), corner_of(&lifted));
+        for (axis, at) in corner.iter_mut().enumerate() {
+            // Rounding towards zero brings it back to its place after four turns.
+            *at += (i64::from(before.size()[axis]) - i64::from(clip.size()[axis])) / 2;
+        }
+        let last = rectangle_at(&corner, clip.size()).map(|range| range.end - 1);
+        self.change(Change::Edit(Edit::Paste {
+            clip,
+            corner: corner.clone(),
+            lifted: Some(lifted),
+        }))?;
+        self.select_between(&corner, &last);
+        Ok(())
+    }
+
+    fn float(&mut self, pattern: &Pattern) -> Result<()> {
+        let clip = self.world().clip_of(pattern)?;
+        if clip.population() == 0 {
+            return Err(Error::Invalid("the pattern has no live cells to paste".to_owned()));
+        }
+        self.editor.floating = Some(Floating::new(clip));
+        if let Some(own) = pattern.header.rule.as_deref().map(suffix::strip)
+            && own.parse().ok().as_ref() != Some(self.world().rule())
+            && own != self.world().rule().to_string()
+        {
+            self.tell(format!("this pattern was made for the rule {own}"));
+        }
+        Ok(())
+    }
+
+    /// Cells that do not fit there go on floating.
+    pub(super) fn put_down(&mut self) -> Result<()> {
+        if let Some(Floating { clip, .. }) = &self.editor.floating {
+            let (clip, corner) = (Arc::clone(clip), self.camera.position_at(self.aim()));
+            self.change(Change::Edit(Edit::Paste { clip, corner, lifted: None }))?;
+            self.editor.floating = None;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! What the keys do. Where Golly has a key for something, it is the same here.
+
+use super::commands::{Command, Editing, Making, Request, Sheet, Time, View};
+use super::pointer::Tool;
+use super::questions::Topic;
+use super::speed::Speed;
+use crate::pattern::clip::Turn;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::viewer) enum Key {
+    Character(char),
+    Function(u8),
+    Enter,
+    Tab,
+    Escape,
+    /// Or Backspace, which is called so on a Mac.
+    Delete,
+    End,
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::viewer) struct Keystroke {
+    pub key: Key,
+    pub control: bool,
+    pub shift: bool,
+}
+
+impl Keystroke {
+    pub fn command(self) -> Option<Command> {
+        const TOOLS: [Tool; 6] =
+            [Tool::Draw, Tool::Pick, Tool::Select, Tool::Move, Tool::ZoomIn, Tool::ZoomOut];
+        Some(match self.key {
+            Key::Character(typed) if self.control => {
+                self.with_control(typed.to_ascii_lowercase())?
+            }
+            Key::Character(typed) => self.plain(typed.to_ascii_lowercase())?,
+            Key::Enter => Time::RunOrPause.into(),
+            Key::Tab => Time::LongStep.into(),
+            Key::Up if self.shift => Time::Faster.into(),
+            Key::Down if self.shift => Time::Slower.into(),
+            Key::Up => View::Pan([0.0, -1.0]).into(),
+            Key::Down => View::Pan([0.0, 1.0]).into(),
+            Key::Left => View::Pan([-1.0, 0.0]).into(),
+            Key::Right => View::Pan([1.0, 0.0]).into(),
+            Key::Delete => Editing::Clear.into(),
+            Key::End => Time::SetSpeed(Speed::FLAT_OUT).into(),
+            Key::Function(1) => Command::Show(Sheet::Help),
+            Key::Function(number @ 2..=7) => Editing::Use(TOOLS[usize::from(number - 2)]).into(),
+            Key::Function(11) => Command::Request(Request::FullScreen),
+            Key::Function(12) => Command::Request(Request::Screenshot),
+            Key::Function(_) => return None,
+            Key::Escape => Command::Escape,
+        })
+    }
+
+    fn with_control(self, typed: char) -> Option<Command> {
+        Some(match typed {
+            'a' | 'k' | 'r' | 'v' | 'z' => self.plain(typed)?,
+            'y' => Time::Redo.into(),
+            'c' => Editing::Copy.into(),
+            'x' => Editing::Cut.into(),
+            '5' => Editing::RandomFill.into(),
+            'n' => Making::Empty.into(),
+            'o' if self.shift => Command::OPEN_CLIPBOARD,
+            'o' => Command::Ask(Topic::Open),
+            's' => Command::Ask(Topic::Save),
+            'q' | 'w' => Command::Quit,
+            _ => return None,
+        })
+    }
+
+    fn plain(self, typed: char) -> Option<Command> {
+        Some(match typed {
+            ' ' if self.shift => Time::StepBack.into(),
+            ' ' | '.' => Time::Step.into(),
+            ',' => Time::StepBack.into(),
+            '+' | '=' => Time::Faster.into(),
+            '-' | '_' => Time::Slower.into(),
+            'r' => Time::Reset.into(),
+            'z' if self.shift => Time::Redo.into(),
+            'z' => Time::Undo.into(),
+            'g' => Command::Ask(Topic::Generation),
+            'u' => Command::Ask(Topic::Rule),
+            'n' => Making::NewSoup.into(),
+            ']' => View::Zoom(2.0).into(),
+            '[' => View::Zoom(0.5).into(),
+            '1' => View::Scale(1.0).into(),
+            '2' => View::Scale(2.0).into(),
+            '4' => View::Scale(4.0).into(),
+            '8' => View::Scale(8.0).into(),
+            '6' => View::Scale(16.0).into(),
+            '3' => View::Scale(32.0).into(),
+            'f' => View::FitPattern.into(),
+            'w' => View::FitWorld.into(),
+            't' => View::AutoFit.into(),
+            'm' => View::Middle.into(),
+            'l' => View::GridLines.into(),
+            'b' => View::Invert.into(),
+            'e' => View::NextTheme.into(),
+            'o' => View::NextColouring.into(),
+            'c' => Editing::NextTool.into(),
+            '}' => Editing::WidenBrush(1).into(),
+            '{' => Editing::WidenBrush(-1).into(),
+            ')' => Editing::ShiftState(1).into(),
+            '(' => Editing::ShiftState(-1).into(),
+            'a' => Editing::SelectAll.into(),
+            'k' => Editing::Deselect.into(),
+            '5' => Editing::RandomFill.into(),
+            'v' => Command::PASTE,
+            'x' => Editing::Turn(Turn::LeftToRight).into(),
+            'y' => Editing::Turn(Turn::TopToBottom).into(),
+            '>' => Editing::Turn(Turn::Clockwise).into(),
+            '<' => Editing::Turn(Turn::Anticlockwise).into(),
+            'p' => Command::Request(Request::Panel),
+            'd' => Command::Request(Request::Dots),
+            'i' => Command::Show(Sheet::About),
+            'h' | '?' => Command::Show(Sheet::Help),
+            _ => return None,
+        })
+    }
+}
+
+pub(in crate::viewer) type HelpGroup = (&'static str, &'static [(&'static str, &'static str)]);
+
+/// The keys of both the window and the terminal.
+pub(in crate::viewer) const HELP: [HelpGroup; 4] = [
+    (
+        "Run",
+        &[
+            ("Enter", "run or pause"),
+            ("Space  Tab", "one generation, one step"),
+            (",", "one generation back"),
+            ("+  -  End", "faster, slower, flat out"),
+            ("R  G", "reset, go to a generation"),
+            ("U", "change the rule"),
+            ("N  Ctrl+N", "new soup, empty world"),
+        ],
+    ),
+    (
+        "View",
+        &[
+            ("Wheel  ]  [", "zoom in, out"),
+            ("Drag  arrows", "pan"),
+            ("1 2 4 8 6 3", "1 to 32 pixels a cell"),
+            ("F  W  M", "fit cells, world; middle"),
+            ("T", "follow the pattern"),
+            ("E  B", "next theme, invert"),
+        ],
+    ),
+    (
+        "Edit",
+        &[
+            ("Right drag", "draw; with Shift, erase"),
+            ("F2 F3 F4 F5", "draw, pick, select, move"),
+            ("{ }  ( )", "brush size, state"),
+            ("A  K", "select all, none"),
+            ("Ctrl+X C V", "cut, copy, paste"),
+            ("X Y  < >", "flip, rotate"),
+            ("Delete  5", "clear, random fill"),
+            ("Z  Shift+Z", "undo, redo"),
+        ],
+    ),
+    (
+        "Files",
+        &[
+            ("Ctrl+O S Q", "open, save, quit"),
+            ("I  H", "about the pattern, help"),
+            ("F12", "save a screenshot"),
+        ],
+    ),
+];

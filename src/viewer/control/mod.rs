@@ -1,0 +1,241 @@
+//! The commands that the window and the terminal share, and the state that they work on. Nothing
+//! here knows a screen, and a command that fails only leaves a message.
+
+pub(super) mod commands;
+mod editing;
+mod files;
+mod follower;
+pub(super) mod keys;
+pub(super) mod numbers;
+pub(super) mod overlay;
+pub(super) mod pointer;
+pub(super) mod questions;
+mod session;
+pub(super) mod soups;
+pub(super) mod speed;
+pub(super) mod status;
+#[cfg(test)]
+mod tests;
+pub(super) mod viewing;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
+use crate::render::camera::Camera;
+use crate::render::looks::{Colouring, Looks};
+use crate::render::settings;
+use crate::rule::Rule;
+use crate::world::World;
+use crate::world::history::{Change, History};
+use crate::world::setup::Start;
+use commands::{Command, Request, Sheet, Time};
+use editing::Editor;
+use follower::Follower;
+use keys::Keystroke;
+use pointer::Pointer;
+use questions::{Farewell, Question};
+use session::Session;
+use soups::Recipe;
+use viewing::Scales;
+
+/// How a viewer starts, besides its world.
+#[derive(Clone)]
+pub(crate) struct Options {
+    pub paused: bool,
+    pub looks: Looks,
+    pub rewind_bytes: u64,
+    pub rule_folders: Vec<PathBuf>,
+    /// Of soups, if the user chose one.
+    pub density: Option<f64>,
+}
+
+pub(super) struct Message {
+    pub text: String,
+    pub is_error: bool,
+}
+
+pub(super) struct Controller {
+    session: Session,
+    camera: Camera,
+    scales: Scales,
+    follower: Follower,
+    pointer: Pointer,
+    editor: Editor,
+    looks: Looks,
+    recipe: Recipe,
+    rule_folders: Vec<PathBuf>,
+    /// The rule that the editor's state and cells belong to.
+    known_rule: Rule,
+    /// The file that was saved last, and the edition of the drawing in it.
+    saved: Option<(PathBuf, Option<u64>)>,
+    sheet: Option<Sheet>,
+    question: Option<Question>,
+    /// What waits for the drawing to be saved or given up.
+    farewell: Option<Farewell>,
+    /// Shown until the next command or click.
+    message: Option<Message>,
+}
+
+impl Controller {
+    /// The world has just been made from `start`.
+    pub fn new(
+        world: World,
+        start: Start,
+        options: Options,
+        scales: Scales,
+        pixels: [u32; 2],
+    ) -> Self {
+        let Options { paused, looks, rewind_bytes, rule_folders, density } = options;
+        let mut controller = Self {
+            camera: Camera::new(world.grid(), looks.lattice(world.rule()), pixels),
+            scales,
+            follower: Follower::new(false),
+            pointer: Pointer::default(),
+            editor: Editor::new(&world),
+            looks,
+            recipe: Recipe { density, symmetry: start.symmetry },
+            rule_folders,
+            known_rule: world.rule().clone(),
+            session: Session::new(History::new(world, start, rewind_bytes), !paused),
+            saved: None,
+            sheet: None,
+            question: None,
+            farewell: None,
+            message: None,
+        };
+        controller.attempt(Self::take_first_look);
+        controller
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub fn world(&self) -> &World {
+        self.session.world()
+    }
+
+    pub fn camera(&self) -> &Camera {
+        &self.camera
+    }
+
+    pub fn looks(&self) -> Looks {
+        self.looks
+    }
+
+    pub fn sheet(&self) -> Option<Sheet> {
+        self.sheet
+    }
+
+    pub fn message(&self) -> Option<&Message> {
+        self.message.as_ref()
+    }
+
+    pub fn tell(&mut self, text: impl Into<String>) {
+        self.message = Some(Message { text: text.into(), is_error: false });
+    }
+
+    pub fn complain(&mut self, error: &Error) {
+        self.message = Some(Message { text: error.to_string(), is_error: true });
+    }
+
+    /// Shows the error if there is one, and brings all in line with what has become of the world.
+    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
+        let outcome = work(self).inspect_err(|error| self.complain(error)).ok();
+        let world = self.session.world();
+        if self.known_rule != *world.rule() {
+            self.known_rule = world.rule().clone();
+            self.editor.adapt_to(world);
+        }
+        self.camera.set_lattice(self.looks.lattice(world.rule()));
+        if self.camera.grid() != world.grid() {
+            self.editor.selection = None;
+            self.take_first_look().unwrap_or_else(|error| self.complain(&error));
+        }
+        outcome
+    }
+
+    pub fn press_key(&mut self, stroke: Keystroke, is_repeat: bool) -> Option<Request> {
+        let command = match &mut self.question {
+            Some(question) => question.take_key(stroke),
+            None => stroke.command(),
+        };
+        self.obey(command.filter(|command| command.repeats() || !is_repeat)?)
+    }
+
+    pub fn obey(&mut self, command: Command) -> Option<Request> {
+        let had_message = self.message.take().is_some();
+        self.attempt(|this| this.carry_out(command, had_message))?
+    }
+
+    fn carry_out(&mut self, command: Command, had_message: bool) -> Result<Option<Request>> {
+        match command {
+            Command::Time(Time::RunOrPause) if self.editor.floating.is_some() => self.put_down()?,
+            Command::Time(command) => self.session.obey(command)?,
+            Command::View(command) => self.change_view(command)?,
+            Command::Edit(command) => return self.edit(command),
+            Command::World(command) => self.make_world(command)?,
+            Command::Ask(topic) => self.ask(topic),
+            Command::Answer(topic, text) => return self.answer(topic, text.trim()),
+            Command::Reply(reply) => return self.reply(reply),
+            Command::Save(path) => return self.save_unless_taken(path),
+            Command::KeepLooks => {
+                let path = settings::save(&self.looks)?;
+                self.tell(format!("the colours are kept in {}", path.display()));
+            }
+            Command::Show(sheet) => self.sheet = Some(sheet).filter(|_| self.sheet != Some(sheet)),
+            Command::Escape if self.question.is_some() => {
+                (self.question, self.farewell) = (None, None)
+            }
+            Command::Escape if self.sheet.is_some() => self.sheet = None,
+            Command::Escape if self.editor.floating.is_some() => self.editor.floating = None,
+            Command::Escape if had_message => {}
+            Command::Escape => self.session.pause(),
+            Command::Quit => return self.leave(Farewell::Quit),
+            Command::Request(request) => return Ok(Some(request)),
+        }
+        Ok(None)
+    }
+
+    fn change(&mut self, change: Change) -> Result<()> {
+        let notes = self.session.change(change)?;
+        if !notes.is_empty() {
+            self.tell(notes.join("\n"));
+        }
+        Ok(())
+    }
+
+    /// Whether the looks need a picture of each step.
+    pub fn shows_each_step(&self) -> bool {
+        self.looks.colouring != Colouring::State
+    }
+
+    /// Does a slice of stepping if one is due. Returns whether more than the cells have changed.
+    pub fn step_some(&mut self, show_each: bool) -> bool {
+        let is_due = self.session.next_step().is_some_and(|time| time <= Instant::now());
+        is_due
+            && (self.attempt(|this| this.session.step_some(show_each)).is_none()
+                || !self.session.is_running())
+    }
+
+    /// When a frame would have more to show, though the cells stay as they are.
+    pub fn next_news(&self) -> Option<Instant> {
+        let bounds = self.follower.next_look(&self.session).filter(|_| !self.pointer.is_dragging());
+        let times = self.session.next_count().into_iter().chain(bounds);
+        times.min().filter(|_| !self.session.is_running())
+    }
+
+    /// Moves the camera on by the time since the last frame, and counts the cells.
+    pub fn prepare_frame(&mut self, elapsed: Duration) {
+        self.attempt(|this| {
+            // The view must not move under the pen.
+            if !this.pointer.is_dragging() {
+                this.follower.look(&this.session, &mut this.camera, this.scales.launch)?;
+            }
+            this.camera.glide(elapsed);
+            this.session.count()?;
+            this.look_under_the_pointer()
+        });
+    }
+}

@@ -1,0 +1,226 @@
+//! The commands, given by keys and mouse with no screen.
+
+use super::commands::{Editing, Making, View};
+use super::keys::Key;
+use super::pointer::Button;
+use super::questions::Topic;
+use super::soups::GridChoice;
+use super::viewing::AT_ONCE;
+use super::*;
+use crate::{EngineKind, Pattern, Topology};
+
+/// A 40x20 torus fills them at 10 pixels a cell.
+const PIXELS: [u32; 2] = [400, 200];
+
+struct User {
+    controller: Controller,
+    clipboard: String,
+    has_left: bool,
+}
+
+impl User {
+    fn of(rule: &str) -> Self {
+        let builder =
+            World::builder().size(40, 20).rule(rule.parse().unwrap()).engine(EngineKind::Cpu);
+        let start = builder.request.resolve().unwrap();
+        let (looks, rule_folders) = (Looks::DEFAULT, Vec::new());
+        let options =
+            Options { paused: true, looks, rewind_bytes: 1 << 26, rule_folders, density: None };
+        let scales = Scales { fit: 32.0, launch: 6.0, cropped: 0.5 };
+        let controller = Controller::new(builder.build().unwrap(), start, options, scales, PIXELS);
+        Self { controller, clipboard: String::new(), has_left: false }
+    }
+
+    fn grant(&mut self, request: Option<Request>) {
+        match request {
+            Some(Request::SetClipboard(text)) => self.clipboard = text,
+            Some(Request::WithClipboard(command)) => self.obey(command(self.clipboard.clone())),
+            Some(Request::Close) => self.has_left = true,
+            _ => {}
+        }
+        while self.controller.session.history().goal().is_some() {
+            self.controller.step_some(false);
+        }
+    }
+
+    fn obey(&mut self, command: impl Into<Command>) {
+        let request = self.controller.obey(command.into());
+        self.grant(request);
+    }
+
+    /// `^` is Ctrl, a line end Enter, `\x1b` Escape and `\x7f` Delete.
+    fn types(&mut self, keys: &str) {
+        let mut control = false;
+        for typed in keys.chars() {
+            let key = match typed {
+                '\n' => Key::Enter,
+                '\x1b' => Key::Escape,
+                '\x7f' => Key::Delete,
+                other => Key::Character(other),
+            };
+            if typed != '^' {
+                let request = self
+                    .controller
+                    .press_key(Keystroke { key, control, shift: typed.is_uppercase() }, false);
+                self.grant(request);
+            }
+            control = typed == '^';
+        }
+    }
+
+    fn point(&mut self, [x, y]: [i32; 2]) {
+        self.controller.point_at(Some([205 + 10 * x, 105 + 10 * y].map(f64::from)));
+    }
+
+    fn drags(&mut self, button: Button, cells: &[[i32; 2]]) {
+        self.point(cells[0]);
+        self.controller.press(button, false);
+        cells.iter().for_each(|&cell| self.point(cell));
+        self.controller.release(None);
+    }
+
+    fn cells(&self) -> Vec<[i64; 2]> {
+        let all = (-10..10).flat_map(|y| (-20..20).map(move |x| [x, y]));
+        all.filter(|&[x, y]| self.controller.world().cell(x, y).unwrap()).collect()
+    }
+
+    fn error(&self) -> &str {
+        self.controller
+            .message()
+            .filter(|message| message.is_error)
+            .map_or("", |message| &message.text)
+    }
+}
+
+#[test]
+fn a_stroke_is_one_step_for_undo_and_erases_if_it_starts_on_its_own_state() {
+    let mut user = User::of("WireWorld");
+    user.types("))");
+    user.drags(Button::Right, &[[0, 0], [1, 0], [3, 0]]);
+    user.types("(");
+    user.drags(Button::Right, &[[1, 0]]);
+    let states = |user: &User| [0, 1, 2, 3].map(|x| user.controller.world().state(x, 0).unwrap());
+    assert_eq!(states(&user), [3, 2, 3, 3]);
+    user.drags(Button::Right, &[[1, 0], [2, 0]]);
+    assert_eq!(states(&user), [3, 0, 0, 3]);
+    user.types("zz");
+    assert_eq!(states(&user), [3; 4]);
+    user.types("z");
+    assert_eq!(states(&user), [0; 4]);
+    user.types("ZZ");
+    assert_eq!(states(&user), [3, 2, 3, 3]);
+}
+
+#[test]
+fn a_selection_is_cut_turned_and_pasted_across_the_seam() {
+    let mut user = User::of("Life");
+    user.drags(Button::Right, &[[18, 0], [20, 0], [20, 1]]);
+    let drawn = user.cells();
+    user.obey(Editing::Use(pointer::Tool::Select));
+    user.drags(Button::Left, &[[21, 1], [18, 0]]);
+    assert_eq!(user.controller.selection_outlines().len(), 4);
+    user.types("x");
+    assert_eq!(user.cells(), [[-20, 0], [-19, 0], [19, 0], [19, 1]]);
+    user.types("x>>>>");
+    assert_eq!(user.cells(), drawn);
+    user.types("^x");
+    assert_eq!(
+        (user.clipboard.as_str(), user.cells().len()),
+        ("x = 4, y = 2, rule = B3/S23\n3o$2bo!\n", 0)
+    );
+
+    user.types("vy");
+    user.point([5, 9]);
+    let mut shown: Vec<[f64; 2]> =
+        user.controller.preview().iter().map(|speck| speck.middle).collect();
+    shown.retain(|[_, y]| (0.0..200.0).contains(y));
+    shown.sort_by(|a, b| a.partial_cmp(b).unwrap());
+    assert_eq!(shown, [[255.0, 5.0], [265.0, 5.0], [275.0, 5.0], [275.0, 195.0]]);
+    assert!(user.cells().is_empty());
+    user.drags(Button::Left, &[[5, 9]]);
+    assert_eq!(user.cells(), [[5, -10], [6, -10], [7, -10], [7, 9]]);
+
+    user.obey(Making::SetRecipe(Recipe { density: Some(1.0), ..user.controller.recipe() }));
+    user.types("5");
+    assert_eq!(user.cells().len(), 4 + 8);
+    user.types("\x7f");
+    assert_eq!(user.cells().len(), 4);
+}
+
+#[test]
+fn bad_input_leaves_a_message_and_the_world_as_it_was() {
+    let mut user = User::of("Life");
+    user.drags(Button::Right, &[[0, 0], [2, 0]]);
+    let choice = |size: &str, topology: Topology| GridChoice { size: size.to_owned(), topology };
+    let cases: [(Command, &str); 10] = [
+        (Editing::PasteText("Dear all,".to_owned()).into(), "the clipboard, line 1"),
+        (Editing::PasteText("x = 1, y = 1, rule = WireWorld\nC!".to_owned()).into(), "state 3"),
+        (Command::PASTE, "no text"),
+        (Editing::Copy.into(), "nothing is selected"),
+        (Command::Answer(Topic::Rule, "B9/S".to_owned()), "cannot count 9"),
+        (Command::Answer(Topic::Generation, "soon".to_owned()), "whole number"),
+        (Command::Answer(Topic::Open, "missing.rle".to_owned()), "cannot read missing.rle"),
+        (Command::Save("drawing.doc".into()), "which format"),
+        (Making::Reshape(choice("40x20", Topology::Sphere)).into(), "must be square"),
+        (Making::Soup(choice("2e9", Topology::Torus), String::new()).into(), "largest square"),
+    ];
+    for (command, reason) in cases {
+        user.obey(command);
+        assert!(user.error().contains(reason), "{reason}: {}", user.error());
+        assert_eq!(user.cells(), [[0, 0], [1, 0], [2, 0]]);
+    }
+    user.types("z");
+    assert!(user.cells().is_empty());
+}
+
+#[test]
+fn nothing_that_was_drawn_is_lost_without_a_question() {
+    let (mut user, folder) = (User::of("Life"), tempfile::tempdir().unwrap());
+    let path = folder.path().join("old.rle");
+    std::fs::write(&path, "o!").unwrap();
+    user.drags(Button::Right, &[[0, 0], [2, 0]]);
+    user.obey(Making::OpenFile(path.clone()));
+    assert_eq!(user.controller.question(), Some(&Question::SaveFirst));
+    user.types("\x1b^q\x1b");
+    assert!(!user.has_left && user.controller.question().is_none() && user.cells().len() == 3);
+
+    user.types(&format!("^qy{}\n", folder.path().join("no/such.rle").display()));
+    assert!(!user.has_left && user.error().contains("cannot write"));
+    user.types(&format!("^u{}\n", folder.path().join("old").display()));
+    assert_eq!(user.controller.question(), Some(&Question::Replace(path.clone())));
+    assert_eq!(Pattern::open(&path).unwrap().population(), 1);
+    user.types("y");
+    assert!(user.has_left && !user.controller.has_unsaved_drawing());
+    assert_eq!(Pattern::open(&path).unwrap().population(), 3);
+}
+
+#[test]
+fn the_rule_and_the_grid_change_under_a_running_world() {
+    let mut user = User::of("Life");
+    user.drags(Button::Right, &[[-1, 0], [1, 0]]);
+    user.types("g+3\n\nuB/S0123456H\n");
+    assert!(user.controller.session.is_running());
+    user.obey(Making::Reshape(GridChoice { size: "9".to_owned(), topology: Topology::Infinite }));
+    user.types("\ng1e3\n");
+    assert_eq!(user.cells(), [[0, -1], [0, 0], [0, 1]]);
+    assert_eq!(user.controller.camera.lattice(), crate::render::lattice::Lattice::Hexagonal);
+    user.types("g-998\n");
+    assert_eq!(
+        (user.cells(), user.controller.world().width()),
+        (vec![[-1, 0], [0, 0], [1, 0]], 40)
+    );
+}
+
+#[test]
+fn a_paused_viewer_asks_for_no_work() {
+    let mut user = User::of("Life");
+    user.obey(View::Pan([1.0, 0.0]));
+    user.controller.prepare_frame(AT_ONCE);
+    let controller = &user.controller;
+    assert_eq!((controller.session.next_step(), controller.next_news()), (None, None));
+    assert!(!controller.camera.is_gliding());
+    user.types("\n");
+    assert!(user.controller.session.next_step().is_some());
+    user.types(" ");
+    assert_eq!(user.controller.session.next_step(), None);
+}

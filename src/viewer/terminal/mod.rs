@@ -1,0 +1,239 @@
+//! The world in a terminal, with the window's keys. It needs no display and no adapter.
+
+mod input;
+mod picture;
+mod text;
+mod tty;
+
+use std::io::{self, IsTerminal, Stdout};
+use std::time::{Duration, Instant};
+
+use ratatui::Terminal;
+use ratatui::backend::CrosstermBackend;
+use ratatui::crossterm::event::{
+    self, Event, KeyEventKind, KeyModifiers, MouseEvent, MouseEventKind,
+};
+use ratatui::crossterm::terminal;
+use ratatui::layout::Rect;
+use ratatui::style::Color;
+
+use super::Launch;
+use super::control::Controller;
+use super::control::commands::{Command, Editing, Request, View};
+use super::control::keys::{Key, Keystroke};
+use super::control::viewing::{AT_ONCE, Scales};
+use crate::error::{Error, Result};
+use crate::rule::colour::Colour;
+use picture::{Glyphs, Picture};
+use tty::Takeover;
+
+const SCALES: Scales = Scales { fit: 4.0, launch: 2.0, cropped: 0.0 };
+
+/// Each frame may have to go through a slow connection, so the camera does not glide either.
+const FRAME_INTERVAL: Duration = Duration::from_millis(40);
+
+const STILL_SIZE: [u32; 2] = [78, 24];
+
+/// A dot of a screenshot is this many pixels wide.
+const DOT_PIXELS: usize = 4;
+
+pub(crate) fn is_available() -> bool {
+    io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
+/// The middle of the world, or its pattern, as lines of `.` and `O` above the status.
+pub(crate) fn still_frame(launch: Launch) -> Result<String> {
+    let mut controller = launch.open(Scales { launch: 1.0, ..SCALES }, STILL_SIZE)?;
+    controller.prepare_frame(AT_ONCE);
+    let (mut picture, outside) = (Picture::default(), controller.looks().colours().outside);
+    picture.update(&controller)?;
+    let mut frame = String::new();
+    for row in picture.dots().chunks(STILL_SIZE[0] as usize) {
+        let row = row.iter().filter(|dot| dot.ground != outside);
+        let row: String = row.map(|dot| if dot.cell.is_some() { 'O' } else { '.' }).collect();
+        frame.extend((!row.is_empty()).then(|| row + "\n"));
+    }
+    let status = controller.status();
+    Ok(format!(
+        "{frame}generation {}   population {}\n{}",
+        status.generation, status.population, status.setting
+    ))
+}
+
+/// Returns when the user quits.
+pub(crate) fn run(launch: Launch) -> Result<()> {
+    let failed = |error: io::Error| Error::System(format!("the terminal failed: {error}"));
+    let glyphs = if launch.start.rule.states() > 2 { Glyphs::HalfBlocks } else { Glyphs::Braille };
+    let (columns, rows) = terminal::size().map_err(failed)?;
+    let controller =
+        launch.open(SCALES, dots_in(world_area(Rect::new(0, 0, columns, rows)), glyphs))?;
+    let has_true_colour =
+        std::env::var("COLORTERM").is_ok_and(|kind| kind == "truecolor" || kind == "24bit");
+    let _takeover = Takeover::begin().map_err(failed)?;
+    let mut viewer = Viewer {
+        controller,
+        terminal: Terminal::new(CrosstermBackend::new(io::stdout())).map_err(failed)?,
+        picture: Picture::default(),
+        glyphs,
+        shade: if has_true_colour { picture::true_colour } else { picture::one_of_256 },
+        clipboard: String::new(),
+        shown_revision: None,
+        next_frame: Instant::now(),
+        is_closing: false,
+    };
+    viewer.run().map_err(failed)
+}
+
+fn world_area(screen: Rect) -> Rect {
+    Rect { height: screen.height.saturating_sub(text::STATUS_ROWS), ..screen }
+}
+
+fn dots_in(area: Rect, glyphs: Glyphs) -> [u32; 2] {
+    [u32::from(area.width) * glyphs.dots()[0], u32::from(area.height) * glyphs.dots()[1]]
+}
+
+struct Viewer {
+    controller: Controller,
+    terminal: Terminal<CrosstermBackend<Stdout>>,
+    picture: Picture,
+    glyphs: Glyphs,
+    shade: fn(Colour) -> Color,
+    /// What was last copied or pasted. A program cannot read the system's clipboard from here.
+    clipboard: String,
+    /// Of the cells in the last frame, unless something else has changed since.
+    shown_revision: Option<u64>,
+    next_frame: Instant,
+    is_closing: bool,
+}
+
+impl Viewer {
+    fn run(&mut self) -> io::Result<()> {
+        while !self.is_closing {
+            let is_stale = self.shown_revision != Some(self.controller.session().revision());
+            let frame_time = is_stale.then_some(self.next_frame).or(self.controller.next_news());
+            let wake = frame_time.into_iter().chain(self.controller.session().next_step()).min();
+            let patience = wake.map(|time| time.saturating_duration_since(Instant::now()));
+            if patience.map_or(Ok(true), event::poll)? {
+                self.take(event::read()?)?;
+                self.shown_revision = None;
+            } else if frame_time.is_some_and(|time| time <= Instant::now()) {
+                self.draw()?;
+            } else if self.controller.step_some(false) {
+                self.shown_revision = None;
+            }
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self) -> io::Result<()> {
+        let started = Instant::now();
+        let Self { controller, picture, glyphs, shade, .. } = self;
+        self.terminal.draw(|frame| {
+            let area = world_area(frame.area());
+            controller.resize(dots_in(area, *glyphs));
+            controller.prepare_frame(AT_ONCE);
+            picture.update(controller).unwrap_or_else(|error| controller.complain(&error));
+            picture.draw(controller, *glyphs, *shade, area, frame.buffer_mut());
+            text::draw(frame, area, controller);
+        })?;
+        self.shown_revision = Some(self.controller.session().revision());
+        // Drawing a huge world gets half the time at most.
+        self.next_frame = started + FRAME_INTERVAL.max(2 * started.elapsed());
+        Ok(())
+    }
+
+    fn take(&mut self, event: Event) -> io::Result<()> {
+        let request = match event {
+            Event::Key(key) if key.kind != KeyEventKind::Release => {
+                input::keystroke(key).and_then(|stroke| self.press_key(stroke))
+            }
+            Event::Mouse(mouse) => {
+                self.take_mouse(mouse);
+                None
+            }
+            Event::Paste(text) if self.controller.question().is_some() => {
+                self.controller.type_in(&text);
+                None
+            }
+            Event::Paste(text) => {
+                self.clipboard.clone_from(&text);
+                self.controller.obey(Editing::PasteText(text).into())
+            }
+            _ => None,
+        };
+        self.grant(request)?;
+        // The next event must find the view where this one has sent it.
+        self.controller.end_glide();
+        Ok(())
+    }
+
+    fn press_key(&mut self, stroke: Keystroke) -> Option<Request> {
+        let (is_asking, is_free) =
+            (self.controller.question().is_some(), self.controller.selection().is_none());
+        match (stroke.key, stroke.control) {
+            (Key::Character('c'), true) if is_asking => self.controller.obey(Command::Escape),
+            (Key::Character('c'), true) if is_free => self.controller.obey(Command::Quit),
+            (Key::Character('q' | 'Q'), false) if !is_asking => self.controller.obey(Command::Quit),
+            (Key::Character('o' | 'O' | 'l' | 'L' | 'p' | 'P'), false) if !is_asking => {
+                self.controller.tell("that key needs the window");
+                None
+            }
+            _ => self.controller.press_key(stroke, false),
+        }
+    }
+
+    fn take_mouse(&mut self, mouse: MouseEvent) {
+        let (controller, [across, down]) = (&mut self.controller, self.glyphs.dots());
+        let pixel =
+            [f64::from(u32::from(mouse.column) * across), f64::from(u32::from(mouse.row) * down)];
+        let is_over_world = pixel[1] < controller.camera().viewport()[1];
+        controller.point_at((is_over_world || controller.is_dragging()).then_some(pixel));
+        match mouse.kind {
+            MouseEventKind::Down(button) => controller
+                .press(input::button(button), mouse.modifiers.contains(KeyModifiers::SHIFT)),
+            MouseEventKind::Up(_) => controller.release(None),
+            MouseEventKind::ScrollUp => drop(controller.obey(View::Zoom(2.0).into())),
+            MouseEventKind::ScrollDown => drop(controller.obey(View::Zoom(0.5).into())),
+            _ => {}
+        }
+    }
+
+    fn grant(&mut self, request: Option<Request>) -> io::Result<()> {
+        match request {
+            None | Some(Request::Panel | Request::FullScreen) => {}
+            Some(Request::Close) => self.is_closing = true,
+            Some(Request::Dots) => {
+                self.glyphs = if self.glyphs == Glyphs::Braille {
+                    Glyphs::HalfBlocks
+                } else {
+                    Glyphs::Braille
+                };
+                self.controller.point_at(None);
+            }
+            Some(Request::Screenshot) => self.save_screenshot(),
+            Some(Request::SetClipboard(text)) => {
+                tty::set_clipboard(&text)?;
+                self.clipboard = text;
+            }
+            Some(Request::WithClipboard(_)) if self.clipboard.is_empty() => {
+                self.controller
+                    .tell("nothing has been copied here; your terminal's own paste brings in RLE");
+            }
+            Some(Request::WithClipboard(command)) => {
+                let request = self.controller.obey(command(self.clipboard.clone()));
+                return self.grant(request);
+            }
+        }
+        Ok(())
+    }
+
+    fn save_screenshot(&mut self) {
+        let size = self.controller.camera().pixels();
+        let pixels = self.picture.update(&self.controller).map(|()| {
+            let rows =
+                self.picture.dots().chunks(size[0] as usize).flat_map(|row| [row; DOT_PIXELS]);
+            rows.flatten().flat_map(|dot| [dot.colour(); DOT_PIXELS]).collect()
+        });
+        self.controller.save_screenshot(size.map(|side| side * DOT_PIXELS as u32), pixels);
+    }
+}

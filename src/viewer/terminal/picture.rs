@@ -1,0 +1,187 @@
+//! The world as characters: a *dot* is a pixel of the camera, and a character has several.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Color;
+
+use crate::error::Result;
+use crate::render::camera::Camera;
+use crate::render::colours::Colours;
+use crate::render::plain::Sketcher;
+use crate::rule::colour::{Colour, blend};
+use crate::viewer::control::Controller;
+use crate::viewer::control::overlay::{Outline, Speck};
+
+const SELECTION: Colour = [80, 160, 255];
+const FLOATING: Colour = [255, 176, 64];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Glyphs {
+    /// Eight dots in one colour.
+    Braille,
+    /// Two dots, each in its own.
+    HalfBlocks,
+}
+
+impl Glyphs {
+    /// The dots of a character, across and down.
+    pub fn dots(self) -> [u32; 2] {
+        match self {
+            Self::Braille => [2, 4],
+            Self::HalfBlocks => [1, 2],
+        }
+    }
+}
+
+/// What lies behind a dot, and the cell on it.
+#[derive(Clone, Copy)]
+pub(super) struct Dot {
+    pub ground: Colour,
+    pub cell: Option<Colour>,
+}
+
+impl Dot {
+    pub fn colour(self) -> Colour {
+        self.cell.unwrap_or(self.ground)
+    }
+}
+
+/// Keeps the dots until the cells, the camera or the colours change.
+#[derive(Default)]
+pub(super) struct Picture {
+    sketcher: Option<(Colours, Sketcher)>,
+    subject: Option<(u64, Camera)>,
+    dots: Vec<Dot>,
+}
+
+impl Picture {
+    pub fn update(&mut self, controller: &Controller) -> Result<()> {
+        let (world, camera, theme) =
+            (controller.world(), controller.camera(), controller.looks().colours());
+        let colours = Colours::of(world.rule(), theme);
+        if self.sketcher.take_if(|(known, _)| *known != colours).is_some() {
+            self.subject = None;
+        }
+        let (colours, sketcher) =
+            self.sketcher.get_or_insert_with(|| (colours, Sketcher::new(world.rule(), theme)));
+        let subject = Some((controller.session().revision(), camera.clone()));
+        if std::mem::replace(&mut self.subject, subject) == self.subject {
+            return Ok(());
+        }
+        let ground = colours.of_state(0);
+        let dot = |colour: Colour| match colour == ground || colour == theme.outside {
+            true => Dot { ground: colour, cell: None },
+            false => Dot { ground, cell: Some(colour) },
+        };
+        self.dots.clear();
+        self.dots.extend(sketcher.draw(world, camera)?.into_iter().map(dot));
+        Ok(())
+    }
+
+    /// In reading order. There are none after an error.
+    pub fn dots(&self) -> &[Dot] {
+        &self.dots
+    }
+
+    /// With the selection, and the cells that a click would put down.
+    fn marked(&self, controller: &Controller) -> Vec<Dot> {
+        let (mut dots, [width, height]) = (self.dots.clone(), controller.camera().pixels());
+        for (outlines, tint) in [
+            (controller.selection_outlines(), SELECTION),
+            (controller.floating_outlines(), FLOATING),
+        ] {
+            for (dot, index) in dots.iter_mut().zip(0..) {
+                let middle = [index % width, index / width].map(|at| f64::from(at) + 0.5);
+                if outlines.iter().any(|outline| encloses(outline, middle)) {
+                    dot.ground = blend(dot.ground, tint, 1, 3);
+                }
+            }
+        }
+        for Speck { middle, side, .. } in controller.preview() {
+            let [columns, rows] = [(middle[0], width), (middle[1], height)].map(|(at, end)| {
+                let first = (at - side / 2.0).round();
+                first as u32..((first + side.round().max(1.0)) as u32).min(end)
+            });
+            for index in rows.flat_map(|y| columns.clone().map(move |x| y * width + x)) {
+                dots.get_mut(index as usize).into_iter().for_each(|dot| dot.cell = Some(FLOATING));
+            }
+        }
+        dots
+    }
+
+    pub fn draw(
+        &self,
+        controller: &Controller,
+        glyphs: Glyphs,
+        shade: fn(Colour) -> Color,
+        area: Rect,
+        buffer: &mut Buffer,
+    ) {
+        /// The bit of each dot of a Braille character, in reading order.
+        const BITS: [u32; 8] = [1, 8, 2, 16, 4, 32, 64, 128];
+        let (dots, [across, down]) = (self.marked(controller), glyphs.dots());
+        let width = controller.camera().pixels()[0];
+        for place in area.positions() {
+            let first = u32::from(place.y) * down * width + u32::from(place.x) * across;
+            let indices =
+                (0..across * down).map(|at| (first + at / across * width + at % across) as usize);
+            let Some(own) =
+                indices.map(|index| dots.get(index).copied()).collect::<Option<Vec<Dot>>>()
+            else {
+                continue;
+            };
+            let (glyph, front, back) = match glyphs {
+                Glyphs::HalfBlocks
+                    if own[0].colour() == own[1].colour() && own[0].cell.is_none() =>
+                {
+                    (' ', own[0].ground, own[0].ground)
+                }
+                Glyphs::HalfBlocks => ('▀', own[0].colour(), own[1].colour()),
+                Glyphs::Braille => {
+                    let bits: u32 =
+                        own.iter().zip(BITS).filter_map(|(dot, bit)| dot.cell.map(|_| bit)).sum();
+                    let glyph = char::from_u32(0x2800 + bits).filter(|_| bits != 0).unwrap_or(' ');
+                    (
+                        glyph,
+                        mean(own.iter().filter_map(|dot| dot.cell)),
+                        mean(own.iter().map(|dot| dot.ground)),
+                    )
+                }
+            };
+            buffer[place].set_char(glyph).set_fg(shade(front)).set_bg(shade(back));
+        }
+    }
+}
+
+fn encloses(outline: &Outline, [x, y]: [f64; 2]) -> bool {
+    let is_right_of = |from: [f64; 2], to: [f64; 2]| {
+        (to[0] - from[0]) * (y - from[1]) > (to[1] - from[1]) * (x - from[0])
+    };
+    (0..4).all(|corner| is_right_of(outline[corner], outline[(corner + 1) % 4]))
+}
+
+fn mean(colours: impl Iterator<Item = Colour>) -> Colour {
+    colours.zip(1..).fold(Colour::default(), |mean, (colour, count)| blend(mean, colour, 1, count))
+}
+
+pub(super) fn true_colour([red, green, blue]: Colour) -> Color {
+    Color::Rgb(red, green, blue)
+}
+
+/// The nearest in xterm's cube of colours or its ramp of greys.
+pub(super) fn one_of_256(colour: Colour) -> Color {
+    const LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
+    let nearest = |part: u8| {
+        (0..6).min_by_key(|&level: &u8| LEVELS[usize::from(level)].abs_diff(part)).unwrap_or(0)
+    };
+    let [red, green, blue] = colour.map(nearest);
+    let in_cube = (
+        16 + 36 * red + 6 * green + blue,
+        [red, green, blue].map(|level| LEVELS[usize::from(level)]),
+    );
+    let greys = (0..24).map(|step: u8| (232 + step, [8 + 10 * step; 3]));
+    let distance = |(_, shown): &(u8, Colour)| {
+        (0..3).map(|at| u32::from(shown[at].abs_diff(colour[at])).pow(2)).sum::<u32>()
+    };
+    Color::Indexed(greys.chain([in_cube]).min_by_key(distance).unwrap_or(in_cube).0)
+}

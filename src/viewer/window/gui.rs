@@ -1,0 +1,93 @@
+//! Runs egui: its input, its passes and its drawing.
+
+use std::time::Instant;
+
+use egui::{Order, ViewportId, pos2};
+use winit::event::WindowEvent;
+
+use super::screen::Screen;
+use super::style;
+use crate::engine::gpu::device::Gpu;
+use crate::render::view::Pass;
+
+pub(super) struct Gui {
+    pub state: egui_winit::State,
+    pub renderer: egui_wgpu::Renderer,
+    /// Of the passes since the last frame.
+    output: egui::FullOutput,
+    /// When egui has more to show.
+    pub next_change: Option<Instant>,
+}
+
+impl Gui {
+    pub fn new(screen: &Screen) -> Self {
+        let (context, device) = (egui::Context::default(), &screen.gpu.device);
+        style::install(&context);
+        let max_side = Some(device.limits().max_texture_dimension_2d as usize);
+        Self {
+            state: egui_winit::State::new(
+                context,
+                ViewportId::ROOT,
+                &screen.window,
+                None,
+                None,
+                max_side,
+            ),
+            renderer: egui_wgpu::Renderer::new(device, screen.format(), Default::default()),
+            output: egui::FullOutput::default(),
+            next_change: None,
+        }
+    }
+
+    pub fn take(&mut self, screen: &Screen, event: &WindowEvent) {
+        // Whether a frame follows is decided by the caller, which knows where the pointer is.
+        let _ = self.state.on_window_event(&screen.window, event);
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.state.egui_ctx().text_edit_focused()
+    }
+
+    /// Whether something of egui's lies over the world at this pixel, or has the pointer.
+    pub fn covers(&self, [x, y]: [f64; 2]) -> bool {
+        let context = self.state.egui_ctx();
+        let layer = context.layer_id_at(pos2(x as f32, y as f32) / context.pixels_per_point());
+        layer.is_some_and(|layer| layer.order != Order::Background)
+            || context.dragged_id().is_some()
+            || egui::Popup::is_any_open(context)
+    }
+
+    /// Lets the widgets see the input so far. They are drawn with the next frame.
+    pub fn think(&mut self, screen: &Screen, lay_out: impl FnMut(&mut egui::Ui)) {
+        let input = self.state.take_egui_input(&screen.window);
+        let mut output = self.state.egui_ctx().run_ui(input, lay_out);
+        self.state
+            .handle_platform_output(&screen.window, std::mem::take(&mut output.platform_output));
+        let delay = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
+        self.next_change = delay.and_then(|delay| Instant::now().checked_add(delay));
+        self.output.append(output);
+    }
+
+    /// Draws over what `pass` has drawn. `uploads` must be submitted before the pass.
+    pub fn draw(&mut self, gpu: &Gpu, uploads: &mut wgpu::CommandEncoder, pass: &mut Pass) {
+        let mut output = std::mem::take(&mut self.output);
+        for (id, deltas) in output.textures_delta.set.drain() {
+            for delta in &deltas {
+                self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta);
+            }
+        }
+        output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
+        let pixels_per_point = output.pixels_per_point;
+        let shapes = self.state.egui_ctx().tessellate(output.shapes, pixels_per_point);
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: pass.size, pixels_per_point };
+        self.renderer.update_buffers(&gpu.device, &gpu.queue, uploads, &shapes, &screen);
+        self.renderer.render(&mut pass.inner, &shapes, &screen);
+    }
+}
+
+impl Drop for Gui {
+    fn drop(&mut self) {
+        // egui objects to changes of textures that are dropped unused.
+        self.output.textures_delta.clear();
+    }
+}

@@ -1,0 +1,55 @@
+//! winit's keys, buttons and wheels in the terms of `control`.
+
+use winit::event::{MouseButton, MouseScrollDelta};
+use winit::keyboard::{self, ModifiersState, NamedKey};
+
+use crate::viewer::control::keys::{Key, Keystroke};
+use crate::viewer::control::pointer::Button;
+
+const NOTCHES_PER_DOUBLING: f64 = 3.0;
+const PIXELS_PER_NOTCH: f64 = 40.0;
+
+pub(super) fn keystroke(key: &keyboard::Key, modifiers: ModifiersState) -> Option<Keystroke> {
+    use NamedKey::{F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12};
+    let key = match key {
+        keyboard::Key::Character(text) => Key::Character(text.chars().next()?),
+        keyboard::Key::Named(named) => match named {
+            NamedKey::Space => Key::Character(' '),
+            NamedKey::Enter => Key::Enter,
+            NamedKey::Tab if !modifiers.alt_key() => Key::Tab,
+            NamedKey::Escape => Key::Escape,
+            NamedKey::Delete | NamedKey::Backspace => Key::Delete,
+            NamedKey::End => Key::End,
+            NamedKey::ArrowUp => Key::Up,
+            NamedKey::ArrowDown => Key::Down,
+            NamedKey::ArrowLeft => Key::Left,
+            NamedKey::ArrowRight => Key::Right,
+            _ => {
+                let mut numbered =
+                    [F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12].into_iter().zip(1..);
+                Key::Function(numbered.find(|(known, _)| known == named)?.1)
+            }
+        },
+        _ => return None,
+    };
+    // AltGr, which many layouts need for brackets, may be reported as Ctrl and Alt.
+    let control = (modifiers.control_key() || modifiers.super_key()) && !modifiers.alt_key();
+    Some(Keystroke { key, control, shift: modifiers.shift_key() })
+}
+
+pub(super) fn button(button: MouseButton) -> Option<Button> {
+    match button {
+        MouseButton::Left => Some(Button::Left),
+        MouseButton::Middle => Some(Button::Middle),
+        MouseButton::Right => Some(Button::Right),
+        _ => None,
+    }
+}
+
+pub(super) fn zoom_factor(delta: MouseScrollDelta) -> f64 {
+    let notches = match delta {
+        MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+        MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
+    };
+    (notches / NOTCHES_PER_DOUBLING).exp2()
+}

@@ -1,0 +1,126 @@
+//! The window: its event loop, and why there may be none.
+
+mod app;
+mod bar;
+mod dialogs;
+mod file_chooser;
+mod gui;
+mod input;
+mod marks;
+mod minimap;
+mod panel;
+mod screen;
+mod sheets;
+mod style;
+
+use std::panic;
+
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::window::WindowId;
+
+use super::Launch;
+use crate::error::{Error, Result};
+use app::App;
+use screen::Screen;
+
+pub(crate) enum Ending {
+    Closed,
+    /// There is no display, or no adapter that can draw on it.
+    NeverOpened {
+        launch: Box<Launch>,
+        reason: String,
+    },
+}
+
+pub(crate) fn run(launch: Launch) -> Result<Ending> {
+    let mut handler = Handler { launch: Some(launch), app: None, error: None };
+    match event_loop() {
+        Ok(event_loop) => event_loop
+            .run_app(&mut handler)
+            .map_err(|error| Error::System(format!("the window failed: {error}")))?,
+        Err(error) => handler.error = Some(error),
+    }
+    match (handler.error, handler.launch) {
+        (None, _) => Ok(Ending::Closed),
+        (Some(error @ (Error::NoAdapter | Error::System(_))), Some(launch)) => {
+            Ok(Ending::NeverOpened { launch: launch.into(), reason: error.to_string() })
+        }
+        (Some(error), _) => Err(error),
+    }
+}
+
+fn event_loop() -> Result<EventLoop<()>> {
+    // winit panics if libxkbcommon is missing, and the message is a better error than a backtrace.
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let built = panic::catch_unwind(EventLoop::new);
+    panic::set_hook(hook);
+    match built {
+        Ok(Ok(event_loop)) => Ok(event_loop),
+        Ok(Err(error)) => {
+            // winit puts its own source file and line before the reason.
+            let text = error.to_string();
+            let reason = text.split_once(": ").map_or(text.as_str(), |(_, reason)| reason);
+            Err(Error::System(format!(
+                "there is no usable display ({})",
+                reason.trim_end_matches('.')
+            )))
+        }
+        Err(payload) => Err(Error::System(
+            payload
+                .downcast_ref::<String>()
+                .map_or("a library is missing", String::as_str)
+                .to_owned(),
+        )),
+    }
+}
+
+struct Handler {
+    /// Until there is a window.
+    launch: Option<Launch>,
+    app: Option<App>,
+    error: Option<Error>,
+}
+
+impl Handler {
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Option<Result<()>> {
+        let screen =
+            match Screen::open(event_loop, self.launch.as_ref()?.builder.adapter.as_deref()) {
+                Ok(screen) => screen,
+                Err(error) => return Some(Err(error)),
+            };
+        Some(App::new(screen, self.launch.take()?).map(|app| self.app = Some(app)))
+    }
+
+    fn exit_on_error(&mut self, event_loop: &ActiveEventLoop, result: Option<Result<()>>) {
+        if let Some(Err(error)) = result {
+            self.error.get_or_insert(error);
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for Handler {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let result = self.open(event_loop);
+        self.exit_on_error(event_loop, result);
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let result = self.app.as_mut().map(|app| app.handle(event_loop, event));
+        self.exit_on_error(event_loop, result);
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let result =
+            self.app.as_mut().map(|app| app.work().map(|flow| event_loop.set_control_flow(flow)));
+        self.exit_on_error(event_loop, result);
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must go before the connection to the display does.
+        self.app = None;
+    }
+}

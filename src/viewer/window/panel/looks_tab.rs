@@ -1,0 +1,98 @@
+//! Themes, colours, and what the colours tell.
+
+use egui::{Align2, FontId, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
+
+use super::widgets::{Form, action, named, remark, share_of_row, title};
+use crate::render::looks::{Colouring, Looks};
+use crate::render::theme::{THEMES, Theme};
+use crate::viewer::control::commands::{Command, View};
+use crate::viewer::window::style::{EDGE, TEXT, opaque};
+
+const CARD_HEIGHT: f32 = 46.0;
+const CARDS_IN_A_ROW: usize = 4;
+
+pub(super) fn show(ui: &mut Ui, form: &mut Form) {
+    let (before, rule) = (form.controller.looks(), form.controller.world().rule());
+    let mut looks = before;
+    for themes in THEMES.chunks(CARDS_IN_A_ROW) {
+        ui.horizontal(|ui| {
+            let size = vec2(share_of_row(ui, CARDS_IN_A_ROW).x, CARD_HEIGHT);
+            for &theme in themes {
+                if card(ui, size, theme, theme == before.theme) {
+                    looks = looks.with_theme(theme);
+                }
+            }
+        });
+    }
+    remark(ui, "The theme clear is safe for colour-blind eyes.");
+    let Theme { alive, dead, .. } = before.colours();
+    for (name, mut colour, own) in
+        [("Alive", alive, &mut looks.alive), ("Dead", dead, &mut looks.dead)]
+    {
+        if named(ui, name, |ui| ui.color_edit_button_srgb(&mut colour).changed()) {
+            *own = Some(colour);
+        }
+    }
+    form.buttons(
+        ui,
+        [
+            action("Invert", "B", View::Invert),
+            action("Keep as default", "Writes the colours to settings.toml", Command::KeepLooks),
+        ],
+    );
+
+    title(ui, "Colour by");
+    let choice = |colouring: Colouring, name: &str| {
+        action(name, "O", View::SetLooks(Looks { colouring, ..before }))
+            .chosen(before.colouring == colouring)
+    };
+    let [state, age, trails, heat] = Colouring::ALL;
+    form.buttons(
+        ui,
+        [
+            choice(state, "State"),
+            choice(age, "Age"),
+            choice(trails, "Trails"),
+            choice(heat, "Heat"),
+        ],
+    );
+    remark(
+        ui,
+        match before.colouring {
+            Colouring::State => "Each state has its colour.",
+            Colouring::Age => "Cells cool as they stay the same, for 100 generations.",
+            Colouring::Trails => "Cells that die fade away.",
+            Colouring::Heat => "The more often a cell changes, the hotter it is.",
+        },
+    );
+    ui.checkbox(&mut looks.grid_lines, "Grid lines, close up").on_hover_text("L");
+    ui.add_enabled(
+        rule.is_hexagonal(),
+        egui::Checkbox::new(&mut looks.hexagons, "Hexagons, under hexagonal rules"),
+    );
+    if looks != before {
+        form.give(View::SetLooks(looks));
+    }
+}
+
+/// Returns whether it was clicked.
+fn card(ui: &mut Ui, size: Vec2, theme: Theme, is_chosen: bool) -> bool {
+    let (place, response) = ui.allocate_exact_size(size, Sense::click());
+    let edge = if is_chosen || response.hovered() {
+        Stroke::new(2.0, TEXT)
+    } else {
+        Stroke::new(1.0, EDGE)
+    };
+    ui.painter().rect(place, 4.0, opaque(theme.dead), edge, StrokeKind::Inside);
+    for (colour, index) in [theme.alive].into_iter().chain(theme.ramp).zip(0_u8..) {
+        let middle = place.center() + vec2(11.0 * (f32::from(index) - 1.5), -9.0);
+        ui.painter().rect_filled(
+            Rect::from_center_size(middle, Vec2::splat(9.0)),
+            1.0,
+            opaque(colour),
+        );
+    }
+    let (middle, font) = (place.center() + vec2(0.0, 9.0), FontId::proportional(12.5));
+    ui.painter().text(middle, Align2::CENTER_CENTER, theme.name, font, opaque(theme.alive));
+    response.on_hover_text("E: the next theme").clicked()
+}

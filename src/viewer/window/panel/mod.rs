@@ -1,0 +1,108 @@
+//! The panel beside the world. Its widgets only give commands.
+
+mod edit_tab;
+mod looks_tab;
+mod patterns_tab;
+mod rule_tab;
+mod run_tab;
+mod transport;
+mod widgets;
+mod world_tab;
+
+use egui::{Rect, ScrollArea, Stroke, Ui, UiBuilder, pos2};
+
+use super::bar;
+use super::minimap::{self, Minimap};
+use super::screen::Screen;
+use super::style::{EDGE, PADDING, PANEL};
+use crate::viewer::control::Controller;
+use crate::viewer::control::commands::Command;
+use patterns_tab::PatternsTab;
+use rule_tab::RuleTab;
+use run_tab::RunTab;
+use widgets::Form;
+use world_tab::WorldTab;
+
+/// In points.
+pub(super) const WIDTH: f32 = minimap::SIZE.x + 2.0 * PADDING;
+
+/// A narrower window starts without the panel.
+const LEAST_WINDOW_WIDTH: f64 = 800.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Tab {
+    Run,
+    Edit,
+    Rule,
+    World,
+    Looks,
+    Patterns,
+}
+
+pub(super) struct Panel {
+    pub is_shown: bool,
+    pub minimap: Minimap,
+    tab: Tab,
+    run: RunTab,
+    rule: RuleTab,
+    world: WorldTab,
+    patterns: PatternsTab,
+}
+
+impl Panel {
+    pub fn new(screen: &Screen) -> Self {
+        Self {
+            is_shown: f64::from(screen.size()[0]) / screen.window.scale_factor()
+                >= LEAST_WINDOW_WIDTH,
+            minimap: Minimap::new(&screen.gpu),
+            tab: Tab::Run,
+            run: RunTab::default(),
+            rule: RuleTab::default(),
+            world: WorldTab::default(),
+            patterns: PatternsTab::default(),
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, controller: &Controller) -> Vec<Command> {
+        self.minimap.hide();
+        let mut form = Form { controller, commands: Vec::new() };
+        let end = ui.max_rect().max - egui::vec2(0.0, bar::HEIGHT);
+        if self.is_shown && end.y > 2.0 * PADDING {
+            let place = Rect::from_min_max(pos2(end.x - WIDTH, 0.0), end);
+            ui.painter().rect_filled(place, 0.0, PANEL);
+            ui.painter().hline(place.x_range(), place.bottom() - 0.5, Stroke::new(1.0, EDGE));
+            let mut ui =
+                ui.new_child(UiBuilder::new().id_salt("panel").max_rect(place.shrink(PADDING)));
+            ui.set_clip_rect(place);
+            self.fill(&mut ui, &mut form);
+        }
+        form.commands
+    }
+
+    fn fill(&mut self, ui: &mut Ui, form: &mut Form) {
+        transport::show(ui, form);
+        ui.separator();
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            for tab in [Tab::Run, Tab::Edit, Tab::Rule, Tab::World, Tab::Looks, Tab::Patterns] {
+                ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
+            }
+        });
+        ui.separator();
+        let footer = ui.spacing().interact_size.y;
+        let height = (ui.available_height() - footer).max(footer);
+        let page = ScrollArea::vertical().id_salt(self.tab).auto_shrink(false);
+        page.max_height(height).min_scrolled_height(0.0).show(ui, |ui| match self.tab {
+            Tab::Run => self.run.show(ui, form, &mut self.minimap),
+            Tab::Edit => edit_tab::show(ui, form),
+            Tab::Rule => self.rule.show(ui, form),
+            Tab::World => self.world.show(ui, form),
+            Tab::Looks => looks_tab::show(ui, form),
+            Tab::Patterns => self.patterns.show(ui, form),
+        });
+        let cell = form.controller.describe_cell().map(|cell| format!("Cell {cell}"));
+        let notes: Vec<String> =
+            cell.into_iter().chain(form.controller.describe_selection()).collect();
+        ui.add(egui::Label::new(egui::RichText::new(notes.join("     ")).weak()).truncate());
+    }
+}

@@ -1,0 +1,155 @@
+//! The catalogue, and the patterns of an installed Golly.
+
+use std::path::Path;
+
+use egui::{
+    Align, Button, CollapsingHeader, Label, Layout, Mesh, Rect, RichText, Sense, Ui, Vec2, vec2,
+};
+
+use super::widgets::{Form, field, remark, title};
+use crate::folders;
+use crate::pattern::Pattern;
+use crate::pattern::catalogue::{self, ENTRIES};
+use crate::viewer::control::commands::{Editing, Making};
+use crate::viewer::window::file_chooser::{Entry, entries_of};
+use crate::viewer::window::style::opaque;
+
+const THUMBNAIL: f32 = 44.0;
+
+/// Links could lead round in a circle.
+const MAX_DEPTH: u32 = 6;
+
+/// Golly keeps these among its patterns.
+const SCRIPTS_AND_ARCHIVES: [&str; 5] = [".lua", ".py", ".pl", ".zip", ".html"];
+
+struct Branch {
+    entry: Entry,
+    children: Vec<Self>,
+}
+
+fn branches_of(folder: &Path, depth: u32) -> Vec<Branch> {
+    let branch = |entry: Entry| {
+        let is_read = entry.is_folder && depth < MAX_DEPTH;
+        let children = if is_read { branches_of(&entry.path, depth + 1) } else { Vec::new() };
+        let is_a_pattern =
+            !entry.is_folder && !SCRIPTS_AND_ARCHIVES.iter().any(|end| entry.name.ends_with(end));
+        (is_a_pattern || !children.is_empty()).then_some(Branch { entry, children })
+    };
+    entries_of(folder).into_iter().flatten().filter_map(branch).collect()
+}
+
+#[derive(Default)]
+pub(super) struct PatternsTab {
+    search: String,
+    /// Read when the page is first shown.
+    golly: Option<Vec<Branch>>,
+}
+
+impl PatternsTab {
+    pub fn show(&mut self, ui: &mut Ui, form: &mut Form) {
+        field(ui, &mut self.search, "Search", 0.0);
+        let search = self.search.to_lowercase();
+        let matches = |text: &str| {
+            let text = text.to_lowercase();
+            search.split_whitespace().all(|word| text.contains(word))
+        };
+        let is_searching = !search.trim().is_empty();
+        let in_golly = || {
+            folders::of_golly("Patterns").iter().flat_map(|folder| branches_of(folder, 0)).collect()
+        };
+        let golly = self.golly.get_or_insert_with(in_golly);
+        if !is_searching && !golly.is_empty() {
+            CollapsingHeader::new("Golly's folders").show(ui, |ui| show_tree(ui, form, golly));
+        }
+        let describes = |entry: &&catalogue::Entry| {
+            matches(&[entry.name, entry.description, &entry.aliases.join(" ")].join(" "))
+        };
+        let entries: Vec<&catalogue::Entry> = ENTRIES.iter().filter(describes).collect();
+        if !entries.is_empty() {
+            remark(ui, "Click a picture, and then the world, to paste it.");
+        }
+        entries.iter().for_each(|entry| show_entry(ui, form, entry));
+        if is_searching {
+            let mut files = Vec::new();
+            find_files(golly, "", &matches, &mut files);
+            if !files.is_empty() || entries.is_empty() {
+                title(ui, if files.is_empty() { "Nothing found" } else { "In Golly's folders" });
+            }
+            ui.spacing_mut().item_spacing.y = 0.0;
+            files.into_iter().for_each(|file| show_file(ui, form, file));
+        }
+    }
+}
+
+/// A file matches by its name and those of its folders.
+fn find_files<'a>(
+    branches: &'a [Branch],
+    above: &str,
+    matches: &dyn Fn(&str) -> bool,
+    found: &mut Vec<&'a Entry>,
+) {
+    for Branch { entry, children } in branches {
+        let names = format!("{above} {}", entry.name);
+        found.extend((!entry.is_folder && matches(&names)).then_some(entry));
+        find_files(children, &names, matches, found);
+    }
+}
+
+fn show_tree(ui: &mut Ui, form: &mut Form, branches: &[Branch]) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    for Branch { entry, children } in branches {
+        if entry.is_folder {
+            CollapsingHeader::new(&entry.name)
+                .id_salt(&entry.path)
+                .show(ui, |ui| show_tree(ui, form, children));
+        } else {
+            show_file(ui, form, entry);
+        }
+    }
+}
+
+fn show_file(ui: &mut Ui, form: &mut Form, file: &Entry) {
+    if ui.add(Button::selectable(false, &file.name).truncate()).clicked() {
+        form.give(Making::OpenFile(file.path.clone()));
+    }
+}
+
+fn show_entry(ui: &mut Ui, form: &mut Form, entry: &catalogue::Entry) {
+    let pattern = entry.pattern();
+    ui.horizontal(|ui| {
+        if thumbnail(ui, form, &pattern) {
+            form.give(Editing::PastePattern(pattern.clone().into()));
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if ui.button("Open").on_hover_text("Alone, on the infinite plane").clicked() {
+                form.give(Making::OpenPattern(pattern.into()));
+            }
+            ui.with_layout(Layout::top_down(Align::Min), |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                ui.add_space(4.0);
+                ui.label(entry.name);
+                ui.add(Label::new(RichText::new(entry.description).small().weak()).wrap());
+            });
+        });
+    });
+}
+
+/// Returns whether it was clicked.
+fn thumbnail(ui: &mut Ui, form: &Form, pattern: &Pattern) -> bool {
+    let (place, response) = ui.allocate_exact_size(Vec2::splat(THUMBNAIL), Sense::click());
+    let (theme, pixel) = (form.controller.looks().colours(), 1.0 / ui.pixels_per_point());
+    let edge = ui.style().interact(&response).bg_stroke;
+    ui.painter().rect(place, 4.0, opaque(theme.dead), edge, egui::StrokeKind::Inside);
+    let size = vec2(pattern.width() as f32, pattern.height() as f32);
+    // Whole pixels keep the cells sharp.
+    let side = (((THUMBNAIL - 6.0) / size.max_elem()).min(7.0) / pixel).floor().max(1.0) * pixel;
+    let corner = ((place.center() - size * side / 2.0) / pixel).round() * pixel;
+    let (mut cells, gap) = (Mesh::default(), if side > 3.0 * pixel { pixel } else { 0.0 });
+    for (x, y) in pattern.cells() {
+        let cell =
+            Rect::from_min_size(corner + side * vec2(x as f32, y as f32), Vec2::splat(side - gap));
+        cells.add_colored_rect(cell, opaque(theme.alive));
+    }
+    ui.painter().add(cells);
+    response.clicked()
+}

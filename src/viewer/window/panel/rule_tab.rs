@@ -1,0 +1,125 @@
+//! The rule: by name, as text, or by its birth and survival counts.
+
+use std::path::PathBuf;
+
+use egui::{Button, ComboBox, DragValue, Ui};
+
+use super::widgets::{Form, action, entry, named, remark, share_of_row, title};
+use crate::rule::two_state::{Counts, Neighbourhood, TwoState};
+use crate::rule::{Family, MAX_STATES, Rule, find, names};
+use crate::viewer::control::commands::Command;
+use crate::viewer::control::questions::Topic;
+
+#[derive(Default)]
+pub(super) struct RuleTab {
+    /// The rule that the rest was filled in for.
+    shown: Option<Rule>,
+    text: String,
+    preset: Option<&'static names::Entry>,
+    /// An installed Golly's, from the first look at the list on.
+    files: Option<Vec<(String, PathBuf)>>,
+}
+
+fn set_rule(text: &str) -> Command {
+    Command::Answer(Topic::Rule, text.to_owned())
+}
+
+impl RuleTab {
+    pub fn show(&mut self, ui: &mut Ui, form: &mut Form) {
+        let rule = form.controller.world().rule();
+        if self.shown.as_ref() != Some(rule) {
+            (self.shown, self.text) = (Some(rule.clone()), rule.to_string());
+            self.preset = names::ENTRIES.iter().find(|entry| entry.rule == self.text);
+        }
+        named(ui, "Preset", |ui| {
+            let list = ComboBox::from_id_salt("preset").height(380.0);
+            let list = list.selected_text(self.preset.map_or("choose one", |preset| preset.name));
+            list.show_ui(ui, |ui| self.list_presets(ui, form));
+        });
+        if named(ui, "Rule", |ui| entry(ui, &mut self.text, "B3/S23", "Set")) {
+            form.give(set_rule(&self.text));
+        }
+        let description = self.preset.map(|preset| format!(": {}", preset.description));
+        remark(ui, format!("{}{}", rule.family_name(), description.unwrap_or_default()));
+
+        let (two_state, states) = match rule.family() {
+            Family::TwoState(two_state) | Family::History(two_state) => (two_state.counts(), 2),
+            Family::Generations(two_state, states) => (two_state.counts(), *states),
+            _ => (None, 2),
+        };
+        let Some(counts) = two_state else {
+            remark(
+                ui,
+                "This rule does not go by counts of neighbours alone, so it has no toggles.",
+            );
+            return form.buttons(ui, [action("Back to Life", "", set_rule("B3/S23"))]);
+        };
+        let is_history = matches!(rule.family(), Family::History(_));
+        let (new_counts, new_states) = toggles(ui, counts, states, !is_history);
+        if (new_counts, new_states) != (counts, states) {
+            let spelled = TwoState::from(new_counts).spelled(new_states);
+            form.give(set_rule(&format!("{spelled}{}", if is_history { "History" } else { "" })));
+        }
+    }
+
+    fn list_presets(&mut self, ui: &mut Ui, form: &mut Form) {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for entry in names::ENTRIES {
+            let is_chosen = self.preset.is_some_and(|preset| preset.name == entry.name);
+            if ui.selectable_label(is_chosen, entry.name).on_hover_text(entry.description).clicked()
+            {
+                form.give(set_rule(entry.rule));
+            }
+        }
+        let in_golly =
+            || find::golly_folders().iter().flat_map(|folder| find::files_in(folder)).collect();
+        let files = self.files.get_or_insert_with(in_golly);
+        if !files.is_empty() {
+            title(ui, "From Golly");
+        }
+        for (name, _) in files {
+            if ui.selectable_label(*name == self.text, &*name).clicked() {
+                form.give(set_rule(name));
+            }
+        }
+    }
+}
+
+fn toggles(ui: &mut Ui, mut counts: Counts, mut states: u32, has_states: bool) -> (Counts, u32) {
+    let most = counts.neighbourhood.size();
+    for (name, set) in [("Born with", &mut counts.birth), ("Survives with", &mut counts.survival)] {
+        title(ui, name);
+        ui.horizontal(|ui| {
+            let size = share_of_row(ui, 9);
+            for count in 0..=most {
+                let toggle = Button::new(count.to_string()).selected(*set >> count & 1 == 1);
+                *set ^= u16::from(ui.add_sized(size, toggle).clicked()) << count;
+            }
+        });
+    }
+    title(ui, "Live neighbours of");
+    ui.horizontal(|ui| {
+        let size = share_of_row(ui, Neighbourhood::ALL.len());
+        for (neighbourhood, name) in
+            Neighbourhood::ALL.into_iter().zip(["8 around", "4 beside", "6, hexagonal"])
+        {
+            let choice = Button::new(name).selected(counts.neighbourhood == neighbourhood);
+            if ui.add_sized(size, choice).clicked() {
+                counts.neighbourhood = neighbourhood;
+            }
+        }
+    });
+    if has_states {
+        ui.add_space(4.0);
+        named(ui, "States", |ui| {
+            ui.add(
+                DragValue::new(&mut states)
+                    .range(2..=MAX_STATES)
+                    .speed(0.05)
+                    .update_while_editing(false),
+            );
+            remark(ui, "With more than 2, cells die slowly.");
+        });
+    }
+    (counts, states)
+}

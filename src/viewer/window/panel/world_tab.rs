@@ -1,0 +1,88 @@
+//! Size and topology, and new soups.
+
+use egui::{ComboBox, Slider, Ui};
+
+use super::widgets::{Form, action, field, is_entered, named, remark, title};
+use crate::geometry::Topology;
+use crate::pattern::symmetry::Symmetry;
+use crate::viewer::control::commands::Making;
+use crate::viewer::control::soups::{GridChoice, Recipe};
+
+#[derive(Default)]
+pub(super) struct WorldTab {
+    /// The world's grid, and what the user has made of it since.
+    grid: Option<[GridChoice; 2]>,
+    seed: String,
+}
+
+fn name_of(topology: Topology) -> &'static str {
+    match topology {
+        Topology::Torus => "Torus",
+        Topology::Bounded => "Dead edges",
+        Topology::Infinite => "Infinite plane",
+        Topology::Klein => "Klein bottle",
+        Topology::Cross => "Cross-surface",
+        Topology::Sphere => "Sphere",
+    }
+}
+
+impl WorldTab {
+    pub fn show(&mut self, ui: &mut Ui, form: &mut Form) {
+        let (controller, own) = (form.controller, GridChoice::of(form.controller.world()));
+        self.grid.take_if(|[shown, _]| *shown != own);
+        let [_, choice] = self.grid.get_or_insert_with(|| [own.clone(), own.clone()]);
+        named(ui, "Topology", |ui| {
+            ComboBox::from_id_salt("topology").selected_text(name_of(choice.topology)).show_ui(
+                ui,
+                |ui| {
+                    for topology in Topology::ALL {
+                        ui.selectable_value(&mut choice.topology, topology, name_of(topology));
+                    }
+                },
+            );
+        });
+        let size = if choice.topology == Topology::Infinite { "Soup size" } else { "Size" };
+        if is_entered(&named(ui, size, |ui| field(ui, &mut choice.size, "1024 or 200x100", 0.0))) {
+            form.give(Making::Reshape(choice.clone()));
+        }
+        form.buttons(
+            ui,
+            [action("Apply to these cells", "", Making::Reshape(choice.clone()))
+                .enabled(*choice != own)],
+        );
+        remark(ui, "Cells outside a smaller grid are dropped; Undo brings them back.");
+
+        title(ui, "Soup");
+        let (Recipe { mut symmetry, .. }, mut density) =
+            (controller.recipe(), controller.density());
+        if named(ui, "Density", |ui| {
+            ui.add(
+                Slider::new(&mut density, 0.0..=1.0)
+                    .clamping(egui::SliderClamping::Edits)
+                    .max_decimals(3),
+            )
+            .changed()
+        }) {
+            form.give(Making::SetRecipe(Recipe { density: Some(density), symmetry }));
+        }
+        named(ui, "Symmetry", |ui| {
+            let name = |one: Symmetry| if one.is_none() { "None" } else { one.name() };
+            ComboBox::from_id_salt("symmetry").selected_text(name(symmetry)).show_ui(ui, |ui| {
+                for one in Symmetry::all() {
+                    if ui.selectable_value(&mut symmetry, one, name(one)).changed() {
+                        form.give(Making::SetRecipe(Recipe { symmetry, ..controller.recipe() }));
+                    }
+                }
+            });
+        });
+        let seed = named(ui, "Seed", |ui| field(ui, &mut self.seed, "a fresh one each time", 0.0));
+        let soup = Making::Soup(choice.clone(), self.seed.clone());
+        if is_entered(&seed) {
+            form.give(soup.clone());
+        }
+        form.buttons(ui, [action("New soup", "N: with a fresh seed, on the present grid", soup)]);
+        if let Some(seed) = controller.seed() {
+            remark(ui, format!("This world came from seed {seed}."));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The help, and what a pattern's file says about it.
+
+use egui::{Align2, Frame, Grid, Id, Order, Rect, RichText, ScrollArea, Ui};
+
+use super::style::{ACCENT, PADDING};
+use crate::viewer::control::Controller;
+use crate::viewer::control::commands::{Command, Sheet};
+use crate::viewer::control::keys::{HELP, HelpGroup};
+
+const WINDOW_KEYS: HelpGroup =
+    ("Window", &[("O  L", "colour by, grid lines"), ("P  F11", "panel, full screen")]);
+
+const COLUMN_WIDTH: f32 = 300.0;
+
+pub(super) fn show(
+    ui: &Ui,
+    viewport: Rect,
+    controller: &Controller,
+    sheet: Sheet,
+) -> Option<Command> {
+    let room = (viewport.size() - egui::Vec2::splat(6.0 * PADDING)).max(egui::Vec2::splat(PADDING));
+    let area = egui::Area::new(Id::unique(("sheet", sheet == Sheet::Help)))
+        .order(Order::Middle)
+        .fade_in(false);
+    let area = area.pivot(Align2::CENTER_CENTER).fixed_pos(viewport.center());
+    let contents = |ui: &mut Ui| {
+        ui.set_max_size(room);
+        let height = (room.y - 3.0 * PADDING).max(PADDING);
+        let scroll = ScrollArea::both().max_height(height);
+        scroll.show(ui, |ui| match sheet {
+            Sheet::Help => help(ui, room.x > 2.0 * COLUMN_WIDTH),
+            Sheet::About => {
+                let text = RichText::new(controller.about().join("\n")).monospace();
+                ui.add(egui::Label::new(text).extend());
+            }
+        });
+        ui.button("Close").clicked()
+    };
+    let shown = area.show(ui.ctx(), |ui| {
+        Frame::popup(ui.style()).inner_margin(1.5 * PADDING).show(ui, contents)
+    });
+    shown.inner.inner.then_some(Command::Show(sheet))
+}
+
+fn help(ui: &mut Ui, has_two_columns: bool) {
+    let [run, view, edit, files] = HELP;
+    let groups = [run, view, edit, files, WINDOW_KEYS];
+    let (left, right) = groups.split_at(if has_two_columns { 2 } else { groups.len() });
+    ui.horizontal_top(|ui| {
+        for (groups, column) in [left, right].into_iter().zip(0..) {
+            Grid::new(column).spacing([16.0, 0.0]).show(ui, |ui| {
+                for (title, lines) in groups {
+                    ui.heading(*title);
+                    ui.end_row();
+                    for (keys, meaning) in *lines {
+                        ui.label(RichText::new(*keys).monospace().color(ACCENT));
+                        ui.label(*meaning);
+                        ui.end_row();
+                    }
+                }
+            });
+            ui.add_space(PADDING);
+        }
+    });
+}

@@ -1,0 +1,377 @@
+//! A world with its past: undo, redo, and any earlier generation, from snapshots and replay.
+//!
+//! A *moment* is a number of changes and a generation. Each change is recorded under the moment at
+//! which it was made, so any moment can be reached from a snapshot before it. Undo and redo go from
+//! one *stop* to the next: there is one before each edit and each run.
+//!
+//! Going back by generations keeps the future, and the world meets its edits again on the way
+//! forward. What was undone is forgotten as soon as the world goes on.
+
+mod edit;
+mod snapshots;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound::{Excluded, Unbounded};
+use std::ops::RangeInclusive;
+use std::time::Instant;
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::World;
+use super::setup::Start;
+use crate::error::{Error, Result};
+use crate::geometry::Grid;
+use crate::rule::Rule;
+pub(crate) use edit::Edit;
+use edit::Patch;
+use snapshots::Snapshots;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Moment {
+    changes: u64,
+    generation: BigUint,
+}
+
+#[derive(Clone)]
+pub(crate) enum Change {
+    Edit(Edit),
+    /// The same cells, as far as this rule and grid can hold them.
+    Convert(Rule, Grid),
+    /// A new world.
+    Begin(Box<Start>),
+}
+
+struct Record {
+    change: Change,
+    patch: Patch,
+    /// Tells it from one that was made at the same moment after an undo.
+    serial: u64,
+}
+
+impl Change {
+    /// Returns what the user should be told.
+    fn apply(&self, world: &mut World, patch: &mut Patch) -> Result<Vec<String>> {
+        let start = match self {
+            Self::Edit(edit) => return edit.apply(world, patch).map(|()| Vec::new()),
+            Self::Convert(rule, grid) => &world.converted(rule, *grid)?,
+            Self::Begin(start) => start,
+        };
+        patch.give_up();
+        world.restart(start).map(|()| start.notes.clone())
+    }
+}
+
+impl Record {
+    fn bytes(&self) -> u64 {
+        let own = match &self.change {
+            Change::Edit(edit) => edit.bytes(),
+            Change::Convert(..) => 0,
+            Change::Begin(start) => start.placements.iter().map(|placed| placed.body.bytes()).sum(),
+        };
+        own + self.patch.bytes() + 2 * size_of::<(Moment, Self)>() as u64
+    }
+}
+
+pub(crate) struct History {
+    world: World,
+    /// How many the world has had.
+    changes: u64,
+    records: BTreeMap<Moment, Record>,
+    record_bytes: u64,
+    stops: BTreeSet<Moment>,
+    snapshots: Snapshots,
+    /// The farthest that the world has been.
+    end: Moment,
+    /// Where `travel` is taking it.
+    goal: Option<Moment>,
+    /// Whether the changes that lie ahead were undone.
+    is_undone: bool,
+    /// Whether the cells are those of no moment, as after an edit that ran out of memory.
+    is_astray: bool,
+    revision: u64,
+    cap_bytes: u64,
+}
+
+impl History {
+    /// The world has just been made from `start`.
+    pub fn new(world: World, start: Start, cap_bytes: u64) -> Self {
+        let end = Moment { changes: 0, generation: start.generation.clone() };
+        Self {
+            world,
+            changes: 0,
+            records: BTreeMap::new(),
+            record_bytes: 0,
+            stops: BTreeSet::new(),
+            snapshots: Snapshots::new(end.clone(), start),
+            end,
+            goal: None,
+            is_undone: false,
+            is_astray: false,
+            revision: 0,
+            cap_bytes,
+        }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Grows whenever the cells change.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    fn now(&self) -> Moment {
+        Moment { changes: self.changes, generation: self.world.generation.clone() }
+    }
+
+    /// Where the world is, or will be.
+    fn heading(&self) -> Moment {
+        self.goal.clone().unwrap_or_else(|| self.now())
+    }
+
+    /// The generation that `travel` is still to reach.
+    pub fn goal(&self) -> Option<&BigUint> {
+        self.goal.as_ref().map(|goal| &goal.generation)
+    }
+
+    /// How the present world began.
+    pub fn start(&self) -> &Start {
+        self.snapshots.beginning(&self.heading()).1
+    }
+
+    /// The last moment that going forward would come to again.
+    fn horizon(&self) -> &Moment {
+        let undone = self.records.range(self.heading()..).next().filter(|_| self.is_undone);
+        undone.map_or(&self.end, |(moment, _)| moment)
+    }
+
+    /// The generations that the present world has had.
+    pub fn span(&self) -> RangeInclusive<&BigUint> {
+        &self.snapshots.beginning(&self.heading()).0.generation..=&self.horizon().generation
+    }
+
+    /// The records of the present world, up to a moment.
+    fn records_before(&self, last: &Moment) -> impl DoubleEndedIterator<Item = (&Moment, &Record)> {
+        let first = self.snapshots.beginning(&self.heading()).0;
+        self.records.range(first..first.max(last))
+    }
+
+    /// A number that stands for the edits of the present world, if it has any.
+    pub fn edition(&self) -> Option<u64> {
+        let records = self.records_before(self.horizon()).map(|(_, record)| record);
+        records
+            .rev()
+            .find(|record| matches!(record.change, Change::Edit(_)))
+            .map(|last| last.serial)
+    }
+
+    /// A generation of the present world, after those of its changes that were made before `last`.
+    fn moment_at(&self, generation: &BigUint, last: &Moment) -> Moment {
+        let first = self.snapshots.beginning(&self.heading()).0;
+        let generation = generation.max(&first.generation).clone();
+        let made = self.records_before(last).rfind(|(at, _)| at.generation <= generation);
+        Moment { changes: made.map_or(first.changes, |(at, _)| at.changes + 1), generation }
+    }
+
+    /// Makes the present a stop for undo.
+    pub fn mark(&mut self) {
+        self.stops.insert(self.heading());
+    }
+
+    /// Makes a change, and forgets what lay ahead. Returns what the user should be told. After an
+    /// error the world is as it was, or on its way back there.
+    pub fn change(&mut self, change: Change) -> Result<Vec<String>> {
+        self.find_the_way_back();
+        if let Some(generation) = self.goal() {
+            let reason = format!("the world is still on its way to generation {generation}");
+            return Err(Error::Invalid(reason));
+        }
+        let (before, started, mut patch) =
+            (self.now(), Instant::now(), Patch::new(self.cap_bytes / 4));
+        self.revision += 1;
+        let notes = change.apply(&mut self.world, &mut patch).inspect_err(|error| {
+            if matches!(error, Error::OutOfMemory { .. }) {
+                (self.is_astray, self.goal) = (true, Some(before.clone()));
+            }
+        })?;
+        if patch.is_empty() {
+            // The cells may have moved to a tree all the same.
+            self.snapshots.note_work(&before, &before, started);
+            return Ok(notes);
+        }
+        self.forget_after(before.clone());
+        self.changes += 1;
+        self.end = self.now();
+        self.snapshots.note_work(&before, &self.end, started);
+        if let Change::Begin(start) = &change {
+            self.snapshots.begin_at(self.end.clone(), (**start).clone());
+        }
+        let record = Record { change, patch, serial: self.revision };
+        self.record_bytes += record.bytes();
+        self.records.insert(before, record);
+        self.keep_to_the_cap();
+        Ok(notes)
+    }
+
+    fn forget_after(&mut self, moment: Moment) {
+        self.record_bytes -=
+            self.records.split_off(&moment).values().map(Record::bytes).sum::<u64>();
+        if moment < self.end {
+            self.stops.retain(|stop| *stop <= moment);
+            self.snapshots.forget_after(&moment);
+        }
+        (self.end, self.is_undone) = (moment, false);
+    }
+
+    fn forget_undone(&mut self) {
+        let horizon = self.horizon().clone();
+        self.is_astray |= self.now() > horizon;
+        self.forget_after(horizon);
+    }
+
+    /// Records may take half the cap. Their patches only save time, so those go first.
+    fn keep_to_the_cap(&mut self) {
+        if self.record_bytes > self.cap_bytes / 2 {
+            for record in self.records.values_mut() {
+                if self.record_bytes > self.cap_bytes / 4 {
+                    self.record_bytes -= record.patch.bytes();
+                    record.patch.give_up();
+                }
+            }
+        }
+        while self.record_bytes > self.cap_bytes / 2
+            && let Some(first) = self.snapshots.second().cloned()
+        {
+            self.snapshots.forget_first();
+            self.records = self.records.split_off(&first);
+            self.stops = self.stops.split_off(&first);
+            self.record_bytes = self.records.values().map(Record::bytes).sum();
+        }
+        self.snapshots.thin_out(&self.end, self.cap_bytes.saturating_sub(self.record_bytes));
+    }
+
+    fn undo_stop(&self) -> Option<&Moment> {
+        let (heading, first) = (self.heading(), self.snapshots.first());
+        self.stops.range(..&heading).next_back().or((*first < heading).then_some(first))
+    }
+
+    fn redo_stop(&self) -> Option<&Moment> {
+        let heading = self.heading();
+        let next = self.stops.range((Excluded(&heading), Unbounded)).next();
+        next.or((heading < self.end).then_some(&self.end))
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.undo_stop().is_some()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.redo_stop().is_some()
+    }
+
+    pub fn undo(&mut self) {
+        if let Some(stop) = self.undo_stop() {
+            (self.goal, self.is_undone) = (Some(stop.clone()), true);
+        }
+    }
+
+    pub fn redo(&mut self) {
+        if let Some(stop) = self.redo_stop() {
+            (self.goal, self.is_undone) = (Some(stop.clone()), true);
+        }
+    }
+
+    /// Undoes all since the present world's first step.
+    pub fn reset(&mut self) {
+        self.mark();
+        (self.goal, self.is_undone) = (Some(self.moment_at(&BigUint::ZERO, &self.heading())), true);
+    }
+
+    /// Sets out for a generation of the present world, before or after this one.
+    pub fn go_to(&mut self, generation: &BigUint) {
+        self.forget_undone();
+        self.goal = Some(self.moment_at(generation, &self.end));
+    }
+
+    fn find_the_way_back(&mut self) {
+        if self.is_astray {
+            self.goal = Some(self.heading());
+        }
+    }
+
+    /// Stays where the world has come to, unless that is no moment at all.
+    pub fn give_up(&mut self) {
+        self.goal.take_if(|_| !self.is_astray);
+    }
+
+    /// Works for about one time slice towards the goal. After an error there is none.
+    pub fn travel(&mut self) -> Result<()> {
+        let Some(goal) = self.goal.take() else {
+            return Ok(());
+        };
+        let now = self.now();
+        let shortcut = self.snapshots.latest(&goal);
+        let is_far_ahead = *shortcut > now && shortcut.generation != now.generation;
+        if let Some((_, record)) = self.records.range(..&now).next_back().filter(|(at, record)| {
+            let is_on_the_way = goal <= **at && at.generation == goal.generation;
+            is_on_the_way && at.generation == now.generation && record.patch.is_whole()
+        }) && !self.is_astray
+        {
+            (self.revision, self.is_astray) = (self.revision + 1, true);
+            record.patch.take_back(&mut self.world)?;
+            (self.changes, self.is_astray) = (self.changes - 1, false);
+            self.snapshots.note_work(&now, &self.now(), Instant::now());
+        } else if self.is_astray || goal < now || is_far_ahead {
+            self.restore(&goal)?;
+        } else {
+            let left = goal.generation.clone().max(now.generation.clone()) - now.generation;
+            self.replay_some(&goal, left.to_f64().unwrap_or(f64::MAX))?;
+        }
+        self.goal = (self.now() != goal).then_some(goal);
+        Ok(())
+    }
+
+    fn restore(&mut self, target: &Moment) -> Result<()> {
+        (self.revision, self.is_astray) = (self.revision + 1, true);
+        let restored = self.snapshots.restore(&mut self.world, target);
+        // Even after an error, the world must have the number of some moment.
+        let moment = self.snapshots.latest(target);
+        (self.changes, self.world.generation) = (moment.changes, moment.generation.clone());
+        restored.map(|_| self.is_astray = false)
+    }
+
+    /// As `World::advance_some`, through the changes that lie on the way.
+    pub fn advance_some(&mut self, most: &BigUint, horizon: f64) -> Result<()> {
+        self.forget_undone();
+        self.find_the_way_back();
+        if self.goal.is_some() {
+            return self.travel();
+        }
+        self.replay_some(&self.moment_at(&(&self.world.generation + most), &self.end), horizon)
+    }
+
+    fn replay_some(&mut self, goal: &Moment, horizon: f64) -> Result<()> {
+        let (before, started) = (self.now(), Instant::now());
+        if self.snapshots.is_due(&self.world) {
+            let room_bytes = self.cap_bytes.saturating_sub(self.record_bytes);
+            return self.snapshots.take_some(&self.world, before, room_bytes);
+        }
+        let mut due = self.records.range(&before..).take_while(|(at, _)| at.changes < goal.changes);
+        let until = due.clone().next().map_or(goal, |(at, _)| at);
+        self.world.advance_some(&(&until.generation - &before.generation), horizon)?;
+        while let Some((_, record)) = due.next().filter(|(at, _)| **at == self.now()) {
+            (self.revision, self.is_astray) = (self.revision + 1, true);
+            record.change.apply(&mut self.world, &mut Patch::new(0))?;
+            (self.changes, self.is_astray) = (self.changes + 1, false);
+        }
+        let now = self.now();
+        self.revision += u64::from(now != before);
+        self.snapshots.note_work(&before, &now, started);
+        self.end = now.max(self.end.clone());
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! Copies the cells of a rectangle, which may lie across the seam, to and from clips and text.
+
+use std::sync::Arc;
+
+use super::World;
+use super::export::listed_bands;
+use super::placement::Placement;
+use crate::engine::memory;
+use crate::error::{Error, Result};
+use crate::format::save::{Contents, Format};
+use crate::geometry::{Area, MAX_SIDE, Point, Rectangle, corner_of, size_of_rectangle};
+use crate::pattern::bitmap::Bitmap;
+use crate::pattern::clip::{Clip, too_large};
+use crate::pattern::quadtree::{GOLLY_CENTRE, Quadtree};
+use crate::pattern::{Header, Pattern};
+
+/// The size of a rectangle that a grid could hold.
+pub(super) fn sides_of(size: Point) -> Result<[u32; 2]> {
+    let [width, height] = size.map(|side| u32::try_from(side).ok().filter(|&n| n <= MAX_SIDE));
+    width.zip(height).map(Into::into).ok_or_else(too_large)
+}
+
+impl World {
+    /// Whether an area of the rectangle at `corner` may have live cells.
+    pub(super) fn touches(&self, corner: &Point, area: &Area) -> bool {
+        let mut parts = self.grid.parts(&area.corner_from(corner), area.size());
+        parts.any(|(part, position)| self.cells.touches(&position, part.size()))
+    }
+
+    pub(crate) fn copy(&self, rectangle: &Rectangle) -> Result<Clip> {
+        let (corner, planes) = (corner_of(rectangle), self.rule.planes());
+        let read = |area: &Area| {
+            let mut cells = Bitmap::new(area.width(), area.height(), planes);
+            for (part, position) in self.grid.parts(&area.corner_from(&corner), area.size()) {
+                let found = self.cells.read(&position, part.size())?;
+                cells.replace(part.columns.start, part.rows.start, &found);
+            }
+            Ok(cells)
+        };
+        let size = sides_of(size_of_rectangle(rectangle))?;
+        Clip::gather(size, planes, |area| self.touches(&corner, area), read)
+    }
+
+    /// The pattern in the states of this world's rule.
+    pub(crate) fn clip_of(&self, pattern: &Pattern) -> Result<Clip> {
+        let placement = Placement::new(Arc::clone(&pattern.body), Point::default());
+        placement.check_states(&self.rule, "the pattern")?;
+        let [live_width, live_height] = sides_of(pattern.body.size())?;
+        // A copy's dead border comes along, as in Golly.
+        let (width, height) = pattern.header.declared_size.unwrap_or_default();
+        let size = [(live_width, width), (live_height, height)]
+            .map(|(live, declared)| live.max(declared.min(MAX_SIDE.into()) as u32));
+        let read = |area: &Area| Ok(placement.painted(&self.rule, area, 0, area.width()));
+        Clip::gather(size, self.rule.planes(), |area| pattern.body.touches(area), read)
+    }
+
+    /// With this world's rule, and no grid or position.
+    pub(crate) fn rle_of(&self, clip: &Clip) -> Result<String> {
+        let mut tree = Quadtree::new(self.rule.planes(), memory::host_bytes(), GOLLY_CENTRE)?;
+        let corner = Point::default();
+        for (area, cells) in clip.blocks() {
+            tree.write(&area.corner_from(&corner), &cells)?;
+        }
+        let contents = Contents {
+            header: &Header::default(),
+            rule: &self.rule,
+            size: clip.size(),
+            bands: &|| Box::new(listed_bands(&tree, &corner, clip.size()).map(Ok)),
+        };
+        let mut text = Vec::new();
+        Format::RLE
+            .write(&mut text, &contents)
+            .map_err(|error| Error::System(error.to_string()))?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+}

@@ -1,0 +1,64 @@
+//! Gives a world the cells of a start, and describes other starts in terms of a world.
+
+use super::World;
+use super::setup::{Request, Start};
+use super::source::Source;
+use crate::error::Result;
+use crate::geometry::Grid;
+use crate::pattern::symmetry::Symmetry;
+use crate::rule::Rule;
+
+impl World {
+    /// Adds the start's cells to a world that is empty, or that gets a soup.
+    pub(super) fn load(&mut self, start: &Start) -> Result<()> {
+        if let Some(soup) = start.soup {
+            start.symmetry.check(self.soup_patch().sides(), self.rule.planes())?;
+            self.fill(soup)?;
+            self.make_symmetric(start.symmetry)?;
+        }
+        self.generation = start.generation.clone();
+        start.placements.iter().try_for_each(|placement| self.stamp(placement))?;
+        self.cells.settle_in()
+    }
+
+    /// Keeps the engine if the start has this world's grid and rule.
+    pub(super) fn restart(&mut self, start: &Start) -> Result<()> {
+        if (self.grid, &self.rule, self.soup_size) != (start.grid, &start.rule, start.soup_size) {
+            return self.cells.options().build_from(start).map(|world| *self = world);
+        }
+        if start.soup.is_none() {
+            self.clear()?;
+        }
+        self.load(start).map(|()| self.about = start.about.clone())
+    }
+
+    /// This world without its cells.
+    pub(crate) fn empty_start(&self) -> Start {
+        Start {
+            grid: self.grid,
+            rule: self.rule.clone(),
+            generation: self.generation.clone(),
+            soup: None,
+            soup_size: self.soup_size,
+            symmetry: Symmetry::default(),
+            placements: Vec::new(),
+            about: self.about.clone(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// This world under another rule or on another grid, without the cells that lie outside it.
+    pub(super) fn converted(&self, rule: &Rule, grid: Grid) -> Result<Start> {
+        let Start { grid, rule, mut notes, .. } = Request::on(grid, rule).resolve()?;
+        let source =
+            Source { label: "the world".to_owned(), pattern: self.to_pattern()?, at: None };
+        source.on_plane().check_extent(grid, &source.label)?;
+        let placement = match grid {
+            Grid::PLANE => source.on_plane(),
+            _ => source.cut_to(grid, &mut notes),
+        };
+        let mut start = Start { grid, placements: vec![placement], notes, ..self.empty_start() };
+        start.about.rule_text.take_if(|_| rule != self.rule);
+        Ok(Start { rule, ..start })
+    }
+}

@@ -1,0 +1,150 @@
+//! The terminal view, in a shell in tmux.
+
+use std::process::Command;
+
+use crate::desktop::eventually;
+use crate::support::{Sandbox, cells_of, finish};
+
+struct Tmux(Sandbox);
+
+impl Tmux {
+    /// An 80x24 terminal with no display.
+    fn new() -> Self {
+        let tmux = Self(Sandbox::new());
+        tmux.tell(&["new-session", "-d", "-x", "80", "-y", "24", "sh"]);
+        tmux.tell(&["set-option", "set-clipboard", "on"]);
+        tmux
+    }
+
+    fn tell(&self, arguments: &[&str]) -> String {
+        let mut command = Command::new("tmux");
+        self.0
+            .isolate(&mut command)
+            .env_remove("TMUX")
+            .env_remove("NO_COLOR")
+            .env("LC_ALL", "C.UTF-8");
+        finish(command.args(["-f", "/dev/null", "-S", "socket"]).args(arguments), "")
+            .success()
+            .stdout
+    }
+
+    fn types(&self, text: &str) {
+        self.tell(&["send-keys", "-l", text]);
+    }
+
+    /// The shell then tells the exit code, and whether the line settings are as before.
+    fn start(&self, arguments: &str) {
+        let program = env!("CARGO_BIN_EXE_toruslife");
+        self.0.write("start", format!("echo $$ > pid; exec '{program}' {arguments}"));
+        self.types(
+            "clear; a=$(stty -g); sh start; c=$?; [ $a = $(stty -g) ] && echo restored $c.\n",
+        );
+        self.wait_for("generation");
+    }
+
+    fn wait_for(&self, text: &str) -> String {
+        eventually(text, || {
+            Some(self.tell(&["capture-pane", "-p"])).filter(|screen| screen.contains(text))
+        })
+    }
+
+    fn wait_until_restored(&self, code: i32) {
+        self.wait_for(&format!("restored {code}."));
+        let modes =
+            self.tell(&["display-message", "-p", "#{alternate_on}#{mouse_any_flag}#{cursor_flag}"]);
+        assert_eq!(modes.trim(), "001");
+    }
+
+    /// As a terminal reports it, from column and row 0.
+    fn drags(&self, button: u8, [from, to]: [[u8; 2]; 2]) {
+        let event =
+            |code: u8, [x, y]: [u8; 2], end: char| format!("\x1b[<{code};{};{}{end}", x + 1, y + 1);
+        self.types(
+            &[event(button, from, 'M'), event(button + 32, to, 'M'), event(button, to, 'm')]
+                .concat(),
+        );
+    }
+}
+
+impl Drop for Tmux {
+    fn drop(&mut self) {
+        let _ = Command::new("tmux")
+            .args(["-S", "socket", "kill-server"])
+            .current_dir(self.0.0.path())
+            .status();
+    }
+}
+
+#[test]
+fn a_user_steps_zooms_draws_pastes_and_saves_in_a_terminal() {
+    let tmux = Tmux::new();
+    // With no display it is the default. The world fills the 160x88 dots, with 0,0 in column 40 of row 11.
+    tmux.start("blinker,0,0 --size 160x88 --paused --engine cpu");
+    let row = |screen: &str, row: usize| screen.lines().nth(row).unwrap().to_owned();
+    let at = |column: usize, text: &str| format!("{}{text}", " ".repeat(column));
+    assert_eq!(row(&tmux.wait_for("⠉⠁"), 11), at(40, "⠉⠁"));
+    tmux.types(" ");
+    assert_eq!(row(&tmux.wait_for("generation 1 "), 11), at(40, "⠘"));
+    tmux.types(",]]");
+    assert_eq!(row(&tmux.wait_for("⣿⣿⣿⣿⣿⣿"), 11), at(40, "⣿⣿⣿⣿⣿⣿"));
+    assert!(tmux.tell(&["capture-pane", "-p", "-e"]).contains("\x1b[38;"));
+    tmux.drags(0, [[10, 5], [20, 8]]);
+    tmux.wait_for(&format!("\n{}\n", at(50, "⣿⣿⣿⣿⣿⣿")));
+    tmux.types("dm1");
+    tmux.wait_for(&format!("\n{}\n", at(40, "▀▀▀")));
+
+    tmux.drags(2, [[0, 0], [9, 0]]);
+    tmux.wait_for("population 13");
+    tmux.tell(&["set-buffer", "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"]);
+    tmux.tell(&["paste-buffer", "-p"]);
+    tmux.drags(0, [[20, 2]; 2]);
+    tmux.wait_for("population 18");
+    tmux.types("a\x03");
+    eventually("the copy", || tmux.tell(&["show-buffer"]).contains("10o4$21bo$").then_some(()));
+    tmux.types("uB9\r");
+    tmux.wait_for("cannot use the rule `B9`");
+    tmux.types("\x15HighLife\rh");
+    tmux.wait_for("Braille or half blocks");
+    tmux.types("hq");
+    tmux.wait_for("Save your drawing first?");
+    tmux.types("ymine\r");
+    tmux.wait_until_restored(0);
+    let saved = tmux.0.read("mine.rle");
+    assert!(saved.contains("rule = B36/S23:T160,88"));
+    assert_eq!(cells_of(&saved.parse().unwrap()).len(), 18);
+}
+
+#[test]
+fn the_terminal_is_restored_on_every_way_out() {
+    let tmux = Tmux::new();
+    for (signal, code) in [("TERM", 143), ("INT", 130), ("HUP", 129), ("QUIT", 131), ("", 0)] {
+        tmux.start("--terminal --engine cpu");
+        if signal.is_empty() {
+            for size in [["1", "1"], ["80", "24"]] {
+                tmux.tell(&["resize-window", "-x", size[0], "-y", size[1]]);
+                tmux.types("hi");
+                std::thread::sleep(std::time::Duration::from_millis(300));
+            }
+            tmux.types("\x03");
+        } else {
+            let kill = format!("kill -{signal} {}", tmux.0.read("pid"));
+            finish(Command::new("sh").args(["-c", &kill]), "").success();
+        }
+        tmux.wait_until_restored(code);
+    }
+}
+
+#[test]
+fn with_no_display_and_no_terminal_one_frame_is_printed() {
+    let sandbox = Sandbox::new();
+    let output = sandbox.run("glider").success();
+    assert!(output.stderr.contains("toruslife run"));
+    let rows: Vec<&str> = output.stdout.lines().filter(|line| line.contains('O')).collect();
+    let left = rows[2].find('O').unwrap();
+    assert_eq!(
+        rows.iter().map(|row| &row[left..left + 4]).collect::<Vec<_>>(),
+        [".O..", "..O.", "OOO."]
+    );
+    assert!(sandbox.run("").success().stdout.matches('O').count() > 500);
+    sandbox.run("--terminal").fails(2, "toruslife run");
+}
