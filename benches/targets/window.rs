@@ -40,12 +40,12 @@ impl<'a> Hand<'a> {
 }
 
 /// From least to most. The pauses are uneven, so that a turn meets the window at every point of its work.
-fn in_turns(mut delay: impl FnMut(u32) -> f64) -> Vec<f64> {
+fn in_turns(turns: u32, mut delay: impl FnMut(u32) -> f64) -> Vec<f64> {
     let after_a_pause = |turn: u32| {
         std::thread::sleep(Duration::from_millis((150 + turn * 37 % 100).into()));
         delay(turn)
     };
-    let mut delays: Vec<f64> = (0..TRIES).map(after_a_pause).collect();
+    let mut delays: Vec<f64> = (0..turns).map(after_a_pause).collect();
     delays.sort_by(f64::total_cmp);
     delays
 }
@@ -57,7 +57,7 @@ fn delays<T: PartialEq>(
     look: impl Fn(Vec<[u8; 3]>) -> T,
 ) -> Vec<f64> {
     let mut hand = Hand::on(desktop);
-    in_turns(|turn| {
+    in_turns(TRIES, |turn| {
         let before = look(desktop.pixel_row(ROW));
         hand.time(&input(turn), |row| look(row) != before)
     })
@@ -121,32 +121,43 @@ pub fn input_in_a_jump() {
     );
 }
 
-/// Each turn runs flat out for a while, steps on and steps back. That is done when the picture is
-/// as it was, and the title must then have the same generation and population.
+/// Each turn runs flat out for a while, pauses and steps back. The time is that of the last change
+/// in the picture. A step on must then give the picture and the title from before.
 pub fn step_back() {
-    for engine in ["auto", "cpu", "gpu", "hashlife"] {
+    // By generation 10^7 the soup has settled, and `auto` is on HashLife.
+    for (engine, first) in [("auto", 0), ("auto", 7), ("cpu", 0), ("gpu", 0), ("hashlife", 0)] {
         let desktop = Desktop::open(&format!("--size 4096 --seed 1 --engine {engine} --paused"));
-        desktop.xdotool("key 1 key End key Return");
         let mut hand = Hand::on(&desktop);
+        let is_paused = |title: &String| title.contains("paused") && !title.contains('~');
+        let title = || Some(desktop.xdotool("getwindowname WINDOW")).filter(is_paused);
         let at_rest = || {
             std::thread::sleep(Duration::from_millis(400));
-            let title = || desktop.xdotool("getwindowname WINDOW");
-            let title = eventually("a pause", || {
-                Some(title()).filter(|title| title.contains("paused") && !title.contains('~'))
-            });
-            (desktop.pixel_row(ROW), title)
+            (eventually("a pause", title), desktop.pixel_row(ROW))
         };
-        let delays = in_turns(|_| {
+        desktop.xdotool(&format!("key 1 End g 1 e {first} Return"));
+        at_rest();
+        desktop.xdotool("key Return sleep 2");
+        let delays = in_turns(TRIES / 2, |_| {
             desktop.xdotool("key Return");
             let before = at_rest();
+            let (started, mut shown) = (Instant::now(), before.1.clone());
+            let mut delay = hand.time("key --delay 0 comma", |row| row != shown);
+            shown = desktop.pixel_row(ROW);
+            while started.elapsed() < Duration::from_secs_f64(0.5 + delay / 1000.0)
+                || title().is_none()
+            {
+                if std::mem::replace(&mut shown, desktop.pixel_row(ROW)) != shown {
+                    delay = 1000.0 * started.elapsed().as_secs_f64();
+                }
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            assert!(at_rest().1 == shown, "the step back was not over");
             desktop.xdotool("key space");
-            assert_ne!(at_rest().0, before.0);
-            let delay = hand.time("key --delay 0 comma", |row| row == before.0);
-            assert_eq!(at_rest(), before);
+            assert!(at_rest() == before, "back and forth did not give {}", before.0);
             desktop.xdotool("key Return");
             delay
         });
-        let what = format!("{engine}, on 4096, the slowest step back, ms");
+        let what = format!("{engine}, on 4096 from 1e{first}, the slowest step back, ms");
         let median = format!("median {:.0} ms", delays[delays.len() / 2]);
         report(&what, delays[delays.len() - 1], AtMost(100.0), &median);
     }

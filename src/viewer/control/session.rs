@@ -23,7 +23,7 @@ const PLOTTED_COUNTS: usize = 1000;
 const HORIZON_SECONDS: f64 = 20.0;
 
 /// A way that takes no longer is gone before the next frame, which would show a flicker of it.
-const UNSEEN_TRAVEL: Duration = Duration::from_millis(60);
+const UNSEEN_TRAVEL: Duration = Duration::from_millis(100);
 
 pub(in crate::viewer) struct Session {
     history: History,

@@ -26,6 +26,10 @@ use crate::viewer::control::viewing::Scales;
 
 const SCALES: Scales = Scales { fit: 32.0, launch: 6.0, cropped: 0.5 };
 
+/// What egui shows for the first time needs a few passes to find its size. Each is far quicker than
+/// a frame.
+const MAX_PASSES: u32 = 4;
+
 /// How long to leave a surface alone that gave no texture.
 const RETRY: Duration = Duration::from_millis(100);
 
@@ -339,7 +343,12 @@ impl App {
         self.wants_frame = false;
         let elapsed = started - std::mem::replace(&mut self.last_glide, started);
         self.controller.prepare_frame(elapsed);
-        self.think();
+        for _ in 0..MAX_PASSES {
+            self.think();
+            if self.gui.next_change.is_none_or(|time| time > Instant::now()) {
+                break;
+            }
+        }
         self.restyle();
         let cells_are_due = self.map_time().is_some_and(|time| time <= started);
         let camera = self.controller.camera();

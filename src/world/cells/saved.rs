@@ -7,10 +7,19 @@ use crate::error::{Error, Result};
 use crate::geometry::{Area, Point, Rectangle, rectangle_at, span_of};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::quadtree::Quadtree;
+use crate::pattern::quadtree::store::Id;
 use crate::world::dense::Dense;
 
 /// A larger tree would take too long to copy between two looks at the input.
 const MAX_TREE_BYTES: u64 = 32 << 20;
+
+/// Cells that a tree has had. It costs nothing, and holds until the tree next collects its garbage.
+#[derive(Clone, Copy)]
+pub(in crate::world) struct Bookmark {
+    edition: u64,
+    root: Id,
+    level: u32,
+}
 
 #[derive(Default)]
 pub(in crate::world) struct SavedCells {
@@ -32,6 +41,22 @@ impl SavedCells {
 }
 
 impl Cells {
+    pub(in crate::world) fn bookmark(&self) -> Option<Bookmark> {
+        let tree = self.tree()?;
+        Some(Bookmark { edition: tree.store.edition(), root: tree.root, level: tree.level })
+    }
+
+    pub(in crate::world) fn holds(&self, bookmark: Bookmark) -> bool {
+        self.bookmark().is_some_and(|present| present.edition == bookmark.edition)
+    }
+
+    /// The tree `holds` it. All that HashLife has learnt stays.
+    pub(in crate::world) fn turn_to(&mut self, Bookmark { root, level, .. }: Bookmark) {
+        if let Home::Tree(tree) = &mut self.home {
+            (tree.root, tree.level) = (root, level);
+        }
+    }
+
     pub(in crate::world) fn begin_saving(&self, cap_bytes: u64) -> Result<SavedCells> {
         let mut saved = SavedCells::default();
         match &self.home {
@@ -56,7 +81,10 @@ impl Cells {
     /// Puts saved cells of the same grid and rule in a world that is empty.
     pub(in crate::world) fn restore(&mut self, saved: &SavedCells) -> Result<()> {
         if let Some(tree) = &saved.tree {
-            return self.tree_to_edit()?.graft(tree, &Point::default(), &|cells| cells);
+            self.tree_to_edit()?.graft(tree, &Point::default(), &|cells| cells)?;
+            // `auto` had chosen HashLife for these cells, though they may look like a soup.
+            self.pilot.iter_mut().for_each(|pilot| pilot.record(0.0, 0.0));
+            return Ok(());
         }
         let rectangle = |(corner, cells): &(Point, Bitmap)| rectangle_at(corner, cells.size());
         let bounds: Option<Rectangle> = saved.blocks.iter().map(rectangle).reduce(span_of);

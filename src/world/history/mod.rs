@@ -200,13 +200,13 @@ impl History {
         })?;
         if patch.is_empty() {
             // The cells may have moved to a tree all the same.
-            self.snapshots.note_work(&before, &before, started);
+            self.snapshots.note_work(&self.world, [&before; 2], started);
             return Ok(notes);
         }
         self.forget_after(before.clone());
         self.changes += 1;
         self.end = self.now();
-        self.snapshots.note_work(&before, &self.end, started);
+        self.snapshots.note_work(&self.world, [&before, &self.end], started);
         if let Change::Begin(start) = &change {
             self.snapshots.begin_at(self.end.clone(), (**start).clone());
         }
@@ -244,9 +244,8 @@ impl History {
             }
         }
         while self.record_bytes > self.cap_bytes / 2
-            && let Some(first) = self.snapshots.second().cloned()
+            && let Some(first) = self.snapshots.forget_first()
         {
-            self.snapshots.forget_first();
             self.records = self.records.split_off(&first);
             self.stops = self.stops.split_off(&first);
             self.record_bytes = self.records.values().map(Record::bytes).sum();
@@ -314,6 +313,7 @@ impl History {
             return Ok(());
         };
         let now = self.now();
+        self.snapshots.check_bookmarks(&self.world);
         let shortcut = self.snapshots.latest(&goal);
         let is_far_ahead = *shortcut > now && shortcut.generation != now.generation;
         if let Some((_, record)) = self.records.range(..&now).next_back().filter(|(at, record)| {
@@ -324,7 +324,7 @@ impl History {
             (self.revision, self.is_astray) = (self.revision + 1, true);
             record.patch.take_back(&mut self.world)?;
             (self.changes, self.is_astray) = (self.changes - 1, false);
-            self.snapshots.note_work(&now, &self.now(), Instant::now());
+            self.snapshots.note_work(&self.world, [&now, &self.now()], Instant::now());
         } else if self.is_astray || goal < now || is_far_ahead {
             self.restore(&goal)?;
         } else {
@@ -341,7 +341,7 @@ impl History {
         // Even after an error, the world must have the number of some moment.
         let moment = self.snapshots.latest(target);
         (self.changes, self.world.generation) = (moment.changes, moment.generation.clone());
-        restored.map(|_| self.is_astray = false)
+        restored.map(|()| self.is_astray = false)
     }
 
     /// As `World::advance_some`, through the changes that lie on the way.
@@ -356,13 +356,19 @@ impl History {
 
     fn replay_some(&mut self, goal: &Moment, horizon: f64) -> Result<()> {
         let (before, started) = (self.now(), Instant::now());
-        if self.snapshots.is_due(&self.world) {
+        let is_a_replay = *goal < self.end;
+        if self.snapshots.is_a_copy_due(&self.world, is_a_replay) {
             let room_bytes = self.cap_bytes.saturating_sub(self.record_bytes);
-            return self.snapshots.take_some(&self.world, before, room_bytes);
+            return self.snapshots.copy_some(&self.world, &before, room_bytes);
         }
         let mut due = self.records.range(&before..).take_while(|(at, _)| at.changes < goal.changes);
         let until = due.clone().next().map_or(goal, |(at, _)| at);
-        self.world.advance_some(&(&until.generation - &before.generation), horizon)?;
+        let mut most = &until.generation - &before.generation;
+        if is_a_replay && self.world.cells.tree().is_some() && most.bits() > 1 {
+            // With the longest jumps first, the next step back finds a bookmark close by.
+            most = BigUint::from(1_u8) << (most.bits() - 1);
+        }
+        self.world.advance_some(&most, horizon)?;
         while let Some((_, record)) = due.next().filter(|(at, _)| **at == self.now()) {
             (self.revision, self.is_astray) = (self.revision + 1, true);
             record.change.apply(&mut self.world, &mut Patch::new(0))?;
@@ -370,7 +376,7 @@ impl History {
         }
         let now = self.now();
         self.revision += u64::from(now != before);
-        self.snapshots.note_work(&before, &now, started);
+        self.snapshots.note_work(&self.world, [&before, &now], started);
         self.end = now.max(self.end.clone());
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! The moments that a world can be put back to at once: when one is taken, and which are kept.
 //!
 //! Both go by the seconds of work between them, which is what a replay takes. Near the present they
-//! are a few hundredths of a second apart, and the gaps grow with the distance from it.
+//! are about a time slice apart, and the gaps grow with the distance from it. A tree is slow to
+//! copy, so between two copies its snapshots are only bookmarks.
 
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
@@ -10,13 +11,18 @@ use std::time::Instant;
 use super::Moment;
 use crate::error::Result;
 use crate::world::World;
-use crate::world::cells::saved::SavedCells;
+use crate::world::cells::saved::{Bookmark, SavedCells};
 use crate::world::setup::Start;
 
-const LEAST_GAP_SECONDS: f64 = 0.015;
+const LEAST_GAP_SECONDS: f64 = 0.007;
 
-/// A gap is at least this many times as long as the last snapshot took.
-const GAP_FACTOR: f64 = 10.0;
+/// A short replay has someone waiting for it, and has a copy close by already.
+const LEAST_REPLAY_GAP_SECONDS: f64 = 0.04;
+
+/// The work between two copies is so many times what the last one took. The first factor is for
+/// worlds in which that keeps a step back from being noticed.
+const GAP_FACTORS: [f64; 2] = [5.0, 12.0];
+const QUICK_COPY_SECONDS: f64 = 0.005;
 
 /// Until one has been timed, for a byte of a grid's two buffers.
 const GUESSED_SECONDS: f64 = 3e-10;
@@ -25,7 +31,8 @@ const MAX_COUNT: usize = 256;
 
 struct Snapshot {
     start: Start,
-    cells: SavedCells,
+    cells: Option<SavedCells>,
+    bookmark: Option<Bookmark>,
     /// Whether a new world begins here, so that no replay leads to it.
     is_beginning: bool,
     /// Since the one before.
@@ -35,11 +42,12 @@ struct Snapshot {
 pub(super) struct Snapshots {
     kept: BTreeMap<Moment, Snapshot>,
     in_making: Option<SavedCells>,
-    /// What the last one took, or this one so far.
+    /// What the last copy took, or this one so far.
     cost_seconds: Option<f64>,
-    /// The work since the last one at or before the present.
+    /// The work since the last snapshot at or before the present, and since the last copy.
     gap_seconds: f64,
-    /// After one that did not fit, the gap at which to try again.
+    uncopied_seconds: f64,
+    /// After a copy that did not fit, the work at which to try again.
     retry_seconds: f64,
 }
 
@@ -50,6 +58,7 @@ impl Snapshots {
             in_making: None,
             cost_seconds: None,
             gap_seconds: 0.0,
+            uncopied_seconds: 0.0,
             retry_seconds: 0.0,
         };
         snapshots.begin_at(moment, start);
@@ -57,21 +66,24 @@ impl Snapshots {
     }
 
     pub fn begin_at(&mut self, moment: Moment, start: Start) {
-        let cells = SavedCells::default();
-        self.kept.insert(moment, Snapshot { start, cells, is_beginning: true, gap_seconds: 0.0 });
-        (self.cost_seconds, self.gap_seconds, self.retry_seconds) = (None, 0.0, 0.0);
+        let cells = Some(SavedCells::default());
+        let snapshot =
+            Snapshot { start, cells, bookmark: None, is_beginning: true, gap_seconds: 0.0 };
+        self.kept.insert(moment, snapshot);
+        self.cost_seconds = None;
+        self.start_a_gap();
+    }
+
+    fn start_a_gap(&mut self) {
+        (self.gap_seconds, self.uncopied_seconds, self.retry_seconds) = (0.0, 0.0, 0.0);
     }
 
     pub fn bytes(&self) -> u64 {
-        self.kept.values().map(|snapshot| snapshot.cells.bytes()).sum()
+        self.kept.values().flat_map(|snapshot| &snapshot.cells).map(SavedCells::bytes).sum()
     }
 
     pub fn first(&self) -> &Moment {
         self.kept.keys().next().expect("the first is never dropped")
-    }
-
-    pub fn second(&self) -> Option<&Moment> {
-        self.kept.keys().nth(1)
     }
 
     /// The latest at or before a moment.
@@ -85,34 +97,72 @@ impl Snapshots {
         found.map(|(moment, snapshot)| (moment, &snapshot.start)).expect("the first is one")
     }
 
-    /// Puts the world back to the latest snapshot at or before `target`, and returns its moment.
-    pub fn restore(&mut self, world: &mut World, target: &Moment) -> Result<Moment> {
-        let moment = self.latest(target).clone();
-        let Snapshot { start, cells, .. } = &self.kept[&moment];
-        (self.in_making, self.gap_seconds, self.retry_seconds) = (None, 0.0, 0.0);
-        world.restart(start)?;
-        world.cells.restore(cells).map(|()| moment)
+    /// Drops the bookmarks that the world no longer holds.
+    pub fn check_bookmarks(&mut self, world: &World) {
+        let mut lost_seconds = 0.0;
+        self.kept.retain(|_, kept| {
+            kept.bookmark.take_if(|bookmark| !world.cells.holds(*bookmark));
+            kept.gap_seconds += std::mem::take(&mut lost_seconds);
+            let stays = kept.bookmark.is_some() || kept.cells.is_some();
+            lost_seconds = if stays { 0.0 } else { kept.gap_seconds };
+            stays
+        });
     }
 
-    /// The world has changed from one moment to another, in the time since `started`.
-    pub fn note_work(&mut self, from: &Moment, to: &Moment, started: Instant) {
+    /// Puts the world back to the `latest` for a moment. The bookmarks have been checked.
+    pub fn restore(&mut self, world: &mut World, target: &Moment) -> Result<()> {
+        (self.in_making, self.gap_seconds) = (None, 0.0);
+        let Snapshot { start, cells, bookmark, .. } = &self.kept[self.latest(target)];
+        if let Some(bookmark) = *bookmark {
+            (world.generation, world.about) = (start.generation.clone(), start.about.clone());
+            world.cells.turn_to(bookmark);
+            return Ok(());
+        }
+        world.restart(start)?;
+        cells.iter().try_for_each(|cells| world.cells.restore(cells))?;
+        self.start_a_gap();
+        Ok(())
+    }
+
+    /// The world has come to its present from another moment, in the time since `started`.
+    pub fn note_work(&mut self, world: &World, [from, now]: [&Moment; 2], started: Instant) {
+        let seconds = started.elapsed().as_secs_f64();
         self.in_making = None;
-        self.gap_seconds += started.elapsed().as_secs_f64();
-        if self.latest(to) > from {
-            self.gap_seconds = 0.0;
+        self.gap_seconds += seconds;
+        self.uncopied_seconds += seconds;
+        match self.kept.range(..=now).next_back() {
+            Some((passed, Snapshot { cells: Some(_), .. })) if passed > from => self.start_a_gap(),
+            Some((passed, _)) if passed > from => self.gap_seconds = 0.0,
+            _ if self.gap_seconds > LEAST_GAP_SECONDS && world.cells.tree().is_some() => {
+                self.keep(world, now, None);
+                self.thin_out(now, u64::MAX);
+            }
+            _ => {}
         }
     }
 
-    pub fn is_due(&self, world: &World) -> bool {
-        let guess =
-            || world.cells.dense().map_or(0.0, |grid| grid.bytes() as f64 * GUESSED_SECONDS);
-        let gap = GAP_FACTOR * self.cost_seconds.unwrap_or_else(guess);
-        self.in_making.is_some()
-            || self.gap_seconds > gap.max(LEAST_GAP_SECONDS).max(self.retry_seconds)
+    fn keep(&mut self, world: &World, now: &Moment, cells: Option<SavedCells>) {
+        let gap_seconds = std::mem::take(&mut self.gap_seconds);
+        self.widen_gap_after(now, -gap_seconds);
+        let new = || {
+            let start = world.empty_start();
+            Snapshot { start, cells: None, bookmark: None, is_beginning: false, gap_seconds }
+        };
+        let kept = self.kept.entry(now.clone()).or_insert_with(new);
+        (kept.cells, kept.bookmark) = (kept.cells.take().or(cells), world.cells.bookmark());
     }
 
-    /// Works on a snapshot of the present for about a time slice.
-    pub fn take_some(&mut self, world: &World, now: Moment, room_bytes: u64) -> Result<()> {
+    pub fn is_a_copy_due(&self, world: &World, is_a_replay: bool) -> bool {
+        let guess =
+            || world.cells.dense().map_or(0.0, |grid| grid.bytes() as f64 * GUESSED_SECONDS);
+        let cost = self.cost_seconds.unwrap_or_else(guess);
+        let gap = cost * GAP_FACTORS[usize::from(cost > QUICK_COPY_SECONDS)];
+        let least = if is_a_replay { LEAST_REPLAY_GAP_SECONDS } else { LEAST_GAP_SECONDS };
+        self.in_making.is_some() || self.uncopied_seconds > gap.max(least).max(self.retry_seconds)
+    }
+
+    /// Works on a copy of the present for about a time slice.
+    pub fn copy_some(&mut self, world: &World, now: &Moment, room_bytes: u64) -> Result<()> {
         let (started, most_bytes) = (Instant::now(), room_bytes / 2);
         let so_far = self.cost_seconds.filter(|_| self.in_making.is_some()).unwrap_or(0.0);
         let cells = self.in_making.take().map_or_else(|| world.cells.begin_saving(most_bytes), Ok);
@@ -120,20 +170,18 @@ impl Snapshots {
             .and_then(|mut cells| world.cells.save_some(&mut cells, most_bytes).map(|()| cells));
         self.cost_seconds = Some(so_far + started.elapsed().as_secs_f64());
         match cells {
-            Err(error) if error.is_lack_of_memory() => self.retry_seconds = 4.0 * self.gap_seconds,
+            Err(error) if error.is_lack_of_memory() => {
+                self.retry_seconds = 4.0 * self.uncopied_seconds;
+            }
             Err(error) => return Err(error),
             Ok(cells) if !cells.is_whole() => {
-                self.thin_out(&now, room_bytes.saturating_sub(cells.bytes()));
+                self.thin_out(now, room_bytes - cells.bytes());
                 self.in_making = Some(cells);
             }
             Ok(cells) => {
-                let gap_seconds = std::mem::take(&mut self.gap_seconds);
-                self.widen_gap_after(&now, -gap_seconds);
-                let start = world.empty_start();
-                let snapshot = Snapshot { start, cells, is_beginning: false, gap_seconds };
-                self.kept.entry(now.clone()).or_insert(snapshot);
-                self.retry_seconds = 0.0;
-                self.thin_out(&now, room_bytes);
+                self.keep(world, now, Some(cells));
+                self.start_a_gap();
+                self.thin_out(now, room_bytes);
             }
         }
         Ok(())
@@ -145,16 +193,26 @@ impl Snapshots {
         }
     }
 
-    /// Drops those that leave the smallest gaps for their distance from the present.
+    /// Drops those that leave the smallest gaps for their distance from the present. Bookmarks may
+    /// all be lost at once, so they never push out a copy.
     pub fn thin_out(&mut self, now: &Moment, room_bytes: u64) {
-        while self.bytes() > room_bytes || self.kept.len() > MAX_COUNT {
+        loop {
+            let copies = self.kept.values().filter(|kept| kept.cells.is_some()).count();
+            let drops_a_copy = self.bytes() > room_bytes || copies > MAX_COUNT / 2;
+            if !drops_a_copy && self.kept.len() <= MAX_COUNT {
+                return;
+            }
             let present: f64 = self.kept.range(..=now).map(|(_, kept)| kept.gap_seconds).sum();
             let following = self.kept.values().skip(1).map(|next| next.gap_seconds).chain([0.0]);
             let mut time = 0.0;
             let losses = self.kept.iter().zip(following).filter_map(|((moment, kept), after)| {
                 time += kept.gap_seconds;
                 let loss = (kept.gap_seconds + after) / (f64::abs(time - present) + 1e-9);
-                (!kept.is_beginning).then_some((moment, loss, kept.gap_seconds))
+                (!kept.is_beginning && kept.cells.is_some() == drops_a_copy).then_some((
+                    moment,
+                    loss,
+                    kept.gap_seconds,
+                ))
             });
             let Some((moment, _, gap_seconds)) = losses.min_by(|a, b| a.1.total_cmp(&b.1)) else {
                 return;
@@ -169,9 +227,12 @@ impl Snapshots {
         self.kept.retain(|kept, _| kept <= moment);
     }
 
-    /// The second becomes the beginning.
-    pub fn forget_first(&mut self) {
-        self.kept.pop_first();
-        self.kept.values_mut().take(1).for_each(|first| first.is_beginning = true);
+    /// Makes the second copy the beginning, and returns its moment.
+    pub fn forget_first(&mut self) -> Option<Moment> {
+        let (second, kept) = self.kept.iter_mut().skip(1).find(|(_, kept)| kept.cells.is_some())?;
+        let second = second.clone();
+        kept.is_beginning = true;
+        self.kept = self.kept.split_off(&second);
+        Some(second)
     }
 }

@@ -50,7 +50,7 @@ impl History {
     /// These worlds are so quick that they would never get one.
     fn ask_for_a_snapshot(&mut self) {
         let now = self.now();
-        self.snapshots.note_work(&now, &now, Instant::now() - Duration::from_secs(10));
+        self.snapshots.note_work(&self.world, [&now; 2], Instant::now() - Duration::from_secs(10));
     }
 
     fn paste(&mut self, pattern: &Pattern, x: i64, y: i64) -> Result<Vec<String>> {
@@ -117,6 +117,10 @@ fn every_generation_comes_again_with_its_edits_on_every_engine_rule_and_grid() {
         }
         assert!(history.snapshots.bytes() > 0);
         for generation in [29, 28, 13, 12, 30, 0, 22, 9, 8, 9, 10, 1, 16, 30] {
+            if let (9, Some(_)) = (generation, history.world.cells.tree()) {
+                // The copies must do without the bookmarks.
+                history.world.cells.tree_to_edit().unwrap().keep_only_cells();
+            }
             assert_eq!(
                 history.visit(generation),
                 hashes[generation as usize],
