@@ -44,6 +44,8 @@ pub(super) struct Snapshots {
     in_making: Option<SavedCells>,
     /// What the last copy took, or this one so far.
     cost_seconds: Option<f64>,
+    /// Whether the cells were in a tree when they last changed.
+    was_a_tree: bool,
     /// The work since the last snapshot at or before the present, and since the last copy.
     gap_seconds: f64,
     uncopied_seconds: f64,
@@ -57,6 +59,7 @@ impl Snapshots {
             kept: BTreeMap::new(),
             in_making: None,
             cost_seconds: None,
+            was_a_tree: false,
             gap_seconds: 0.0,
             uncopied_seconds: 0.0,
             retry_seconds: 0.0,
@@ -126,14 +129,18 @@ impl Snapshots {
 
     /// The world has come to its present from another moment, in the time since `started`.
     pub fn note_work(&mut self, world: &World, [from, now]: [&Moment; 2], started: Instant) {
-        let seconds = started.elapsed().as_secs_f64();
+        let (seconds, is_a_tree) = (started.elapsed().as_secs_f64(), world.cells.tree().is_some());
+        if std::mem::replace(&mut self.was_a_tree, is_a_tree) && !is_a_tree {
+            // The bookmarks are gone, and a grid is far quicker to copy.
+            (self.cost_seconds, self.retry_seconds) = (None, 0.0);
+        }
         self.in_making = None;
         self.gap_seconds += seconds;
         self.uncopied_seconds += seconds;
         match self.kept.range(..=now).next_back() {
             Some((passed, Snapshot { cells: Some(_), .. })) if passed > from => self.start_a_gap(),
             Some((passed, _)) if passed > from => self.gap_seconds = 0.0,
-            _ if self.gap_seconds > LEAST_GAP_SECONDS && world.cells.tree().is_some() => {
+            _ if self.gap_seconds > LEAST_GAP_SECONDS && is_a_tree => {
                 self.keep(world, now, None);
                 self.thin_out(now, u64::MAX);
             }
