@@ -143,6 +143,7 @@ impl Controller {
     /// Shows the error if there is one, and brings all in line with what has become of the world.
     fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
         let outcome = work(self).inspect_err(|error| self.complain(error)).ok();
+        self.farewell.take_if(|_| self.question.is_none());
         let world = self.session.world();
         if self.known_rule != *world.rule() {
             self.known_rule = world.rule().clone();
@@ -185,9 +186,8 @@ impl Controller {
                 self.tell(format!("the colours are kept in {}", path.display()));
             }
             Command::Show(sheet) => self.sheet = Some(sheet).filter(|_| self.sheet != Some(sheet)),
-            Command::Escape if self.question.is_some() => {
-                (self.question, self.farewell) = (None, None)
-            }
+            Command::Escape if self.question.is_some() => self.question = None,
+
             Command::Escape if self.sheet.is_some() => self.sheet = None,
             Command::Escape if self.editor.floating.is_some() => self.editor.floating = None,
             Command::Escape if had_message => {}
