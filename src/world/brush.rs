@@ -10,7 +10,7 @@ use crate::pattern::clip::Clip;
 pub(crate) const MAX_BRUSH: u32 = 64;
 
 /// Zoomed far out, one jerk of the mouse would cover billions of cells.
-const MAX_LENGTH: i64 = 1 << 18;
+pub(crate) const MAX_LENGTH: i64 = 1 << 18;
 
 /// For each row of the brush, its first column and its length.
 pub(crate) fn brush_rows(width: u32) -> impl Iterator<Item = (u32, u32)> {

@@ -85,6 +85,7 @@ pub(in crate::viewer) enum Editing {
     RandomFill,
     /// What floats, or else the selection.
     Turn(Turn),
+    ClearOutside,
     /// These let cells float under the pointer until they are put down.
     PasteText(String),
     PastePattern(Box<Pattern>),

@@ -96,12 +96,18 @@ impl Controller {
             }
             Editing::Clear if editor.selection.is_none() => self.begin_empty()?,
             Editing::Clear => self.fill_selection(Soup::EMPTY)?,
+            Editing::ClearOutside => self.clear_outside()?,
             Editing::RandomFill if editor.selection.is_none() => self.begin_soup(None, "")?,
             Editing::RandomFill => self.fill_selection(self.soup(Soup::fresh_seed())?)?,
-            Editing::Turn(turn) => match &mut editor.floating {
-                Some(floating) => *floating = Floating::new(floating.clip.turned(turn)),
-                None => self.turn_selection(turn)?,
-            },
+            Editing::Turn(turn) => {
+                match &mut editor.floating {
+                    Some(floating) => *floating = Floating::new(floating.clip.turned(turn)),
+                    None => self.turn_selection(turn)?,
+                }
+                if self.world().rule().is_hexagonal() {
+                    self.tell("as in Golly, that turns the square grid, which changes a hexagonal pattern");
+                }
+            }
             Editing::PasteText(text) => self.float(&read_clipboard(&text)?)?,
             Editing::PastePattern(pattern) => self.float(&pattern)?,
         }
@@ -131,6 +137,12 @@ impl Controller {
 
     fn fill_selection(&mut self, soup: Soup) -> Result<()> {
         self.change(Change::Edit(Edit::Fill(self.selected()?, soup)))
+    }
+
+    fn clear_outside(&mut self) -> Result<()> {
+        let (kept, world) = (self.selected()?, self.world());
+        let (clip, lifted) = (Arc::new(world.copy(&kept)?), world.bounds()?);
+        self.change(Change::Edit(Edit::Paste { clip, corner: corner_of(&kept), lifted }))
     }
 
     fn copy(&mut self) -> Result<Option<Request>> {

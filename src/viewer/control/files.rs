@@ -16,8 +16,8 @@ use crate::world::source::Source;
 
 impl Controller {
     pub fn has_unsaved_drawing(&self) -> bool {
-        let edition = self.session.history().edition();
-        edition.is_some() && self.saved.as_ref().is_none_or(|(_, saved)| *saved != edition)
+        self.session.history().last_edition()
+            > self.saved.as_ref().and_then(|(_, edition)| *edition)
     }
 
     pub(super) fn usual_file(&self) -> &Path {

@@ -46,6 +46,7 @@ impl Keystroke {
             Key::Down => View::Pan([0.0, 1.0]).into(),
             Key::Left => View::Pan([-1.0, 0.0]).into(),
             Key::Right => View::Pan([1.0, 0.0]).into(),
+            Key::Delete if self.shift => Editing::ClearOutside.into(),
             Key::Delete => Editing::Clear.into(),
             Key::End => Time::SetSpeed(Speed::FLAT_OUT).into(),
             Key::Function(1) => Command::Show(Sheet::Help),

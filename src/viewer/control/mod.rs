@@ -199,7 +199,11 @@ impl Controller {
     }
 
     fn change(&mut self, change: Change) -> Result<()> {
+        let is_a_new_world = matches!(change, Change::Begin(_));
         let notes = self.session.change(change)?;
+        if is_a_new_world {
+            (self.editor.selection, self.saved) = (None, None);
+        }
         if !notes.is_empty() {
             self.tell(notes.join("\n"));
         }

@@ -10,7 +10,11 @@ use super::pointer::Tool;
 use crate::geometry::{Point, Rectangle, clamped, corner_of, rectangle_at, size_of_rectangle};
 use crate::pattern::clip::Clip;
 use crate::render::camera::Camera;
+use crate::rule::colour::Colour;
 use crate::world::brush::brush_rows;
+
+const SELECTION: Colour = [80, 160, 255];
+pub(in crate::viewer) const FLOATING: Colour = [255, 176, 64];
 
 /// More cells than this are shown in blocks.
 const MAX_SPECKS: u64 = 20_000;
@@ -81,17 +85,19 @@ fn copies(camera: &Camera, position: &Point) -> Vec<[f64; 2]> {
 }
 
 impl Controller {
-    /// Of the selection.
-    pub fn selection_outlines(&self) -> Vec<Outline> {
-        self.editor.selection.iter().flat_map(|cells| outlines(&self.camera, cells)).collect()
-    }
-
-    /// Of what floats.
-    pub fn floating_outlines(&self) -> Vec<Outline> {
+    /// Of the selection and of what floats, each with its colour.
+    pub fn marks(&self) -> Vec<(Outline, Colour)> {
         let corner = self.camera.position_at(self.aim());
-        let cells =
-            self.editor.floating.iter().map(|floating| rectangle_at(&corner, floating.clip.size()));
-        cells.flat_map(|cells| outlines(&self.camera, &cells)).collect()
+        let around = |floating: &Floating| (rectangle_at(&corner, floating.clip.size()), FLOATING);
+        let selection = self.editor.selection.clone().map(|cells| (cells, SELECTION));
+        let mark = |(cells, colour): (Rectangle, Colour)| {
+            outlines(&self.camera, &cells).into_iter().map(move |outline| (outline, colour))
+        };
+        selection
+            .into_iter()
+            .chain(self.editor.floating.iter().map(around))
+            .flat_map(mark)
+            .collect()
     }
 
     /// What floats, or else the brush.

@@ -3,7 +3,8 @@
 use super::Controller;
 use super::commands::View;
 use crate::error::Result;
-use crate::geometry::Point;
+use crate::geometry::{Point, clamped};
+use crate::world::brush::MAX_LENGTH;
 use crate::world::history::{Change, Edit};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,6 +106,11 @@ impl Controller {
             }
             Drag::Stroke { .. } if start == end => {}
             Drag::Stroke { state } => {
+                if (0..2).any(|axis| clamped(&(&end[axis] - &start[axis])).abs() > MAX_LENGTH) {
+                    self.tell(format!(
+                        "one move draws at most {MAX_LENGTH} cells; zoom in for a whole line"
+                    ));
+                }
                 let stroke = self.stroke(start, end, state);
                 self.attempt(|this| this.session.change_further(stroke));
             }

@@ -158,7 +158,6 @@ impl Controller {
             Some(Farewell::Open(start)) => {
                 self.session.pause();
                 self.change(Change::Begin(start))?;
-                (self.editor.selection, self.saved) = (None, None);
                 self.take_first_look()?;
             }
             None => {}

@@ -118,7 +118,7 @@ fn a_selection_is_cut_turned_and_pasted_across_the_seam() {
     let drawn = user.cells();
     user.obey(Editing::Use(pointer::Tool::Select));
     user.drags(Button::Left, &[[21, 1], [18, 0]]);
-    assert_eq!(user.controller.selection_outlines().len(), 4);
+    assert_eq!(user.controller.marks().len(), 4);
     user.types("x");
     assert_eq!(user.cells(), [[-20, 0], [-19, 0], [19, 0], [19, 1]]);
     user.types("x>>>>");
@@ -192,6 +192,33 @@ fn nothing_that_was_drawn_is_lost_without_a_question() {
     user.types("y");
     assert!(user.has_left && !user.controller.has_unsaved_drawing());
     assert_eq!(Pattern::open(&path).unwrap().population(), 3);
+}
+
+#[test]
+fn a_file_counts_only_for_the_drawing_that_is_in_it() {
+    let (mut user, folder) = (User::of("Life"), tempfile::tempdir().unwrap());
+    let save = Command::Save(folder.path().join("a.rle"));
+    user.types("  ");
+    user.drags(Button::Right, &[[0, 0], [2, 0]]);
+    user.types(",");
+    user.obey(save.clone());
+    assert!(user.controller.has_unsaved_drawing());
+    user.types(" ");
+    user.obey(save.clone());
+    assert!(!user.controller.has_unsaved_drawing());
+    user.types("^n");
+    user.obey(save);
+    assert!(matches!(user.controller.question(), Some(Question::Replace(_))));
+}
+
+#[test]
+fn clearing_outside_keeps_just_the_selection() {
+    let mut user = User::of("Life");
+    user.drags(Button::Right, &[[17, 0], [22, 0]]);
+    user.obey(Editing::Use(pointer::Tool::Select));
+    user.drags(Button::Left, &[[19, 0], [20, 3]]);
+    user.obey(Editing::ClearOutside);
+    assert_eq!(user.cells(), [[-20, 0], [19, 0]]);
 }
 
 #[test]

@@ -10,10 +10,7 @@ use crate::render::colours::Colours;
 use crate::render::plain::Sketcher;
 use crate::rule::colour::{Colour, blend};
 use crate::viewer::control::Controller;
-use crate::viewer::control::overlay::{Outline, Speck};
-
-const SELECTION: Colour = [80, 160, 255];
-const FLOATING: Colour = [255, 176, 64];
+use crate::viewer::control::overlay::{FLOATING, Outline, Speck};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Glyphs {
@@ -86,15 +83,11 @@ impl Picture {
     /// With the selection, and the cells that a click would put down.
     fn marked(&self, controller: &Controller) -> Vec<Dot> {
         let (mut dots, [width, height]) = (self.dots.clone(), controller.camera().pixels());
-        for (outlines, tint) in [
-            (controller.selection_outlines(), SELECTION),
-            (controller.floating_outlines(), FLOATING),
-        ] {
-            for (dot, index) in dots.iter_mut().zip(0..) {
-                let middle = [index % width, index / width].map(|at| f64::from(at) + 0.5);
-                if outlines.iter().any(|outline| encloses(outline, middle)) {
-                    dot.ground = blend(dot.ground, tint, 1, 3);
-                }
+        let marks = controller.marks();
+        for (dot, index) in dots.iter_mut().zip(0..) {
+            let middle = [index % width, index / width].map(|at| f64::from(at) + 0.5);
+            if let Some((_, tint)) = marks.iter().rfind(|(outline, _)| encloses(outline, middle)) {
+                dot.ground = blend(dot.ground, *tint, 1, 3);
             }
         }
         for Speck { middle, side, .. } in controller.preview() {

@@ -35,7 +35,7 @@ pub(super) fn show(
         painter.text(pos2(PADDING, y), Align2::LEFT_CENTER, text, font, colour)
     };
     let Status { generation, population, pace, setting, hint, .. } = status;
-    let progress = format!("generation {generation:<11} population {population:<13} {pace}");
+    let progress = format!("generation {generation:<9}   population {population:<11}   {pace}");
     let progress = line(progress, first, 14.0, TEXT);
     line(format!("{setting}   {adapter}"), second, 12.0, QUIET);
     let hint = painter.layout_no_wrap((*hint).to_owned(), FontId::monospace(12.0), ACCENT);

@@ -8,8 +8,6 @@ use crate::render::lattice::Lattice;
 use crate::viewer::control::Controller;
 use crate::viewer::control::overlay::Speck;
 
-const SELECTION: Color32 = Color32::from_rgb(80, 160, 255);
-const FLOATING: Color32 = Color32::from_rgb(255, 176, 64);
 const ERASER: Color32 = Color32::from_rgb(200, 80, 80);
 
 /// A smaller cell would be hard to see.
@@ -18,17 +16,13 @@ const LEAST_SPECK_PIXELS: f64 = 1.5;
 pub(super) fn paint(painter: &Painter, controller: &Controller) {
     let points = |pixels: f64| pixels as f32 / painter.pixels_per_point();
     let place = |[x, y]: [f64; 2]| pos2(points(x), points(y));
-    for (outlines, colour) in
-        [(controller.selection_outlines(), SELECTION), (controller.floating_outlines(), FLOATING)]
-    {
-        for outline in outlines {
-            let corners: Vec<Pos2> = outline.map(place).into();
-            painter.add(Shape::convex_polygon(
-                corners,
-                colour.gamma_multiply(0.16),
-                Stroke::new(1.0, colour),
-            ));
-        }
+    for (outline, colour) in controller.marks() {
+        let (corners, colour): (Vec<Pos2>, _) = (outline.map(place).into(), opaque(colour));
+        painter.add(Shape::convex_polygon(
+            corners,
+            colour.gamma_multiply(0.16),
+            Stroke::new(1.0, colour),
+        ));
     }
     let colours = Colours::of(controller.world().rule(), controller.looks().colours());
     let are_round = controller.camera().lattice() == Lattice::Hexagonal;

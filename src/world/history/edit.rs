@@ -15,6 +15,9 @@ use crate::world::{World, brush};
 /// Before more than 2 to this power cells are cleared, it pays to see whether they are all there are.
 const LARGE_BITS: u64 = 26;
 
+/// A random fill of 2 to this power cells takes about a second, in which no input is looked at.
+const FILL_BITS: u32 = 28;
+
 #[derive(Clone)]
 pub(crate) enum Edit {
     Stroke {
@@ -166,6 +169,11 @@ impl Canvas<'_> {
         {
             self.patch.give_up();
             return self.world.clear();
+        }
+        if !soup.is_empty() && &size[0] * &size[1] > (1_u64 << FILL_BITS).into() {
+            return Err(Error::Invalid(format!(
+                "a random fill has at most 2^{FILL_BITS} cells; a new soup may be larger"
+            )));
         }
         check_reach(&corner)?;
         let rule = self.world.rule.clone();

@@ -5,7 +5,7 @@
 //! one *stop* to the next: there is one before each edit and each run.
 //!
 //! Going back by generations keeps the future, and the world meets its edits again on the way
-//! forward. What was undone is forgotten as soon as the world goes on.
+//! forward. What was undone is forgotten as soon as the world steps either way.
 
 mod edit;
 mod snapshots;
@@ -160,13 +160,19 @@ impl History {
         self.records.range(first..first.max(last))
     }
 
-    /// A number that stands for the edits of the present world, if it has any.
+    /// A number for the last edit that the present world has had, which is higher for later edits.
     pub fn edition(&self) -> Option<u64> {
-        let records = self.records_before(self.horizon()).map(|(_, record)| record);
-        records
-            .rev()
-            .find(|record| matches!(record.change, Change::Edit(_)))
-            .map(|last| last.serial)
+        self.edition_before(&self.now())
+    }
+
+    /// The same, with the edits that going forward would come to again.
+    pub fn last_edition(&self) -> Option<u64> {
+        self.edition_before(self.horizon())
+    }
+
+    fn edition_before(&self, moment: &Moment) -> Option<u64> {
+        let mut records = self.records_before(moment).map(|(_, record)| record);
+        records.rfind(|record| matches!(record.change, Change::Edit(_))).map(|last| last.serial)
     }
 
     /// A generation of the present world, after those of its changes that were made before `last`.
@@ -179,7 +185,8 @@ impl History {
 
     /// Makes the present a stop for undo.
     pub fn mark(&mut self) {
-        self.stops.insert(self.heading());
+        // A goal beyond the end may never be reached.
+        self.stops.insert(self.heading().min(self.end.clone()));
     }
 
     /// Makes a change, and forgets what lay ahead. Returns what the user should be told. After an

@@ -248,6 +248,18 @@ fn what_was_undone_stays_so_and_a_reset_keeps_what_was_drawn_before_the_first_st
 }
 
 #[test]
+fn undo_does_not_set_out_for_a_goal_that_was_given_up() {
+    let mut history = history_of(&builder(Cpu, "Life", "T20,20"), ROOMY);
+    history.go_to(&1000_u32.into());
+    history.mark();
+    history.give_up();
+    assert!(!history.can_redo());
+    history.edit(dot(0, 0, 2, 1));
+    history.finish(History::undo);
+    assert_eq!((history.world.generation(), history.cells().len()), (0, 0));
+}
+
+#[test]
 fn a_new_rule_grid_or_world_is_undone_like_an_edit() {
     let mut history = history_of(&builder(Cpu, "StarWars", "T40,40"), ROOMY);
     [(0, 1), (2, 3), (15, 2)].into_iter().for_each(|(x, state)| history.edit(dot(x, 0, 1, state)));

@@ -74,6 +74,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form) {
         ui,
         [
             on_selection("Clear", "Delete", Editing::Clear),
+            on_selection("Clear outside", "Shift+Delete", Editing::ClearOutside),
             on_selection("Random fill", "5", Editing::RandomFill),
         ],
     );

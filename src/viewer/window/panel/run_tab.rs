@@ -45,8 +45,14 @@ impl RunTab {
         }
 
         title(ui, "Population");
+        let first = session.plot().front().map_or(0.0, |[generation, _]| *generation);
         let points: PlotPoints = session.plot().iter().copied().collect();
-        let plot = Plot::new("population").height(PLOT_HEIGHT).include_y(0.0).show_grid(false);
+        let plot = Plot::new("population")
+            .height(PLOT_HEIGHT)
+            .include_y(0.0)
+            .include_y(1.0)
+            .include_x(first + 10.0)
+            .show_grid(false);
         let plot =
             plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
         let plot = plot

@@ -1,27 +1,24 @@
 //! Shares one thread among input, stepping and drawing, each in short slices.
 
+mod events;
+
 use std::time::{Duration, Instant};
 
 use egui::Rect;
-use winit::event::{KeyEvent, WindowEvent};
+use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::ModifiersState;
-use winit::window::Fullscreen;
 
 use super::dialogs::Dialogs;
 use super::gui::Gui;
 use super::panel::{self, Panel};
 use super::screen::Screen;
-use super::{bar, input, marks, sheets};
+use super::{bar, marks, sheets};
 use crate::error::Result;
 use crate::render::Renderer;
 use crate::render::view::Pass;
 use crate::viewer::Launch;
 use crate::viewer::control::Controller;
-use crate::viewer::control::commands::{Command, Making, Request};
-use crate::viewer::control::keys::Key;
-use crate::viewer::control::pointer::Tool;
-use crate::viewer::control::questions::Question;
 use crate::viewer::control::viewing::Scales;
 
 const SCALES: Scales = Scales { fit: 32.0, launch: 6.0, cropped: 0.5 };
@@ -96,136 +93,6 @@ impl App {
             event_loop.exit();
         }
         outcome
-    }
-
-    /// Returns whether the event may show.
-    fn take_input(&mut self, event: &WindowEvent) -> bool {
-        if !matches!(event, WindowEvent::KeyboardInput { .. } | WindowEvent::DroppedFile(_)) {
-            self.gui.take(&self.screen, event);
-        }
-        let is_pointing = self.controller.is_pointing();
-        match *event {
-            WindowEvent::CloseRequested => self.obey(Command::Quit),
-            WindowEvent::Destroyed => self.is_closing = true,
-            WindowEvent::DroppedFile(ref path) => self.obey(Making::OpenFile(path.clone()).into()),
-            WindowEvent::Resized(_)
-            | WindowEvent::ScaleFactorChanged { .. }
-            | WindowEvent::Moved(_) => {
-                self.frame_interval = self.screen.frame_interval();
-                self.controller.resize(viewport(&self.screen, &self.panel));
-            }
-            WindowEvent::Occluded(occluded) => self.screen.occluded = occluded,
-            WindowEvent::Focused(false) => self.controller.release(None),
-            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
-            WindowEvent::KeyboardInput { event: ref key, is_synthetic: false, .. } => {
-                self.take_key(event, key)
-            }
-            WindowEvent::CursorMoved { position, .. } => {
-                self.cursor = Some(position.into());
-                self.point();
-                let controller = &self.controller;
-                let has_preview = controller.is_pasting() || controller.tool() == Tool::Draw;
-                let is_over_egui = !(is_pointing && controller.is_pointing());
-                return self.panel.is_shown
-                    || has_preview
-                    || is_over_egui
-                    || controller.is_dragging();
-            }
-            WindowEvent::CursorLeft { .. } => {
-                self.cursor = None;
-                self.point();
-            }
-            WindowEvent::MouseInput { state, button, .. } => {
-                match input::button(button) {
-                    Some(button) if state.is_pressed() => {
-                        self.controller.press(button, self.modifiers.shift_key())
-                    }
-                    Some(button) => self.controller.release(Some(button)),
-                    None => {}
-                }
-                // The next key must know whether this click has chosen a field of text.
-                self.think();
-            }
-            WindowEvent::MouseWheel { delta, .. } if is_pointing => {
-                self.controller.zoom_by(input::zoom_factor(delta))
-            }
-            WindowEvent::PinchGesture { delta, .. } if is_pointing => {
-                self.controller.zoom_by(delta.exp())
-            }
-            WindowEvent::MouseWheel { .. } | WindowEvent::Ime(_) | WindowEvent::Focused(true) => {}
-            _ => return false,
-        }
-        true
-    }
-
-    /// Tells the controller whether the cursor is over the world.
-    fn point(&mut self) {
-        let viewport = self.controller.camera().viewport();
-        let is_over_world = |pixel: &[f64; 2]| {
-            let is_inside = (0..2).all(|axis| (0.0..viewport[axis]).contains(&pixel[axis]));
-            let is_free = self.controller.question().is_none() && !self.gui.covers(*pixel);
-            self.controller.is_dragging() || is_inside && is_free
-        };
-        self.controller.point_at(self.cursor.filter(is_over_world));
-    }
-
-    /// egui gets keys only for text, or Tab and Space would work its buttons too.
-    fn take_key(&mut self, event: &WindowEvent, key: &KeyEvent) {
-        let stroke = input::keystroke(&key.logical_key, self.modifiers);
-        let is_for_text = match self.controller.question() {
-            Some(Question::Text { .. }) => stroke.is_none_or(|stroke| stroke.key != Key::Escape),
-            Some(_) => false,
-            None => self.gui.is_typing(),
-        };
-        if !key.state.is_pressed() {
-            self.gui.take(&self.screen, event);
-        } else if is_for_text {
-            self.gui.take(&self.screen, event);
-            self.think();
-        } else if let Some(stroke) = stroke {
-            let had_question = self.controller.question().is_some();
-            let request = self.controller.press_key(stroke, key.repeat);
-            self.grant(request);
-            if had_question {
-                self.think();
-            }
-        }
-    }
-
-    fn obey(&mut self, command: Command) {
-        let request = self.controller.obey(command);
-        self.grant(request);
-    }
-
-    fn grant(&mut self, request: Option<Request>) {
-        match request {
-            None | Some(Request::Dots) => {}
-            Some(Request::Close) => self.is_closing = true,
-            Some(Request::Panel) => {
-                self.panel.is_shown ^= true;
-                self.controller.resize(viewport(&self.screen, &self.panel));
-            }
-            Some(Request::FullScreen) => {
-                let window = &self.screen.window;
-                window.set_fullscreen(
-                    window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
-                );
-            }
-            Some(Request::Screenshot) => {
-                self.restyle();
-                let (camera, world) = (self.controller.camera(), self.controller.world());
-                let pixels = self
-                    .renderer
-                    .make_map(camera, world)
-                    .and_then(|()| self.renderer.photograph(camera));
-                self.controller.save_screenshot(camera.pixels(), pixels);
-            }
-            Some(Request::SetClipboard(text)) => self.gui.state.set_clipboard_text(text),
-            Some(Request::WithClipboard(command)) => {
-                let text = self.gui.state.clipboard_text().unwrap_or_default();
-                self.obey(command(text));
-            }
-        }
     }
 
     /// Lays out all that egui shows, and obeys what was clicked.
