@@ -110,18 +110,23 @@ impl Clip {
         }
     }
 
-    /// Blocks that hold all live cells, each cropped to its own.
-    pub fn blocks(&self) -> impl Iterator<Item = (Area, Bitmap)> + '_ {
+    /// The bounds of the live cells in each tile and in the clip, with the tile.
+    fn live_tiles(&self) -> impl Iterator<Item = ([Area; 2], &Bitmap)> {
         self.tiles.iter().filter_map(|(&[left, top], cells)| {
             let live = cells.live_bounds()?;
-            let tile = Area { columns: left..left + TILE, rows: top..top + TILE };
-            Some((live.inside(&tile), cells.cropped(&live)))
+            let in_clip = live.inside(&Area { columns: left..left + TILE, rows: top..top + TILE });
+            Some(([live, in_clip], cells))
         })
+    }
+
+    /// Blocks that hold all live cells, each cropped to its own.
+    pub fn blocks(&self) -> impl Iterator<Item = (Area, Bitmap)> + '_ {
+        self.live_tiles().map(|([live, in_clip], cells)| (in_clip, cells.cropped(&live)))
     }
 
     /// The smallest area that holds every live cell.
     pub fn live_area(&self) -> Option<Area> {
-        self.blocks().map(|(area, _)| area).reduce(|a, b| a.union(&b))
+        self.live_tiles().map(|([_, in_clip], _)| in_clip).reduce(|a, b| a.union(&b))
     }
 
     /// The column, row and state of each live cell, a tile at a time.

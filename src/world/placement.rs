@@ -58,7 +58,7 @@ impl Placement {
         self.in_states_of(rule, self.body.painted(area, left, width))
     }
 
-    /// As in Golly, a state that the rule lacks becomes its highest.
+    /// A state that the rule lacks becomes its highest.
     pub fn in_states_of(&self, rule: &Rule, cells: Bitmap) -> Bitmap {
         // About 0.38 of the way round, so that states that follow each other look different.
         const HUE_STEP: u32 = 584;

@@ -44,8 +44,10 @@ impl Gui {
         let _ = self.state.on_window_event(&screen.window, event);
     }
 
-    pub fn is_typing(&self) -> bool {
-        self.state.egui_ctx().text_edit_focused()
+    /// Whether a field of text, a list or the colour picker is waiting for keys.
+    pub fn wants_keys(&self) -> bool {
+        let context = self.state.egui_ctx();
+        context.text_edit_focused() || egui::Popup::is_any_open(context)
     }
 
     /// Whether something of egui's lies over the world at this pixel, or has the pointer.

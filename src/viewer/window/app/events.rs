@@ -82,17 +82,17 @@ impl App {
         self.controller.point_at(self.cursor.filter(is_over_world));
     }
 
-    /// egui gets keys only for text, or Tab and Space would work its buttons too.
+    /// egui gets keys only when it asks, or Tab and Space would work its buttons too.
     fn take_key(&mut self, event: &WindowEvent, key: &KeyEvent) {
         let stroke = input::keystroke(&key.logical_key, self.modifiers);
-        let is_for_text = match self.controller.question() {
+        let is_for_egui = match self.controller.question() {
             Some(Question::Text { .. }) => stroke.is_none_or(|stroke| stroke.key != Key::Escape),
             Some(_) => false,
-            None => self.gui.is_typing(),
+            None => self.gui.wants_keys(),
         };
         if !key.state.is_pressed() {
             self.gui.take(&self.screen, event);
-        } else if is_for_text {
+        } else if is_for_egui {
             self.gui.take(&self.screen, event);
             self.think();
         } else if let Some(stroke) = stroke {
