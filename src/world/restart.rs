@@ -52,9 +52,10 @@ impl World {
         let Start { grid, rule, mut notes, .. } = Request::on(grid, rule).resolve()?;
         let source =
             Source { label: "the world".to_owned(), pattern: self.to_pattern()?, at: None };
-        source.on_plane().check_extent(grid, &source.label)?;
+        let whole = source.on_plane();
+        whole.check_extent(grid, &source.label)?;
         let placement = match grid {
-            Grid::PLANE => source.on_plane(),
+            Grid::PLANE => whole,
             _ => source.cut_to(grid, &mut notes),
         };
         let mut start = Start { grid, placements: vec![placement], notes, ..self.empty_start() };

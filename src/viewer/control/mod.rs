@@ -187,7 +187,6 @@ impl Controller {
             }
             Command::Show(sheet) => self.sheet = Some(sheet).filter(|_| self.sheet != Some(sheet)),
             Command::Escape if self.question.is_some() => self.question = None,
-
             Command::Escape if self.sheet.is_some() => self.sheet = None,
             Command::Escape if self.editor.floating.is_some() => self.editor.floating = None,
             Command::Escape if had_message => {}

@@ -92,6 +92,13 @@ fn dots_in(area: Rect, glyphs: Glyphs) -> [u32; 2] {
     [u32::from(area.width) * glyphs.dots()[0], u32::from(area.height) * glyphs.dots()[1]]
 }
 
+fn needs_the_window(command: &Command) -> bool {
+    matches!(
+        command,
+        Command::View(View::GridLines | View::NextColouring) | Command::Request(Request::Panel)
+    )
+}
+
 struct Viewer {
     controller: Controller,
     terminal: Terminal<CrosstermBackend<Stdout>>,
@@ -174,7 +181,7 @@ impl Viewer {
             (Key::Character('c'), true) if is_asking => self.controller.obey(Command::Escape),
             (Key::Character('c'), true) if is_free => self.controller.obey(Command::Quit),
             (Key::Character('q' | 'Q'), false) if !is_asking => self.controller.obey(Command::Quit),
-            (Key::Character('o' | 'O' | 'l' | 'L' | 'p' | 'P'), false) if !is_asking => {
+            _ if !is_asking && stroke.command().as_ref().is_some_and(needs_the_window) => {
                 self.controller.tell("that key needs the window");
                 None
             }

@@ -179,7 +179,10 @@ impl Cells {
 
     /// Replaces the cells of a rectangle that lies in the world.
     pub(super) fn write(&mut self, corner: &Point, cells: &Bitmap) -> Result<()> {
-        self.change(corner, cells.size(), |rows, left| rows.replace(left, 0, cells))
+        if self.dense().is_some_and(|dense| dense.holds(corner, cells.size())) {
+            return self.change(corner, cells.size(), |rows, left| rows.replace(left, 0, cells));
+        }
+        self.tree_to_edit()?.write(corner, cells)
     }
 
     /// Whether a rectangle may have live cells.
