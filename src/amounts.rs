@@ -1,6 +1,7 @@
-//! Counts, sizes and amounts of memory, as people type them.
+//! Counts, sizes and amounts of memory, as people type them and as JSON has them.
 
 use num_bigint::BigUint;
+use serde_json::Value;
 
 use crate::geometry::{GENERATION_BITS, last_generation};
 
@@ -65,6 +66,43 @@ pub(crate) fn bytes(text: &str) -> Result<u64, String> {
         }
         _ => Err("expected an amount of memory such as 512M or 4G".to_owned()),
     }
+}
+
+/// Numbers in ranges that each have a first, a step and a count.
+#[derive(Clone, Debug)]
+pub(crate) struct Steps(Vec<[u64; 3]>);
+
+impl Steps {
+    pub fn new(first: u64, last: u64, step: u64) -> Option<Self> {
+        let count = last.checked_sub(first)?.checked_div(step)?.saturating_add(1);
+        Some(Self(vec![[first, step, count]]))
+    }
+
+    pub fn followed_by(self, more: Self) -> Self {
+        Self([self.0, more.0].concat())
+    }
+
+    pub fn len(&self) -> u64 {
+        self.0.iter().fold(0, |all, &[.., count]| all.saturating_add(count))
+    }
+
+    /// The index is below `len`.
+    pub fn at(&self, mut index: u64) -> u64 {
+        let found =
+            self.0.iter().find_map(|&[first, step, count]| match index.checked_sub(count) {
+                Some(rest) => {
+                    index = rest;
+                    None
+                }
+                None => Some(first + index * step),
+            });
+        found.expect("the index is in one of the ranges")
+    }
+}
+
+/// A JSON number of any size, written in full.
+pub(crate) fn json_integer(number: &impl std::fmt::Display) -> Value {
+    number.to_string().parse().map(Value::Number).expect("an integer is a JSON number")
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -123,6 +124,8 @@ pub enum Error {
     System(String),
 }
 
+const INTERRUPTED: &str = "it was interrupted";
+
 impl Error {
     pub(crate) fn refused(bytes: u64) -> Self {
         let size = indicatif::HumanBytes(bytes);
@@ -134,6 +137,31 @@ impl Error {
         move |source| {
             source.downcast().unwrap_or_else(|source| Self::Write { path: path.to_owned(), source })
         }
+    }
+
+    /// The same for readers.
+    pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self + Copy {
+        move |source| {
+            source.downcast().unwrap_or_else(|source| Self::Read { path: path.to_owned(), source })
+        }
+    }
+
+    /// For a path that is found wanting before any work is done.
+    pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Self + Copy {
+        move |source| Self::Invalid(Self::writing(path)(source).to_string())
+    }
+
+    pub(crate) fn if_set(cancelled: &AtomicBool) -> Result<()> {
+        if cancelled.load(Relaxed) { Err(Self::System(INTERRUPTED.to_owned())) } else { Ok(()) }
+    }
+
+    /// Whether it comes from `if_set`. No caller of the library meets one, so it has no variant.
+    pub(crate) fn is_interruption(&self) -> bool {
+        matches!(self, Self::System(reason) if reason == INTERRUPTED)
+    }
+
+    pub(crate) fn is_a_closed_pipe(&self) -> bool {
+        matches!(self, Self::Write { source, .. } if source.kind() == io::ErrorKind::BrokenPipe)
     }
 
     /// The first line, without the advice that follows it.

@@ -36,10 +36,13 @@ mod engine;
 
 mod world;
 
+mod analysis;
 mod bench;
 mod conformance;
 mod film;
 mod render;
+
+mod experiment;
 
 #[doc(hidden)]
 pub mod cli;
@@ -48,6 +51,8 @@ pub mod shipped;
 #[cfg(feature = "viewer")]
 mod viewer;
 
+pub use analysis::census::{Object, ObjectKind};
+pub use analysis::settle::Settled;
 pub use engine::EngineKind;
 pub use error::{Error, Result};
 pub use geometry::Topology;

@@ -48,18 +48,16 @@ pub(super) fn table(rows: &[Vec<String>]) -> String {
     rows.iter().map(line).collect::<Vec<String>>().join("\n")
 }
 
-/// A JSON number of any size, written in full.
-pub(super) fn integer(number: &impl std::fmt::Display) -> Value {
-    number.to_string().parse().map(Value::Number).expect("an integer is a JSON number")
-}
-
 /// A line for each key of an object that has a value.
 pub(super) fn facts(report: &Value) -> String {
     let line = |(key, value): (&String, &Value)| {
         let text = match value {
             Value::Null => return None,
             Value::String(text) => text.clone(),
-            Value::Number(number) if number.is_f64() => format!("{:.3}", number.as_f64()?),
+            Value::Number(number) if number.is_f64() => {
+                let decimals = if key.ends_with("density") { 6 } else { 3 };
+                format!("{:.decimals$}", number.as_f64()?)
+            }
             other => other.to_string(),
         };
         Some(vec![key.clone(), text])

@@ -7,6 +7,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Outcome, console, values, world_args};
+use crate::amounts::json_integer;
 use crate::pattern::About;
 use crate::rule::suffix;
 
@@ -42,9 +43,8 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         }
     };
     let About { name, author, comments, .. } = &header.about;
-    let (x, y) =
-        header.position.as_ref().map(|[x, y]| (console::integer(x), console::integer(y))).unzip();
-    let [width, height] = pattern.body.size().each_ref().map(console::integer);
+    let (x, y) = header.position.as_ref().map(|[x, y]| (json_integer(x), json_integer(y))).unzip();
+    let [width, height] = pattern.body.size().each_ref().map(json_integer);
     let mut report = json!({
         "format": header.format,
         "name": name,
@@ -55,9 +55,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         "height": height,
         "x": x,
         "y": y,
-        "population": console::integer(&pattern.body.population()),
+        "population": json_integer(&pattern.body.population()),
         "highest_state": pattern.body.highest_state(),
-        "generation": console::integer(&header.generation.clone().unwrap_or_default()),
+        "generation": json_integer(&header.generation.clone().unwrap_or_default()),
     });
     if arguments.json {
         report["comments"] = json!(comments);

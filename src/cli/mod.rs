@@ -3,14 +3,17 @@
 mod adapters;
 mod bench;
 mod console;
+mod findings;
 mod info;
 mod interrupt;
 mod looks;
 mod misplaced;
 mod patterns;
+mod ranges;
 mod render;
 mod rules;
 mod run;
+mod sweep;
 mod values;
 mod verify;
 mod view;
@@ -29,7 +32,8 @@ Examples:
   toruslife --rule cyclic-spirals            or rainbow, or any of `toruslife rules`
   toruslife glider,10,10 pulsar,40,0 lws,0,20 --size 200x100
   toruslife run gun.rle --size 4096 --gens 10000 --out end.rle --json
-  toruslife run gun.rle --gens 2^100         on the infinite plane";
+  toruslife run gun.rle --gens 2^100         on the infinite plane
+  toruslife run acorn --until-settled --census";
 
 /// A fast and exact Game of Life simulator. With no subcommand, it opens a window.
 #[derive(Parser)]
@@ -46,7 +50,9 @@ enum Command {
     /// Watch and edit a world in a window (the default)
     View(view::Arguments),
     /// Step a world without a window, and print or save the result
-    Run(run::Arguments),
+    Run(Box<run::Arguments>),
+    /// Run soups of many densities, seeds, sizes and rules until they settle, with a CSV row for each
+    Sweep(Box<sweep::Arguments>),
     /// Make a picture or a film, without a window
     Render(Box<render::Arguments>),
     /// Print the format, rule, size, population and comments of a pattern
@@ -94,6 +100,7 @@ pub fn main() -> ExitCode {
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
+        Err(Failure::Error(error)) if error.is_a_closed_pipe() => return ExitCode::SUCCESS,
         Err(Failure::Output(error)) => (1, format!("error: cannot write the output: {error}")),
         Err(Failure::Wrong(what)) => (1, format!("error: {what}")),
         Err(Failure::Interrupted(state)) => (interrupt::EXIT_CODE, format!("interrupted {state}")),
@@ -110,9 +117,13 @@ pub fn main() -> ExitCode {
 
 fn run_command(command: Command) -> Outcome {
     interrupt::install();
+    if matches!(command, Command::Run(_) | Command::Sweep(_)) {
+        interrupt::install_for_sigterm();
+    }
     match command {
         Command::View(arguments) => view::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Sweep(arguments) => sweep::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),

@@ -1,40 +1,85 @@
 //! `toruslife run`: steps a world without a window.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 use num_bigint::BigUint;
-use num_traits::CheckedSub;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::console::{self, Progress};
+use super::findings::{self, USUAL_CAP};
 use super::world_args::{WorldArguments, note_fallback};
-use super::{Failure, Outcome, interrupt};
-use crate::amounts;
-use crate::error::Error;
+use super::{Failure, Outcome, interrupt, values};
+use crate::amounts::{self, json_integer};
+use crate::analysis::census::{Examiner, Object};
+use crate::analysis::field::Field;
+use crate::analysis::settle::Settled;
+use crate::error::{Error, Result};
+use crate::experiment::plot;
+use crate::experiment::run::{Plan, Run};
+use crate::experiment::series::Series;
 use crate::format::atomic::AtomicFile;
 use crate::format::save::Format;
-use crate::world::saturated;
+use crate::world::setup::Start;
+use crate::world::{World, saturated};
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("length").required(true), after_help = "\
+#[command(
+    group = ArgGroup::new("length").required(true).multiple(true),
+    group = ArgGroup::new("series").multiple(true),
+    after_help = "\
 Examples:
   toruslife run --size 16384 --seed 1 --gens 1e4 --json
-  toruslife run acorn --size 4096 --gens 5206 --out ash.rle
+  toruslife run acorn --until-settled --census --out ash.rle
+  toruslife run --seed 1 --gens 5000 --csv life.csv --every 10 --plot life.svg
+  toruslife run --size 65536 --seed 1 --until 1e6 --checkpoint world.ckpt --audit
+  toruslife run world.ckpt --until 1e6 --checkpoint world.ckpt    goes on after a stop
   toruslife run gosper-gun --gens 2^100 --out stream.mc")]
 pub(super) struct Arguments {
     /// Run this many generations more, such as 1000, 1e6 or 2^40
-    #[arg(long, value_name = "N", group = "length", value_parser = amounts::generations)]
+    #[arg(long, value_name = "N", group = "length", conflicts_with = "until", value_parser = amounts::generations)]
     gens: Option<BigUint>,
 
     /// Run until the generation count is this
     #[arg(long, value_name = "N", group = "length", value_parser = amounts::generations)]
     until: Option<BigUint>,
 
-    /// Save the result as .rle, .mc (macrocell), .lif (Life 1.06) or .cells, with or without .gz
+    /// Stop at the generation at which the world has settled. --gens or --until is the cap [default: 1e6]
+    #[arg(long, group = "length")]
+    until_settled: bool,
+
+    /// Count the still lifes, oscillators and ships at the end
+    #[arg(long)]
+    census: bool,
+
+    /// Save the result as .rle, .mc (macrocell), .lif (Life 1.06) or .cells, with or without .gz, or as .ckpt
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+
+    /// Write the population, density, births and deaths as the run goes; - is standard output
+    #[arg(long, value_name = "FILE", group = "series")]
+    csv: Option<PathBuf>,
+
+    /// Draw that series, as .svg or .png
+    #[arg(long, value_name = "FILE", group = "series")]
+    plot: Option<PathBuf>,
+
+    /// The generations from one row to the next [default: 1, or the checkpoint's]
+    #[arg(long, value_name = "N", requires = "series", value_parser = values::interval)]
+    every: Option<BigUint>,
+
+    /// Save all that is needed to go on: now and then, at the end, and on Ctrl-C or SIGTERM
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+
+    /// The seconds from the end of one checkpoint to the next
+    #[arg(long, value_name = "S", default_value = "60", requires = "checkpoint", value_parser = values::seconds)]
+    checkpoint_secs: Duration,
+
+    /// Recompute samples of the world with the reference engine, and stop if they differ
+    #[arg(long)]
+    audit: bool,
 
     /// Print the result as one JSON object
     #[arg(long)]
@@ -44,68 +89,192 @@ pub(super) struct Arguments {
     world: WorldArguments,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let (builder, start) = arguments.world.resolve()?;
-    if let Some(path) = &arguments.out {
-        if !Format::of_path(path, &start.rule)?.holds_rules() && start.about.rule_text.is_some() {
+impl Arguments {
+    /// Refuses what would otherwise fail after the run.
+    fn check_files(&self, start: &Start) -> Result<()> {
+        let Self { out, csv, plot, checkpoint, .. } = self;
+        let options =
+            [("--out", out), ("--csv", csv), ("--plot", plot), ("--checkpoint", checkpoint)];
+        findings::check_apart(&options.map(|(option, path)| (option, path.as_ref())))?;
+        for pattern in self.world.files() {
+            findings::check_apart(&[("a pattern", Some(&pattern)), ("--csv", csv.as_ref())])?;
+        }
+        if let Some(path) = out
+            && !Format::of_path(path, &start.rule)?.holds_rules()
+            && start.about.rule_text.is_some()
+        {
+            let rule = &start.rule;
             console::note(&format!(
-                "only RLE keeps the table of {}; this file will just name it",
-                start.rule
+                "only RLE keeps the table of {rule}; this file will just name it"
             ));
         }
-        AtomicFile::check(path)?;
+        if let Some(path) =
+            checkpoint.as_ref().filter(|path| path.is_file() && start.checkpoint.is_none())
+        {
+            let path = path.display();
+            console::note(&format!(
+                "this run will replace {path}; to go on from that, give it as the pattern"
+            ));
+        }
+        out.iter().chain(checkpoint).try_for_each(|path| AtomicFile::check(path))?;
+        plot.iter().try_for_each(|path| plot::check(path))
     }
-    let generations = match &arguments.until {
-        None => arguments.gens.clone().unwrap_or_default(),
-        Some(until) => until.checked_sub(&start.generation).ok_or_else(|| {
-            let loaded = &start.generation;
-            Error::Invalid(format!(
+
+    fn end(&self, loaded: &BigUint) -> Result<BigUint> {
+        match &self.until {
+            Some(until) if until < loaded => Err(Error::Invalid(format!(
                 "cannot run until {until}: the pattern is at generation {loaded}"
-            ))
-        })?,
-    };
-    let mut world = builder.build_from(&start)?;
-    let (first_generation, seed) = (start.generation.clone(), start.soup.map(|soup| soup.seed));
+            ))),
+            Some(until) => Ok(until.clone()),
+            None => Ok(loaded + self.gens.clone().unwrap_or(USUAL_CAP.into())),
+        }
+    }
+
+    fn plan(&self, start: &Start, end: BigUint) -> Result<Plan> {
+        let every =
+            self.every.clone().or_else(|| start.checkpoint.as_ref()?.head.progress.every.clone());
+        let series = (self.csv.is_some() || self.plot.is_some()).then(|| {
+            Series::open(
+                start,
+                every.unwrap_or(1_u8.into()),
+                self.csv.as_deref(),
+                self.plot.is_some(),
+            )
+        });
+        Ok(Plan {
+            end,
+            until_settled: self.until_settled,
+            is_audited: self.audit,
+            series: series.transpose()?,
+            checkpoint: self.checkpoint.clone().map(|path| (path, self.checkpoint_secs)),
+        })
+    }
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let (builder, start) = arguments.world.resolve()?;
+    arguments.check_files(&start)?;
+    let (end, seed) =
+        (arguments.end(&start.generation)?, start.first_soup().map(|(soup, _)| soup.seed));
+    let examiner = arguments.census.then(|| Examiner::new(&start.rule)).transpose()?;
+    let plan = arguments.plan(&start, end.clone())?;
+    let world = builder.build_from(&start)?;
     if builder.adapter.is_some() && world.adapter().is_none() {
         console::note(&format!("the {} engine has no use for --adapter", world.engine()));
     }
-    // The patterns may be as large as the world.
-    drop((builder, start));
     note_fallback(&world);
 
-    world.prepare(&generations)?;
+    let mut run = Run::new(world, start, plan, interrupt::LISTENER)?;
+    step(arguments, &mut run, &end)?;
+    if arguments.until_settled && run.settled().is_none() {
+        console::note(&unsettled(&end, run.ash()));
+    }
+    let saved = arguments.out.iter().try_for_each(|path| {
+        run.timeline.persist(|timeline| timeline.world().save_unless(path, &interrupt::REQUESTED))
+    });
+    let world = run.timeline.world();
+    let title = format!("{} on a {}", world.rule(), world.grid());
+    let drawn = run
+        .series()
+        .zip(arguments.plot.as_ref())
+        .map(|(series, path)| series.plot(title).save(path));
+    let objects = examiner.map(|examiner| census(examiner, &mut run)).transpose();
+    if [saved.as_ref().err(), objects.as_ref().err()]
+        .into_iter()
+        .flatten()
+        .any(Error::is_interruption)
+    {
+        return Err(interrupted(arguments, &run, &end));
+    }
+
+    let mut report = run.timeline.persist(|timeline| facts(timeline.world(), seed))?;
+    report["seconds"] = json!(run.stepping.as_secs_f64());
+    if arguments.until_settled {
+        for (keys, found) in
+            [(["settled_at", "period"], run.settled()), (["ash_at", "ash_period"], run.ash())]
+        {
+            // People are not told the same twice.
+            if arguments.json || keys[0] == "settled_at" || run.settled().is_none() {
+                report[keys[0]] = json!(found.map(|found| json_integer(&found.generation)));
+                report[keys[1]] = json!(found.map(|found| json_integer(&found.period)));
+            }
+        }
+    }
+    if let Some(count) = run.audited_patches() {
+        report["audited_patches"] = json!(count);
+    }
+    // The figures of a long run are worth having even if a file could not be written.
+    let found = objects.as_ref().ok().and_then(Option::as_deref);
+    let printed = findings::print(report, found, arguments.json, arguments.csv.as_deref());
+    saved.and(drawn.transpose()).and(objects)?;
+    printed
+}
+
+fn step(arguments: &Arguments, run: &mut Run, end: &BigUint) -> Outcome {
+    let first = run.timeline.generation().clone();
     // A bar counts in 64 bits, so past that it counts the doublings.
-    let is_huge = generations.bits() > 64;
-    let measured = |count: &BigUint| if is_huge { count.bits() } else { saturated(count) };
+    let is_huge = (end - &first).bits() > 64;
+    let measured = |generation: &BigUint| {
+        let count = generation - &first;
+        if is_huge { count.bits() } else { saturated(&count) }
+    };
     let mut progress =
-        Progress::new(measured(&generations), if is_huge { "doublings" } else { "generations" });
-    let (started, mut has_warned) = (Instant::now(), false);
-    let stepped = world.advance_by(&generations, |world| {
-        progress.set(measured(&(world.generation_big() - &first_generation)));
+        Progress::new(measured(end), if is_huge { "doublings" } else { "generations" });
+    let (hold, mut has_warned) =
+        (arguments.checkpoint.as_ref().map(|_| interrupt::Hold::new()), false);
+    let stepped = run.finish(|world| {
+        progress.set(measured(world.generation_big()));
         if world.cells().is_cramped() && !std::mem::replace(&mut has_warned, true) {
             console::note("longer jumps do not fit in memory, so this may take very long; --memory allows more");
         }
-        interrupt::flow()
     });
-    let seconds = started.elapsed().as_secs_f64();
-    drop(progress);
-    stepped.inspect_err(|_| {
-        console::note(&format!("stopped at generation {}", world.generation_big()))
-    })?;
-
-    let saved = match &arguments.out {
-        Some(path) if !interrupt::requested() => {
-            world.save_unless(path, &interrupt::REQUESTED).map(|()| true)
+    drop((progress, hold));
+    match stepped {
+        Err(error) if error.is_interruption() => Err(interrupted(arguments, run, end)),
+        Ok(()) if interrupt::requested() => Err(interrupted(arguments, run, end)),
+        Err(error) if !error.is_a_closed_pipe() || run.is_saved => {
+            console::note(&format!("stopped {}", whereabouts(arguments, run, end)));
+            Err(error.into())
         }
-        _ => Ok(false),
-    };
-    if interrupt::requested() && !matches!(saved, Ok(true)) {
-        let state = format!("at generation {}; nothing was written", world.generation_big());
-        return Err(Failure::Interrupted(state));
+        stepped => Ok(stepped?),
     }
-    let report = json!({
-        "generation": console::integer(world.generation_big()),
-        "population": console::integer(&world.population_big()?),
+}
+
+fn whereabouts(arguments: &Arguments, run: &Run, end: &BigUint) -> String {
+    let place = format!("at generation {}", run.timeline.generation());
+    match arguments.checkpoint.as_ref().filter(|_| run.is_saved) {
+        Some(path) => {
+            format!("{place}; to go on, give {} as the pattern, with --until {end}", path.display())
+        }
+        None => place,
+    }
+}
+
+fn interrupted(arguments: &Arguments, run: &Run, end: &BigUint) -> Failure {
+    let remark = if run.is_saved { "" } else { "; the world was not saved" };
+    Failure::Interrupted(whereabouts(arguments, run, end) + remark)
+}
+
+fn unsettled(cap: &BigUint, ash: Option<&Settled>) -> String {
+    let plain = format!("the world has not settled by generation {cap}, the cap");
+    match ash {
+        None => format!("{plain}; --gens or --until sets another"),
+        Some(Settled { generation, period }) => format!(
+            "{plain}: since generation {generation} only still lifes, oscillators and ships that never \
+             collide remain, but it comes again only every {period} generations"
+        ),
+    }
+}
+
+fn census(mut examiner: Examiner, run: &mut Run) -> Result<Vec<Object>> {
+    let field = run.timeline.persist(|timeline| Field::of(timeline.world()))?;
+    Ok(examiner.census(&field, &interrupt::REQUESTED)?.tally().objects())
+}
+
+fn facts(world: &World, seed: Option<u64>) -> Result<Value> {
+    Ok(json!({
+        "generation": json_integer(world.generation_big()),
+        "population": json_integer(&world.population_big()?),
         "rule": world.rule().to_string(),
         "topology": world.topology().to_string(),
         "width": Some(world.width()).filter(|&cells| cells != 0),
@@ -114,11 +283,5 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         "engine": world.engine().to_string(),
         "adapter": world.adapter(),
         "hash": world.hash()?,
-        "seconds": seconds,
-    });
-    // The figures of a long run are worth having even if its file could not be written.
-    let printed =
-        console::print(&if arguments.json { report.to_string() } else { console::facts(&report) });
-    saved?;
-    printed
+    }))
 }

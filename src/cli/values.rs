@@ -1,8 +1,9 @@
 //! Parsers for the values of options.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 
 use crate::amounts::generations;
 use crate::engine::EngineKind;
@@ -28,6 +29,18 @@ pub(super) fn region(text: &str) -> Result<Region, String> {
     region.ok_or_else(|| {
         "expected `all`, or a top-left position and a size, such as -50,0,200,100".to_owned()
     })
+}
+
+/// A number of generations that is at least 1.
+pub(super) fn interval(text: &str) -> Result<BigUint, String> {
+    Some(generations(text)?)
+        .filter(|count| count.bits() > 0)
+        .ok_or_else(|| "it is at least 1".to_owned())
+}
+
+pub(super) fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or_else(|| "expected a number of seconds, such as 600 or 0.5".to_owned())
 }
 
 pub(super) fn topology(text: &str) -> Result<Topology, String> {

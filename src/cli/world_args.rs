@@ -5,14 +5,17 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use itertools::Itertools;
 
 use super::{console, values};
 use crate::amounts;
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::format;
+use crate::format::checkpoint::Checkpoint;
 use crate::geometry::{MAX_COORDINATE, Topology};
 use crate::pattern::Pattern;
+use crate::pattern::shape::Shape;
 use crate::pattern::soup::Soup;
 use crate::pattern::symmetry::Symmetry;
 use crate::rule::find;
@@ -22,7 +25,7 @@ use crate::world::{World, WorldBuilder};
 
 #[derive(Args)]
 pub(super) struct WorldArguments {
-    /// A pattern file, - for standard input, an apgcode, or a name from `toruslife patterns`. X,Y puts
+    /// A pattern file, a checkpoint, - for standard input, an apgcode, or a name from `toruslife patterns`. X,Y puts
     /// its top-left cell there; 0,0 is the middle of the grid. With no pattern, the world is a soup
     #[arg(value_name = "PATTERN[,X,Y]")]
     patterns: Vec<OsString>,
@@ -30,9 +33,15 @@ pub(super) struct WorldArguments {
     #[command(flatten)]
     pub options: WorldOptions,
 
+    #[command(flatten)]
+    engine: EngineOption,
+}
+
+#[derive(Args)]
+pub(super) struct EngineOption {
     /// auto, gpu, cpu, hashlife or reference
     #[arg(long, default_value = "auto", value_parser = values::engine, help_heading = "World")]
-    engine: EngineKind,
+    pub engine: EngineKind,
 }
 
 #[derive(Args, Clone)]
@@ -40,33 +49,41 @@ pub(super) struct WorldArguments {
 pub(super) struct WorldOptions {
     /// The size of the grid in cells, or of a soup on the infinite plane
     #[arg(long, value_name = "N|WxH", value_parser = amounts::size)]
-    size: Option<(u64, u64)>,
+    pub size: Option<(u64, u64)>,
 
+    /// Such as B36/S23, 345/2/4, B3/S23:K200*,100, a name from `toruslife rules`, or a .rule file
+    /// [default: the file's, or B3/S23]
+    #[arg(long)]
+    pub rule: Option<String>,
+
+    /// The share of live cells in the soup [default: 0.5; cyclic rules have all states alike]
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    pub density: Option<f64>,
+
+    /// The same seed gives the same soup on every engine and machine
+    #[arg(long, value_name = "N", value_parser = amounts::count)]
+    pub seed: Option<u64>,
+
+    #[command(flatten)]
+    pub common: CommonOptions,
+}
+
+/// Those of which a sweep, too, takes just one.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "World")]
+pub(super) struct CommonOptions {
     /// torus, bounded (dead edges), infinite, klein, cross or sphere [default: torus with --size or a
     /// soup, else the file's, else infinite]
     #[arg(long, value_parser = values::topology)]
     topology: Option<Topology>,
 
-    /// Such as B36/S23, 345/2/4, B3/S23:K200*,100, a name from `toruslife rules`, or a .rule file
-    /// [default: the file's, or B3/S23]
-    #[arg(long)]
-    rule: Option<String>,
-
     /// Look for .rule files here too, besides beside the pattern and in an installed Golly
     #[arg(long, value_name = "DIR", value_parser = values::folder)]
     rules: Vec<PathBuf>,
 
-    /// The share of live cells in the soup [default: 0.5; cyclic rules have all states alike]
-    #[arg(long, value_name = "P", allow_negative_numbers = true)]
-    density: Option<f64>,
-
     /// Make the soup symmetric: C2 or C4 by turns, D2 by a mirror, D4 by two, D8 by all of these
     #[arg(long, value_name = "GROUP")]
     symmetry: Option<Symmetry>,
-
-    /// The same seed gives the same soup on every engine and machine
-    #[arg(long, value_name = "N", value_parser = amounts::count)]
-    pub seed: Option<u64>,
 
     /// Part of a name, or a number, from `toruslife adapters`
     #[arg(long, value_name = "NAME")]
@@ -83,46 +100,80 @@ pub(super) struct WorldOptions {
 }
 
 impl WorldOptions {
+    fn asks_for_a_soup(&self) -> bool {
+        self.density.is_some() || self.seed.is_some() || self.common.symmetry.is_some()
+    }
+
     /// Patterns lie on a soup only if the options ask for one.
     pub fn builder(&self, sources: Vec<Source>) -> Result<WorldBuilder> {
         let mut builder = World::builder();
         if let Some(text) = &self.rule {
             let beside = sources.iter().filter_map(|source| source.pattern.header.folder.clone());
-            let folders: Vec<PathBuf> = beside.chain(self.rules.clone()).collect();
+            let folders: Vec<PathBuf> = beside.chain(self.common.rules.clone()).collect();
             let (rule, grid) = find::with_grid(text, &folders)?;
             builder = builder.rule(rule);
             if let Some(grid) = grid {
                 builder = builder.on(grid);
             }
         }
-        if let Some(topology) = self.topology {
+        if let Some(topology) = self.common.topology {
             builder = builder.topology(topology);
         }
         let request = &mut builder.request;
         (request.size, request.density) = (self.size, self.density);
-        request.symmetry = self.symmetry.unwrap_or_default();
-        if sources.is_empty()
-            || self.density.is_some()
-            || self.seed.is_some()
-            || self.symmetry.is_some()
-        {
+        request.symmetry = self.common.symmetry.unwrap_or_default();
+        if sources.is_empty() || self.asks_for_a_soup() {
             request.seed = Some(self.seed.unwrap_or_else(Soup::fresh_seed));
         }
-        request.rule_folders = self.rules.clone();
+        request.rule_folders = self.common.rules.clone();
         request.sources = sources;
-        builder.adapter = self.adapter.clone();
-        builder.cpu_options.threads = self.threads;
-        builder.memory_bytes = self.memory;
+        builder.adapter = self.common.adapter.clone();
+        builder.cpu_options.threads = self.common.threads;
+        builder.memory_bytes = self.common.memory;
         Ok(builder)
     }
 }
 
 impl WorldArguments {
+    /// The patterns, as far as they are names of files.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.patterns.iter().map(PathBuf::from).filter(|path| path.is_file())
+    }
+
+    /// A checkpoint by itself goes on as it was, unless the options give it another grid or rule.
+    /// Then it is a pattern like any other.
+    fn resume(&self) -> Result<Option<(WorldBuilder, Start)>> {
+        let Some(checkpoint) = self
+            .patterns
+            .iter()
+            .exactly_one()
+            .ok()
+            .map_or(Ok(None), |path| Checkpoint::open(path.as_ref()))?
+        else {
+            return Ok(None);
+        };
+        let (head, label) = (&checkpoint.head, checkpoint.path.display().to_string());
+        if self.options.asks_for_a_soup() {
+            return Err(Error::Invalid(format!(
+                "{label} is a checkpoint, which has its cells; leave out --seed, --density and --symmetry"
+            )));
+        }
+        let pattern = Pattern::new(Shape::default(), head.header(None));
+        let builder = self.options.builder(vec![Source { label, pattern, at: None }])?;
+        let asked = builder.request.resolve()?;
+        let is_the_same = (asked.grid, &asked.rule) == (head.grid, &head.rule);
+        Ok(is_the_same
+            .then(|| (builder.engine(self.engine.engine), Start::of_checkpoint(checkpoint))))
+    }
+
     /// Reads the patterns, and tells the user what was decided for them.
     pub fn resolve(&self) -> Result<(WorldBuilder, Start)> {
+        if let Some(resumed) = self.resume()? {
+            return Ok(resumed);
+        }
         let sources =
             self.patterns.iter().map(|argument| source(argument)).collect::<Result<_>>()?;
-        let builder = self.options.builder(sources)?.engine(self.engine);
+        let builder = self.options.builder(sources)?.engine(self.engine.engine);
         let start = builder.request.resolve()?;
         start.notes.iter().for_each(|note| console::note(note));
         if let Some(Soup { seed, .. }) = start.soup.filter(|_| self.options.seed.is_none()) {

@@ -75,6 +75,7 @@ pub(super) fn case(what: String, grid: Grid, rule: Rule, advances: &[u64]) -> Ca
         soup_size: [70, 40],
         symmetry: Default::default(),
         placements,
+        checkpoint: None,
         about,
         notes,
     };

@@ -6,6 +6,8 @@ mod open;
 
 use std::sync::Arc;
 
+use num_bigint::BigUint;
+
 use crate::engine::EngineKind;
 use crate::engine::cpu::simd::Simd;
 use crate::engine::cpu::{CpuOptions, tiles};
@@ -18,6 +20,7 @@ use crate::engine::sleep::Sleep;
 use crate::error::Result;
 use crate::geometry::point;
 use crate::pattern::bitmap::Bitmap;
+use crate::pattern::turnover::Turnover;
 use crate::world::{World, WorldBuilder};
 pub(crate) use cases::{Case, Depth, cases};
 use cases::{Share, Step};
@@ -110,6 +113,8 @@ struct Snapshot {
     cells: Bitmap,
     population: u64,
     hash: String,
+    /// After a single generation.
+    turnover: Option<Turnover<BigUint>>,
 }
 
 /// What the reference engine makes of a case.
@@ -147,6 +152,8 @@ impl<'a> Expectation<'a> {
             format!("the population is {}, not {}", actual.population, expected.population)
         } else if expected.hash != actual.hash {
             format!("the hash is {}, not {}", actual.hash, expected.hash)
+        } else if expected.turnover != actual.turnover {
+            format!("births and deaths are {:?}, not {:?}", actual.turnover, expected.turnover)
         } else if expected.generation != actual.generation {
             format!("the generation count is {}", actual.generation)
         } else {
@@ -177,6 +184,9 @@ fn play(case: &Case, builder: &WorldBuilder) -> Result<Vec<Snapshot>> {
             cells: world.cells().read(&compared.corner_point(), compared.sides())?,
             population: world.population()?,
             hash: world.hash()?,
+            turnover: matches!(step, Step::Advance(1))
+                .then(|| world.cells().turnover())
+                .transpose()?,
         })
     };
     case.steps.iter().map(take_step).collect()

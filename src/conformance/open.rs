@@ -45,6 +45,7 @@ pub(super) fn cases(depth: Depth) -> Result<Vec<Case>> {
             Step::Set(near.chain(far).collect(), true),
             Step::Advance(8),
             Step::Advance(last),
+            Step::Advance(1),
         ]);
         case.share = Share::First;
         cases.push(case);

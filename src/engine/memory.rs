@@ -19,7 +19,28 @@ fn total_and_free() -> [u64; 2] {
     let [total, free] = system.cgroup_limits().map_or([u64::MAX; 2], |limit| {
         [limit.total_memory, limit.total_memory.saturating_sub(limit.rss)]
     });
-    [system.total_memory().min(total), system.available_memory().min(free)]
+    let [mappable, unmapped] = address_space().unwrap_or([u64::MAX; 2]);
+    [
+        system.total_memory().min(total).min(mappable),
+        system.available_memory().min(free).min(unmapped),
+    ]
+}
+
+/// What `ulimit -v` allows and what is left of that, where Linux tells it. Batch systems set it, and
+/// an allocation past it would end the process.
+fn address_space() -> Option<[u64; 2]> {
+    let number_after = |file: &str, title: &str| -> Option<u64> {
+        std::fs::read_to_string(file)
+            .ok()?
+            .split_once(title)?
+            .1
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
+    };
+    let limit = number_after("/proc/self/limits", "Max address space")?;
+    Some([limit, limit.saturating_sub(number_after("/proc/self/status", "VmSize:")? << 10)])
 }
 
 /// The main memory that cells may take.
@@ -73,7 +94,7 @@ pub(crate) fn too_large(
     }
 }
 
-/// A zeroed vector, or an error if the system refuses it after all, as under `ulimit -v`.
+/// A zeroed vector, or an error if the system refuses it after all.
 pub(crate) fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
     let bytes = (length * size_of::<T>()) as u64;
     bytemuck::allocation::try_zeroed_vec(length).map_err(|()| Error::refused(bytes))

@@ -15,6 +15,7 @@ use crate::geometry::{Area, Grid};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
 use crate::pattern::soup::Soup;
+use crate::pattern::turnover::Turnover;
 use crate::rule::Rule;
 
 /// Which engine steps a world.
@@ -99,6 +100,9 @@ pub(crate) trait Engine: Send + Sync {
     fn population(&self) -> Result<u64>;
 
     fn hash(&self) -> Result<Hash>;
+
+    /// The last call of `advance_some` was for one generation, and finished it.
+    fn turnover(&self, kinds: usize) -> Result<Turnover>;
 
     /// The share of the cells that are stepped. If it is 0, all repeat after two generations.
     fn awake_share(&self) -> f64 {

@@ -1,5 +1,7 @@
 //! Apgcodes such as `xq4_153`: a kind, a number, and then columns of strips that are 5 rows high.
 
+use std::collections::BTreeMap;
+
 use super::comments;
 use super::scanner::{Line, Scanner};
 use crate::error::Result;
@@ -20,6 +22,32 @@ pub(crate) fn is_apgcode(text: &[u8]) -> bool {
             | [b'o', b'v', b'_', ..]
     );
     is_one_word && has_kind && text.contains(&b'_')
+}
+
+/// What follows the `_`, for cells at these columns and rows.
+pub(crate) fn spell_apgcode(cells: impl Iterator<Item = [u32; 2]>) -> String {
+    const LONGEST_GAP: u32 = 39;
+    let mut columns: BTreeMap<[u32; 2], u32> = BTreeMap::new();
+    for [column, row] in cells {
+        *columns.entry([row / STRIP_ROWS, column]).or_default() |= 1 << (row % STRIP_ROWS);
+    }
+    let symbol = |value: u32| char::from_digit(value, 36);
+    let (mut code, mut next) = (String::new(), [0; 2]);
+    for ([strip, column], bits) in columns {
+        code.extend((next[0]..strip).map(|_| 'z'));
+        let mut gap = column - if strip == next[0] { next[1] } else { 0 };
+        while gap > 0 {
+            let part = gap.min(LONGEST_GAP);
+            match part {
+                1..=3 => code.push(['0', 'w', 'x'][part as usize - 1]),
+                _ => code.extend(['y'].into_iter().chain(symbol(part - 4))),
+            }
+            gap -= part;
+        }
+        code.extend(symbol(bits));
+        next = [strip, column + 1];
+    }
+    if code.is_empty() { "0".to_owned() } else { code }
 }
 
 pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {

@@ -16,9 +16,15 @@ pub(crate) struct AtomicFile {
 
 impl AtomicFile {
     pub fn create(path: &Path) -> io::Result<Self> {
+        if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::Error::other("it names a folder"));
+        }
         // Write through a link, as opening the path would.
         let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let existing = fs::metadata(&destination).ok();
+        let existing = match fs::metadata(&destination) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            found => found.ok(),
+        };
         match &existing {
             Some(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
             Some(old) if old.permissions().readonly() => {
@@ -26,22 +32,37 @@ impl AtomicFile {
             }
             _ => {}
         }
-        let folder = destination.parent().filter(|parent| !parent.as_os_str().is_empty());
         // Opening it ourselves gives the usual permissions, where tempfile's are private.
         let file = tempfile::Builder::new()
-            .prefix(".toruslife-")
-            .make_in(folder.unwrap_or(Path::new(".")), |name| fs::File::create_new(name))?;
+            .prefix(&prefix_for(&destination))
+            .make_in(folder_of(&destination), |name| fs::File::create_new(name))?;
+        // The lock only tells `check` that the writer lives. On Windows it would keep ffmpeg out.
+        if cfg!(unix) {
+            let _ = file.as_file().try_lock();
+        }
         if let Some(old) = existing {
             file.as_file().set_permissions(old.permissions())?;
         }
         Ok(Self { temporary: BufWriter::with_capacity(1 << 16, file), destination })
     }
 
-    /// Fails now if a save to `path` is sure to fail later.
+    /// Fails now if a save to `path` is sure to fail later. Also removes what killed saves to it
+    /// have left behind.
     pub fn check(path: &Path) -> Result<()> {
-        Self::create(path)
-            .map(drop)
-            .map_err(|error| Error::Invalid(format!("cannot write {}: {error}", path.display())))
+        let file = Self::create(path).map_err(Error::unwritable(path))?;
+        let prefix = prefix_for(&file.destination);
+        let is_abandoned = |entry: &fs::DirEntry| {
+            entry.file_name().to_string_lossy().starts_with(&prefix)
+                && entry.file_type().is_ok_and(|kind| kind.is_file())
+                && fs::File::open(entry.path())
+                    .is_ok_and(|old| cfg!(unix) && old.try_lock().is_ok())
+        };
+        for entry in fs::read_dir(folder_of(&file.destination)).into_iter().flatten().flatten() {
+            if is_abandoned(&entry) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+        Ok(())
     }
 
     /// For another program to write to.
@@ -53,8 +74,19 @@ impl AtomicFile {
         let file = self.temporary.into_inner()?;
         file.as_file().sync_all()?;
         file.persist(&self.destination)?;
+        // So that the new name outlasts a power cut, where a folder can be synced.
+        let _ = fs::File::open(folder_of(&self.destination)).and_then(|folder| folder.sync_all());
         Ok(())
     }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn prefix_for(destination: &Path) -> String {
+    let name = destination.file_name().unwrap_or_default();
+    format!(".toruslife-{:08x}-", crc32fast::hash(name.as_encoded_bytes()))
 }
 
 impl Write for AtomicFile {

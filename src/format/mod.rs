@@ -4,6 +4,7 @@ mod apgcode;
 pub(crate) mod atomic;
 pub(crate) mod band;
 mod blocks;
+pub(crate) mod checkpoint;
 mod comments;
 mod gzip;
 mod macrocell;
@@ -23,18 +24,18 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
-pub(crate) use apgcode::is_apgcode;
+pub(crate) use apgcode::{is_apgcode, spell_apgcode};
 use preamble::Kind;
 use scanner::Scanner;
 use unpack::Content;
 
 impl Pattern {
-    /// Reads RLE, plaintext, Life 1.05 or 1.06, XLife, macrocell, MCell, an apgcode or a PNG, any of
-    /// them packed with gzip or not. The content tells which it is, not the name.
+    /// Reads RLE, plaintext, Life 1.05 or 1.06, XLife, macrocell, MCell, an apgcode, a PNG or a
+    /// checkpoint, any of them packed with gzip or not. The content tells which it is, not the
+    /// name.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let mut file =
-            File::open(path).map_err(|source| Error::Read { path: path.to_owned(), source })?;
+        let mut file = File::open(path).map_err(Error::reading(path))?;
         let mut pattern = read(&mut file, path)?;
         pattern.header.folder = path.parent().map(|folder| Path::new(".").join(folder));
         Ok(pattern)
@@ -51,9 +52,10 @@ impl FromStr for Pattern {
 
 /// Reads a pattern of any supported format. `origin` names the input in errors.
 pub(crate) fn read(input: &mut dyn Read, origin: &Path) -> Result<Pattern> {
-    let failed = |source| Error::Read { path: origin.to_owned(), source };
+    let failed = Error::reading(origin);
     let mut text = match unpack::open(input).map_err(failed)? {
         Content::Png(bytes) => return picture::read(&bytes).map_err(failed),
+        Content::Checkpoint(mut input) => return checkpoint::read(&mut input, origin),
         Content::Text(text) => text,
     };
     let scanner = &mut Scanner::new(&mut text, origin);

@@ -32,6 +32,7 @@ enum Syntax {
     Plaintext,
     Life106,
     Macrocell,
+    Checkpoint,
 }
 
 /// A format that can be written.
@@ -53,17 +54,18 @@ impl Format {
             Some("cells" | "txt") => Syntax::Plaintext,
             Some("lif" | "life") => Syntax::Life106,
             Some("mc") => Syntax::Macrocell,
+            Some("ckpt") if unpacked.is_none() => Syntax::Checkpoint,
             None if unpacked.is_some() => Syntax::Rle,
             _ => {
                 return Err(Error::Invalid(format!(
                     "cannot tell which format to write from the name {}; end it in .rle, .cells, \
-                     .lif or .mc, with or without .gz",
+                     .lif or .mc, with or without .gz, or in .ckpt",
                     path.display()
                 )));
             }
         };
         let holds_states = match syntax {
-            Syntax::Rle => true,
+            Syntax::Rle | Syntax::Checkpoint => true,
             Syntax::Macrocell => !rule.is_rainbow(),
             Syntax::Plaintext | Syntax::Life106 => rule.states() == 2,
         };
@@ -78,7 +80,11 @@ impl Format {
 
     /// Whether it has a place for a rule that a pattern file defined.
     pub fn holds_rules(self) -> bool {
-        self.syntax == Syntax::Rle
+        matches!(self.syntax, Syntax::Rle | Syntax::Checkpoint)
+    }
+
+    pub fn is_checkpoint(self) -> bool {
+        self.syntax == Syntax::Checkpoint
     }
 
     /// Whether it is written by `write_tree`, and so holds cells of any number and extent.

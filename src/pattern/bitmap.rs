@@ -11,7 +11,7 @@ use crate::geometry::Area;
 
 pub(crate) const WORD_CELLS: u32 = u64::BITS;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Bitmap {
     width: u32,
     height: u32,
@@ -29,6 +29,14 @@ impl Bitmap {
     pub fn try_new(width: u32, height: u32, planes: usize) -> Option<Self> {
         let words = bytemuck::allocation::try_zeroed_vec(Self::word_count(width, height, planes));
         Some(Self { width, height, planes, words: words.ok()? })
+    }
+
+    /// Nothing unless the words are those of such a bitmap.
+    pub fn of_words([width, height]: [u32; 2], planes: usize, words: Vec<u64>) -> Option<Self> {
+        let cells = Self { width, height, planes, words };
+        let ends_cleanly = |row: &[u64]| row[row.len() - 1] & !last_word_mask(width) == 0;
+        let is_whole = cells.words.len() == Self::word_count(width, height, planes);
+        (is_whole && cells.words.chunks(cells.row_words()).all(ends_cleanly)).then_some(cells)
     }
 
     pub fn word_count(width: u32, height: u32, planes: usize) -> usize {
@@ -144,6 +152,10 @@ impl Bitmap {
     pub fn live_word(&self, index: usize, row: u32) -> u64 {
         let first = self.row_start(0, row) + index;
         (0..self.planes).fold(0, |all, plane| all | self.words[first + plane * self.row_words()])
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.iter().all(|&word| word == 0)
     }
 
     pub fn population(&self) -> u64 {

@@ -23,7 +23,7 @@ pub(crate) const PRIME: u64 = ((MULTIPLIER as u64) << 32) - 1;
 pub(crate) const ROW_BASE: u64 = 0x243F_6A88_85A3_08D3;
 pub(crate) const PLANE_BASE: u64 = 0x1319_8A2E_0370_7344;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, std::hash::Hash)]
 pub(crate) struct Hash(pub u64);
 
 impl Hash {

@@ -11,14 +11,15 @@ pub(crate) mod shape;
 pub(crate) mod soup;
 pub(crate) mod soup_states;
 pub(crate) mod symmetry;
+pub(crate) mod turnover;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use crate::geometry::Point;
-use crate::rule::Rule;
+use crate::geometry::{Grid, Point};
+use crate::rule::{Rule, suffix};
 use body::Body;
 
 /// Live cells that can be placed in a [`World`](crate::World), with what their file said of them.
@@ -58,6 +59,18 @@ pub(crate) struct Header {
     pub declared_size: Option<(u64, u64)>,
     /// What the user should know, to follow the file's name.
     pub warnings: Vec<&'static str>,
+}
+
+impl Header {
+    pub fn of_world(rule: &Rule, grid: Grid, generation: &BigUint, about: &About) -> Self {
+        Self {
+            rule: Some(format!("{rule}{}", suffix::of(grid))),
+            own_rule: Some(rule.clone()),
+            about: about.clone(),
+            generation: Some(generation.clone()),
+            ..Self::default()
+        }
+    }
 }
 
 /// What people wrote about a pattern. No text has a line break.

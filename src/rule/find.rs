@@ -29,8 +29,7 @@ impl Rule {
             length if length as u64 > MAX_FILE_BYTES => Err(io::Error::other("it is over 256 MiB")),
             _ => Ok(()),
         };
-        let failed = |source: io::Error| Error::Read { path: path.to_owned(), source };
-        File::open(path).and_then(read).map_err(failed)?;
+        File::open(path).and_then(read).map_err(Error::reading(path))?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let mut rule = TableRule::parse(&text, &path.display().to_string(), 1)?;
         // A pattern finds its rule by the name of the file, whatever that says inside.

@@ -107,6 +107,16 @@ impl Rule {
         (self.states() - 1).ilog2() as usize + 1
     }
 
+    /// The entries of a `Turnover`. Rainbow's colours are too many to count apart.
+    pub(crate) fn counted_kinds(&self) -> usize {
+        if (3..=MAX_STATES).contains(&self.states()) { self.states() as usize } else { 1 }
+    }
+
+    /// Whether the stored cells follow one rule at even generations and another at odd ones.
+    pub(crate) fn alternates(&self) -> bool {
+        matches!(self.family(), Family::TwoState(rule) if rule.alternates())
+    }
+
     /// How far away a neighbour can be, along either axis.
     pub(crate) fn range(&self) -> u32 {
         match self.family() {

@@ -148,6 +148,11 @@ impl TwoState {
         }
     }
 
+    /// Whether its two `stored_phases` differ.
+    pub fn alternates(&self) -> bool {
+        self.next(0) && !self.next(BLOCKS - 1) && self.stored_phases()[0] != self.stored_phases()[1]
+    }
+
     /// Golly's spelling. With more than two states, it is that of the Generations rule.
     pub fn spelled(&self, states: u32) -> String {
         let letter = match self.neighbourhood {

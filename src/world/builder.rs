@@ -138,14 +138,17 @@ impl WorldBuilder {
         self.build_from(&self.request.resolve()?)
     }
 
-    pub(crate) fn build_from(&self, start: &Start) -> Result<World> {
-        if let Some(count) =
-            self.cpu_options.threads.filter(|count| !(1..=MAX_THREADS).contains(count))
-        {
-            return Err(Error::Invalid(format!(
-                "cannot use {count} threads; give 1 to {MAX_THREADS}"
-            )));
+    pub(crate) fn check_threads(&self) -> Result<()> {
+        match self.cpu_options.threads.filter(|count| !(1..=MAX_THREADS).contains(count)) {
+            Some(count) => {
+                Err(Error::Invalid(format!("cannot use {count} threads; give 1 to {MAX_THREADS}")))
+            }
+            None => Ok(()),
         }
+    }
+
+    pub(crate) fn build_from(&self, start: &Start) -> Result<World> {
+        self.check_threads()?;
         let Start { grid, ref rule, ref about, soup_size, .. } = *start;
         let options = Self { request: Request::default(), ..self.clone() };
         let cells = Cells::new(Workshop::new(options, grid, rule.clone()), start.soup.is_some())?;

@@ -3,20 +3,20 @@
 use std::fmt::{self, Write};
 use std::io;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
 
 use super::World;
 use super::cells::Home;
 use crate::error::{Error, Result};
 use crate::format::atomic::AtomicFile;
 use crate::format::band::{Band, Runs};
+use crate::format::checkpoint::Progress;
 use crate::format::save::{Contents, Format};
 use crate::geometry::{Point, Rectangle, clamped, corner_of, size_of_rectangle};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::quadtree::{GOLLY_CENTRE, Quadtree};
 use crate::pattern::shape::Shape;
 use crate::pattern::{Header, Pattern};
-use crate::rule::suffix;
 
 /// A band from a tree ends after about this many runs.
 const BAND_RUNS: usize = 1 << 20;
@@ -26,12 +26,13 @@ const MAX_DISPLAYED_CELLS: u64 = 1 << 24;
 
 impl World {
     /// Writes the world as RLE (`.rle`), macrocell (`.mc`), Life 1.06 (`.lif`) or plaintext
-    /// (`.cells`, `.txt`), packed with gzip if `.gz` follows.
+    /// (`.cells`, `.txt`), packed with gzip if `.gz` follows; or as a checkpoint (`.ckpt`), which is
+    /// far quicker and has checksums.
     ///
     /// All keep the name and comments of the file that the world came from, and all but plaintext
     /// its rule, grid, position and generation. A format that cannot hold the rule's states is an
-    /// error, and only macrocell holds cells of any extent. A file that is there already is
-    /// replaced in one step, or not at all.
+    /// error, and only macrocell and checkpoints hold cells of any extent. A file that is there
+    /// already is replaced in one step, or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_unless(path.as_ref(), &AtomicBool::new(false))
     }
@@ -40,9 +41,13 @@ impl World {
     pub(crate) fn save_unless(&self, path: &Path, cancelled: &AtomicBool) -> Result<()> {
         let format = Format::of_path(path, &self.rule)?;
         let failed = Error::writing(path);
-        let (bounds, header) = self.describe()?;
         let mut file = AtomicFile::create(path).map_err(failed)?;
         let out = &mut Cancellable { out: &mut file, cancelled };
+        if format.is_checkpoint() {
+            let written = self.write_checkpoint(out, None, &Progress::default());
+            return written.and_then(|()| file.commit()).map_err(failed);
+        }
+        let (bounds, header) = self.describe()?;
         let written = match self.cells.tree().filter(|tree| tree.centre == GOLLY_CENTRE) {
             Some(tree) if format.takes_a_tree() => {
                 format.write_tree(out, &header, &self.rule, tree)
@@ -87,15 +92,9 @@ impl World {
     /// The bounding box, which is empty at (0, 0) if no cell lives, and the header that goes with it.
     fn describe(&self) -> Result<(Rectangle, Header)> {
         let bounds = self.bounds()?.unwrap_or_default();
-        let header = Header {
-            rule: Some(format!("{}{}", self.rule, suffix::of(self.grid))),
-            own_rule: Some(self.rule.clone()),
-            about: self.about.clone(),
-            position: Some(corner_of(&bounds)),
-            generation: Some(self.generation.clone()),
-            ..Header::default()
-        };
-        Ok((bounds, header))
+        let header = Header::of_world(&self.rule, self.grid, &self.generation, &self.about);
+        let position = Some(corner_of(&bounds));
+        Ok((bounds, Header { position, ..header }))
     }
 
     /// The rectangle is the bounding box.
@@ -133,9 +132,7 @@ struct Cancellable<'a> {
 
 impl io::Write for Cancellable<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.cancelled.load(Relaxed) {
-            return Err(io::Error::other("it was interrupted"));
-        }
+        Error::if_set(self.cancelled).map_err(io::Error::other)?;
         self.out.write(bytes)
     }
 
@@ -145,15 +142,22 @@ impl io::Write for Cancellable<'_> {
 }
 
 impl World {
-    /// What is displayed, unless that is too much.
-    fn picture(&self) -> Result<Option<Bitmap>> {
+    /// The position and size of the whole grid, or along an infinite side of its live cells. No side
+    /// is 0.
+    pub(crate) fn extent(&self) -> Result<(Point, Point)> {
         let bounds = if self.grid.is_finite() { None } else { self.bounds()? }.unwrap_or_default();
         let (mut corner, mut size) = (corner_of(&bounds), size_of_rectangle(&bounds));
         for axis in (0..2).filter(|&axis| self.grid.sides()[axis] != 0) {
             (corner[axis], size[axis]) =
                 (self.grid.corner()[axis].into(), self.grid.sides()[axis].into());
         }
-        let size = size.each_ref().map(|side| clamped(side).clamp(1, u32::MAX.into()) as u32);
+        Ok((corner, size.map(|side| side.max(1.into()))))
+    }
+
+    /// What is displayed, unless that is too much.
+    fn picture(&self) -> Result<Option<Bitmap>> {
+        let (corner, size) = self.extent()?;
+        let size = size.each_ref().map(|side| clamped(side).min(u32::MAX.into()) as u32);
         let fits = u64::from(size[0]) * u64::from(size[1]) <= MAX_DISPLAYED_CELLS;
         fits.then(|| self.cells.read(&corner, size)).transpose()
     }

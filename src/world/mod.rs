@@ -3,16 +3,18 @@
 pub(crate) mod brush;
 mod builder;
 pub(crate) mod cells;
+mod checkpoint;
 pub(crate) mod dense;
 mod edit;
 mod export;
 pub(crate) mod history;
 mod pilot;
 pub(crate) mod placement;
-mod region;
+pub(crate) mod region;
 mod restart;
 pub(crate) mod setup;
 pub(crate) mod source;
+pub(crate) mod timeline;
 mod workshop;
 
 use std::fmt;
@@ -155,7 +157,7 @@ impl World {
         Ok(())
     }
 
-    fn generation_after(&self, generations: &BigUint) -> Result<BigUint> {
+    pub(crate) fn generation_after(&self, generations: &BigUint) -> Result<BigUint> {
         Some(&self.generation + generations).filter(|end| *end <= last_generation()).ok_or_else(|| {
             Error::Invalid(format!(
                 "{generations} generations after generation {} is past the limit of 2^{GENERATION_BITS}",

@@ -5,17 +5,20 @@ use std::sync::Arc;
 use super::World;
 use super::export::listed_bands;
 use super::placement::Placement;
-use crate::engine::memory;
+use super::setup::Start;
+use crate::engine::{EngineKind, memory};
 use crate::error::{Error, Result};
 use crate::format::save::{Contents, Format};
-use crate::geometry::{Area, MAX_SIDE, Point, Rectangle, corner_of, size_of_rectangle};
+use crate::geometry::{
+    Area, Grid, MAX_SIDE, Point, Rectangle, Topology, corner_of, size_of_rectangle,
+};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::clip::{Clip, too_large};
 use crate::pattern::quadtree::{GOLLY_CENTRE, Quadtree};
 use crate::pattern::{Header, Pattern};
 
 /// The size of a rectangle that a grid could hold.
-pub(super) fn sides_of(size: Point) -> Result<[u32; 2]> {
+pub(crate) fn sides_of(size: Point) -> Result<[u32; 2]> {
     let [width, height] = size.map(|side| u32::try_from(side).ok().filter(|&n| n <= MAX_SIDE));
     width.zip(height).map(Into::into).ok_or_else(too_large)
 }
@@ -27,16 +30,33 @@ impl World {
         parts.any(|(part, position)| self.cells.touches(&position, part.size()))
     }
 
+    pub(crate) fn read(&self, corner: &Point, [width, height]: [u32; 2]) -> Result<Bitmap> {
+        let mut cells = Bitmap::new(width, height, self.rule.planes());
+        for (part, position) in self.grid.parts(corner, [width, height]) {
+            let found = self.cells.read(&position, part.size())?;
+            cells.replace(part.columns.start, part.rows.start, &found);
+        }
+        Ok(cells)
+    }
+
+    /// A world with dead edges, of just these cells. It keeps step with this one as far in as
+    /// nothing from outside can have come.
+    pub(crate) fn excerpt(
+        &self,
+        corner: &Point,
+        size: [u32; 2],
+        engine: EngineKind,
+    ) -> Result<Self> {
+        let grid = Grid::new(size[0].into(), size[1].into(), Topology::Bounded)?;
+        let start = Start { grid, ..self.empty_start() };
+        let mut excerpt = Self::builder().engine(engine).build_from(&start)?;
+        excerpt.cells.write(&grid.corner_point(), &self.read(corner, size)?)?;
+        Ok(excerpt)
+    }
+
     pub(crate) fn copy(&self, rectangle: &Rectangle) -> Result<Clip> {
         let (corner, planes) = (corner_of(rectangle), self.rule.planes());
-        let read = |area: &Area| {
-            let mut cells = Bitmap::new(area.width(), area.height(), planes);
-            for (part, position) in self.grid.parts(&area.corner_from(&corner), area.size()) {
-                let found = self.cells.read(&position, part.size())?;
-                cells.replace(part.columns.start, part.rows.start, &found);
-            }
-            Ok(cells)
-        };
+        let read = |area: &Area| self.read(&area.corner_from(&corner), area.size());
         let size = sides_of(size_of_rectangle(rectangle))?;
         Clip::gather(size, planes, |area| self.touches(&corner, area), read)
     }

@@ -18,6 +18,7 @@ impl World {
         }
         self.generation = start.generation.clone();
         start.placements.iter().try_for_each(|placement| self.stamp(placement))?;
+        start.checkpoint.iter().try_for_each(|checkpoint| self.read_checkpoint(checkpoint))?;
         self.cells.settle_in()
     }
 
@@ -42,13 +43,14 @@ impl World {
             soup_size: self.soup_size,
             symmetry: Symmetry::default(),
             placements: Vec::new(),
+            checkpoint: None,
             about: self.about.clone(),
             notes: Vec::new(),
         }
     }
 
     /// This world under another rule or on another grid, without the cells that lie outside it.
-    pub(super) fn converted(&self, rule: &Rule, grid: Grid) -> Result<Start> {
+    pub(crate) fn converted(&self, rule: &Rule, grid: Grid) -> Result<Start> {
         let Start { grid, rule, mut notes, .. } = Request::on(grid, rule).resolve()?;
         let source =
             Source { label: "the world".to_owned(), pattern: self.to_pattern()?, at: None };

@@ -3,12 +3,14 @@
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 
 use super::placement::{Placement, side_to_reach};
 use super::source::Source;
 use crate::error::{Error, Result};
+use crate::format::checkpoint::Checkpoint;
 use crate::geometry::{Grid, MAX_SIDE, Topology};
 use crate::pattern::soup::Soup;
 use crate::pattern::symmetry::Symmetry;
@@ -48,6 +50,8 @@ pub(crate) struct Start {
     pub soup_size: [u32; 2],
     pub symmetry: Symmetry,
     pub placements: Vec<Placement>,
+    /// Its cells are read when the world is made.
+    pub checkpoint: Option<Arc<Checkpoint>>,
     pub about: About,
     /// What the user should be told, a line each.
     pub notes: Vec<String>,
@@ -138,6 +142,7 @@ impl Request {
             soup_size,
             symmetry: self.symmetry,
             placements,
+            checkpoint: None,
             notes,
         })
     }

@@ -81,7 +81,7 @@ fn simd(text: &str) -> Result<Simd, String> {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     if arguments.tune {
-        return tune::run(arguments.world.adapter.as_deref(), arguments.json);
+        return tune::run(arguments.world.common.adapter.as_deref(), arguments.json);
     }
     let bench = set_up(arguments)?;
     let mut timings: Vec<(Contender, Timing)> = Vec::new();

@@ -9,6 +9,7 @@ mod patch;
 mod program;
 mod scratch;
 pub(crate) mod simd;
+pub(crate) mod single;
 mod table_blocks;
 mod tally;
 pub(crate) mod tiles;
@@ -27,6 +28,7 @@ use crate::geometry::{Area, Grid};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
 use crate::pattern::soup::Soup;
+use crate::pattern::turnover::Turnover;
 use crate::rule::Rule;
 use patch::Pass;
 use program::Program;
@@ -57,11 +59,11 @@ pub(crate) struct CpuOptions {
 }
 
 impl CpuOptions {
-    fn thread_count(self) -> usize {
+    pub fn thread_count(self) -> usize {
         self.threads.unwrap_or_else(rayon::current_num_threads)
     }
 
-    pub(super) fn start_pool(self, stack_bytes: usize) -> Result<Arc<rayon::ThreadPool>> {
+    pub fn start_pool(self, stack_bytes: usize) -> Result<Arc<rayon::ThreadPool>> {
         let builder = rayon::ThreadPoolBuilder::new().num_threads(self.thread_count());
         let pool = builder.stack_size(stack_bytes).build().map(Arc::new);
         pool.map_err(|error| Error::System(format!("cannot start threads: {error}")))
@@ -298,6 +300,25 @@ impl Engine for CpuEngine {
     fn population(&self) -> Result<u64> {
         let count = |tile: &Tile| tile.cells.population();
         Ok(on_pool(self.pool.as_deref(), || self.current.all.par_iter().map(count).sum()))
+    }
+
+    fn turnover(&self, kinds: usize) -> Result<Turnover> {
+        let count = |(before, now): (&Tile, &Tile)| {
+            let (before, now, mut counts) = (&before.cells, &now.cells, Turnover::new(kinds));
+            for row in 0..now.height() {
+                let [old, new] = [before, now].map(|cells| cells.words_from(0, row));
+                for word in 0..now.row_words() {
+                    let at = |plane: usize| plane * now.row_words() + word;
+                    counts.add_word(now.planes(), |plane| old[at(plane)], |plane| new[at(plane)]);
+                }
+            }
+            counts
+        };
+        let tiles = self.spare.all.par_iter().zip(&self.current.all);
+        let parts: Vec<Turnover> = on_pool(self.pool.as_deref(), || tiles.map(count).collect());
+        let mut total = Turnover::new(kinds);
+        parts.iter().for_each(|part| total.add(part));
+        Ok(total)
     }
 
     fn hash(&self) -> Result<Hash> {

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use wgpu::{BindGroupLayout, BindingType, ErrorFilter, ShaderStages, StorageTextureAccess};
 
 use super::adapters;
+use super::drill::{Drill, Fault};
 use crate::error::{Error, Result};
 
 pub(crate) struct Gpu {
@@ -25,6 +26,7 @@ pub(crate) struct Gpu {
     pub(super) pipelines: Mutex<HashMap<(String, &'static str), wgpu::ComputePipeline>>,
     /// The first error that nobody caught. After it, no result of this device is trusted.
     fault: Arc<OnceLock<String>>,
+    drill: Option<Drill>,
 }
 
 impl Gpu {
@@ -77,6 +79,7 @@ impl Gpu {
             list_layout,
             pipelines,
             fault,
+            drill: Drill::of_environment()?,
         }))
     }
 
@@ -94,11 +97,16 @@ impl Gpu {
         self.fault.get().map_or(Ok(()), |fault| Err(Error::Gpu(fault.clone())))
     }
 
+    pub(super) fn is_drilled_in(&self, fault: Fault) -> bool {
+        self.drill.as_ref().is_some_and(|drill| drill.has_come_to(fault))
+    }
+
     /// Runs `create`, and returns nothing if the device ran out of memory.
     pub fn allocate<T>(&self, create: impl FnOnce() -> T) -> Option<T> {
         let scope = self.device.push_error_scope(ErrorFilter::OutOfMemory);
         let created = create();
-        pollster::block_on(scope.pop()).is_none().then_some(created)
+        let has_fitted = pollster::block_on(scope.pop()).is_none();
+        (has_fitted && !self.is_drilled_in(Fault::Full)).then_some(created)
     }
 
     /// Runs `work`, and returns nothing if the device refused any of it. That is then no fault.
@@ -121,6 +129,10 @@ impl Gpu {
     /// Blocks until everything submitted is done.
     pub fn wait(&self) -> Result<()> {
         self.check()?;
+        self.drill.iter().for_each(Drill::count_a_wait);
+        if self.is_drilled_in(Fault::Lost) {
+            self.device.destroy();
+        }
         // wgpu panics if it finds the device lost here, whatever handlers are set.
         let polled = catch_unwind(AssertUnwindSafe(|| {
             self.device.poll(wgpu::PollType::wait_indefinitely())

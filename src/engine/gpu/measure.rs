@@ -1,5 +1,7 @@
 //! Counts and hashes the cells on the device. Only the answer is read back.
 
+use std::collections::HashMap;
+
 use super::device::Gpu;
 use super::shader::Shader;
 use super::sweep::Kernel;
@@ -7,67 +9,102 @@ use super::tile::{TEXEL_CELLS, Tile};
 use crate::error::Result;
 use crate::geometry::Grid;
 use crate::pattern::hash::{Hash, MULTIPLIER, PLANE_BASE};
+use crate::pattern::turnover::Turnover;
 
 const WORKGROUP_SIZE: u32 = 32;
 const BLOCK_TEXELS: u32 = 4;
-const BLOCK_ROWS: u32 = 64;
 
-/// The entry points of `shaders/measure.wgsl`.
-#[derive(Clone, Copy)]
+/// The entry points of `shaders/measure.wgsl` and `shaders/turnover.wgsl`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Quantity {
     Population,
     Hash,
+    /// With so many kinds.
+    Turnover(usize),
+}
+
+impl Quantity {
+    /// Software adapters end an invocation's loops after 65,535 turns in all.
+    fn block_rows(self) -> u32 {
+        if matches!(self, Self::Turnover(17..)) { 8 } else { 64 }
+    }
+
+    fn bytes(self) -> usize {
+        match self {
+            Self::Turnover(kinds) => kinds * size_of::<[u64; 3]>(),
+            _ => size_of::<u128>(),
+        }
+    }
 }
 
 /// Kernels compile on first use.
 #[derive(Default)]
 pub(super) struct Meters {
-    kernels: [Option<Kernel>; 2],
+    kernels: HashMap<Quantity, Kernel>,
 }
 
 impl Meters {
     pub fn population(&mut self, gpu: &Gpu, tiles: &[Tile]) -> Result<u64> {
-        Ok(self.total(gpu, tiles, Quantity::Population)? as u64)
+        Ok(self.totals(gpu, tiles, Quantity::Population)?[0])
     }
 
     pub fn hash(&mut self, gpu: &Gpu, tiles: &[Tile], grid: Grid) -> Result<Hash> {
-        let sum = Hash::reduce(self.total(gpu, tiles, Quantity::Hash)?);
+        let sum = Hash::reduce(self.totals(gpu, tiles, Quantity::Hash)?[0]);
         Ok(sum.moved(grid.left() + i64::from(BLOCK_TEXELS * TEXEL_CELLS), grid.top()))
     }
 
-    fn total(&mut self, gpu: &Gpu, tiles: &[Tile], quantity: Quantity) -> Result<u128> {
+    pub fn turnover(&mut self, gpu: &Gpu, tiles: &[Tile], kinds: usize) -> Result<Turnover> {
+        self.totals(gpu, tiles, Quantity::Turnover(kinds)).map(Turnover)
+    }
+
+    fn totals<T: bytemuck::Pod>(
+        &mut self,
+        gpu: &Gpu,
+        tiles: &[Tile],
+        quantity: Quantity,
+    ) -> Result<Vec<T>> {
         let planes = tiles[0].place.planes as usize;
-        let kernel =
-            self.kernels[quantity as usize].get_or_insert_with(|| compile(gpu, quantity, planes));
-        let size = size_of::<u128>() as u64;
+        let kernel = self.kernels.entry(quantity).or_insert_with(|| compile(gpu, quantity, planes));
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-        let total = gpu.buffer("total", size, usage);
-        let total_group = gpu.bind("total", &gpu.buffer_layout, &[total.as_entire_binding()]);
-        kernel.sweep_blocks(gpu, tiles, [BLOCK_TEXELS, BLOCK_ROWS], |pass, tile| {
+        let totals = gpu.buffer("totals", quantity.bytes() as u64, usage);
+        let totals_group = gpu.bind("totals", &gpu.buffer_layout, &[totals.as_entire_binding()]);
+        kernel.sweep_blocks(gpu, tiles, [BLOCK_TEXELS, quantity.block_rows()], |pass, tile| {
             pass.set_bind_group(0, &tile.current.read, &[]);
-            pass.set_bind_group(1, &total_group, &[]);
+            pass.set_bind_group(1, &totals_group, &[]);
+            if let Quantity::Turnover(_) = quantity {
+                pass.set_bind_group(2, &tile.spare.read, &[]);
+            }
         })?;
-        Ok(gpu.download_buffer::<u128>(&total)?[0])
+        gpu.download_buffer(&totals)
     }
 }
 
 fn compile(gpu: &Gpu, quantity: Quantity, planes: usize) -> Kernel {
-    let name = match quantity {
-        Quantity::Population => "population",
-        Quantity::Hash => "hash",
-    };
-    // The shader's multiplication also divides by 2^64.
-    let factor = |x: u32, y: i64| Hash(1).moved(i64::from(x) + 64, y).0;
     let shader = Shader::for_tiles(planes)
         .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
         .number("BLOCK_TEXELS", BLOCK_TEXELS)
-        .number("BLOCK_ROWS", BLOCK_ROWS)
+        .number("BLOCK_ROWS", quantity.block_rows())
+        .file(include_str!("../../../shaders/blocks.wgsl"));
+    let groups = [&gpu.read_layout, &gpu.buffer_layout, &gpu.read_layout];
+    let pipeline = match quantity {
+        Quantity::Population => with_sums(shader).compute_pipeline(gpu, "population", &groups[..2]),
+        Quantity::Hash => with_sums(shader).compute_pipeline(gpu, "hash", &groups[..2]),
+        Quantity::Turnover(kinds) => shader
+            .number("KINDS", kinds as u32)
+            .file(include_str!("../../../shaders/turnover.wgsl"))
+            .compute_pipeline(gpu, "turnover", &groups),
+    };
+    Kernel::new(pipeline, WORKGROUP_SIZE)
+}
+
+fn with_sums(shader: Shader) -> Shader {
+    // The shader's multiplication also divides by 2^64.
+    let factor = |x: u32, y: i64| Hash(1).moved(i64::from(x) + 64, y).0;
+    shader
         .number("MULTIPLIER", MULTIPLIER)
         .wide_number("TEXEL_FACTOR", factor(TEXEL_CELLS, 0))
         .wide_number("ROW_FACTOR", factor(0, 1))
         .wide_number("PLANE_FACTOR", Hash(PLANE_BASE).moved(64, 0).0)
         .file(include_str!("../../../shaders/wide.wgsl"))
-        .file(include_str!("../../../shaders/measure.wgsl"));
-    let groups = [&gpu.read_layout, &gpu.buffer_layout];
-    Kernel::new(shader.compute_pipeline(gpu, name, &groups), WORKGROUP_SIZE)
+        .file(include_str!("../../../shaders/measure.wgsl"))
 }

@@ -3,6 +3,7 @@
 pub(crate) mod adapters;
 pub(crate) mod calibration;
 pub(crate) mod device;
+mod drill;
 mod fill;
 mod formula;
 pub(crate) mod kernels;
@@ -28,8 +29,10 @@ use crate::geometry::{Area, Grid};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
 use crate::pattern::soup::Soup;
+use crate::pattern::turnover::Turnover;
 use crate::rule::Rule;
 use device::Gpu;
+use drill::Fault;
 use layout::{Layout, TileSize};
 use measure::Meters;
 use step::Stepper;
@@ -153,6 +156,9 @@ impl Engine for GpuEngine {
     }
 
     fn advance_some(&mut self, generation: u64, most: u64) -> Result<u64> {
+        if self.gpu.is_drilled_in(Fault::Stuck) {
+            return Ok(1);
+        }
         self.stepper.advance_some(&self.gpu, &mut self.tiles, generation, most)
     }
 
@@ -176,6 +182,10 @@ impl Engine for GpuEngine {
 
     fn hash(&self) -> Result<Hash> {
         self.meters().hash(&self.gpu, &self.tiles, self.layout.grid)
+    }
+
+    fn turnover(&self, kinds: usize) -> Result<Turnover> {
+        self.meters().turnover(&self.gpu, &self.tiles, kinds)
     }
 
     fn awake_share(&self) -> f64 {

@@ -18,9 +18,9 @@ use super::cpu::blocks::BlockStepper;
 use super::pacer::SLICE;
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Topology};
-use crate::pattern::quadtree::Quadtree;
 use crate::pattern::quadtree::leaf::LEAF_LEVEL;
 use crate::pattern::quadtree::store::{EMPTY, Id};
+use crate::pattern::quadtree::{LEAST_LEVEL, Quadtree};
 use crate::rule::{Family, Rule};
 use jump::{Jump, Stop};
 use torus::Torus;
@@ -47,7 +47,7 @@ pub(crate) fn objection(grid: Grid, rule: &Rule) -> Option<String> {
         Family::Ranged(_) | Family::Cyclic(_) | Family::Rainbow => {
             format!("{rule}: it takes no Larger than Life, cyclic or Rainbow rule")
         }
-        Family::TwoState(two) if two.stored_phases()[0] != two.stored_phases()[1] => {
+        _ if rule.alternates() => {
             format!("{rule}: with B0 and no S8, even and odd generations differ")
         }
         _ if !rule.keeps_empty() => format!("{rule}: empty space comes to life under it"),
@@ -134,6 +134,8 @@ pub(crate) struct HashLife {
     gait: Gait,
     attempt: Option<Attempt>,
     slices: u32,
+    /// The root and its level before the last jump. They hold until the tree collects its garbage.
+    pub last_start: (Id, u32),
     /// Whether a collection should rather forget more than take long, as in a window.
     is_hurried: bool,
 }
@@ -149,6 +151,7 @@ impl HashLife {
             gait: Gait::default(),
             attempt: None,
             slices: 0,
+            last_start: (EMPTY, LEAST_LEVEL),
             is_hurried,
         }
     }
@@ -183,7 +186,7 @@ impl HashLife {
         let outcome = pool.install(|| {
             while done < *most && Instant::now() < deadline {
                 if tree.root == EMPTY {
-                    done = most.clone();
+                    (done, self.last_start) = (most.clone(), (EMPTY, tree.level));
                 } else {
                     done += self.work_on_jump(tree, &(most - &done), deadline)?;
                 }
@@ -259,6 +262,7 @@ impl HashLife {
         };
         let (result, stop) = (jump.result(start, level), jump.stop.into_inner());
         let mut in_hand = jump.in_hand.into_inner().unwrap_or_else(PoisonError::into_inner);
+        self.last_start = (tree.root, tree.level);
         let room = match (result, stop, self.torus) {
             (Ok(result), _, None) => {
                 (tree.root, tree.level) = (result, level - 1);

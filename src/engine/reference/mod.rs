@@ -11,6 +11,7 @@ use crate::geometry::{Area, Grid};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::{Hash, PLANE_BASE, PRIME, ROW_BASE};
 use crate::pattern::soup::Soup;
+use crate::pattern::turnover::Turnover;
 use crate::rule::{Family, Rule};
 
 /// About one time slice of work, in looks at a cell.
@@ -152,6 +153,20 @@ impl Engine for ReferenceEngine {
 
     fn population(&self) -> Result<u64> {
         Ok((0..self.cells.len()).filter(|&index| self.cells.get(index) != 0).count() as u64)
+    }
+
+    fn turnover(&self, kinds: usize) -> Result<Turnover> {
+        let mut turnover = Turnover::new(kinds);
+        for index in 0..self.cells.len() {
+            let states = [self.next.get(index), self.cells.get(index)];
+            for ([population, births, deaths], kind) in turnover.0.iter_mut().zip(0..) {
+                let [was, is] = states.map(|state| state != 0 && (kind == 0 || state == kind));
+                *population += u64::from(is);
+                *births += u64::from(is && !was);
+                *deaths += u64::from(was && !is);
+            }
+        }
+        Ok(turnover)
     }
 
     fn hash(&self) -> Result<Hash> {

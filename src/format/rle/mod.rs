@@ -68,7 +68,7 @@ fn read_rule(scanner: &mut Scanner, header: &mut Header) -> Result<()> {
         }
     }
     let rule = TableRule::parse(&text, &scanner.origin(), first.line)?;
-    header.about.rule_text = Some(text.into());
+    header.about.rule_text = Some(rule.text.clone());
     adopt(header, Family::Table(rule).into());
     Ok(())
 }

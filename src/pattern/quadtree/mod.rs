@@ -12,6 +12,7 @@ mod measure;
 mod raster;
 pub(crate) mod stencil;
 pub(crate) mod store;
+mod turnover;
 
 use std::fmt;
 

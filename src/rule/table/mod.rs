@@ -19,6 +19,8 @@ pub(crate) struct TableRule {
     pub tree: Arc<Tree>,
     /// For each state.
     pub colours: Vec<Option<Colour>>,
+    /// What it was parsed from.
+    pub text: Arc<str>,
 }
 
 impl PartialEq for TableRule {
@@ -102,7 +104,7 @@ impl TableRule {
         };
         let colours = sections.iter().find(|section| is(section, "@COLORS"));
         let colours = read_colours(colours.map_or(&[], |section| &section[1..]), tree.states);
-        Ok(Self { name, transitions, tree: Arc::new(tree), colours })
+        Ok(Self { name, transitions, tree: Arc::new(tree), colours, text: text.into() })
     }
 }
 

@@ -27,7 +27,7 @@ use crate::render::looks::{Colouring, Looks};
 use crate::render::settings;
 use crate::rule::Rule;
 use crate::world::World;
-use crate::world::history::{Change, History};
+use crate::world::history::{Change, History, Purpose};
 use crate::world::setup::Start;
 use commands::{Command, Request, Sheet, Time};
 use editing::Editor;
@@ -97,7 +97,10 @@ impl Controller {
             recipe: Recipe { density, symmetry: start.symmetry },
             rule_folders,
             known_rule: world.rule().clone(),
-            session: Session::new(History::new(world, start, rewind_bytes), !paused),
+            session: Session::new(
+                History::new(world, start, rewind_bytes, Purpose::Rewind),
+                !paused,
+            ),
             saved: None,
             sheet: None,
             question: None,

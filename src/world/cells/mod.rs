@@ -5,12 +5,15 @@
 pub(super) mod saved;
 mod stepping;
 
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 
 use super::WorldBuilder;
 use super::dense::Dense;
 use super::pilot::Pilot;
 use super::workshop::Workshop;
+use crate::engine::gpu::device::Gpu;
 use crate::engine::hashlife::{self, HashLife};
 use crate::engine::{EngineKind, memory};
 use crate::error::{Error, Result};
@@ -19,6 +22,7 @@ use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
 use crate::pattern::quadtree::Quadtree;
 use crate::pattern::soup::Soup;
+use crate::pattern::turnover::Turnover;
 
 /// While a dense engine runs, HashLife's results are kept if they take at most this part of the cap.
 const PARKED_PART: u64 = 4;
@@ -90,7 +94,7 @@ impl Cells {
         if let Home::Dense(dense) = &self.home { Some(dense) } else { None }
     }
 
-    pub(super) fn options(&self) -> &WorldBuilder {
+    pub fn options(&self) -> &WorldBuilder {
         &self.workshop.options
     }
 
@@ -101,6 +105,20 @@ impl Cells {
     pub(super) fn adapter(&self) -> Option<&str> {
         let gpu = self.options().gpu.as_ref().filter(|_| self.kind == EngineKind::Gpu)?;
         Some(&gpu.info.name)
+    }
+
+    /// Returns whether the cells were on the old device. They are then gone, to make room.
+    pub(super) fn change_device(&mut self, gpu: Option<Arc<Gpu>>) -> Result<bool> {
+        let options = &mut self.workshop.options;
+        if gpu.is_none() && (options.adapter.take().is_some() || options.engine == EngineKind::Gpu)
+        {
+            options.engine = EngineKind::Cpu;
+        }
+        (options.gpu, options.has_looked) = (gpu, true);
+        if self.kind == EngineKind::Gpu {
+            self.home = Home::Tree(self.empty_tree()?);
+        }
+        Ok(self.kind == EngineKind::Gpu)
     }
 
     /// Whether HashLife runs, and has had to shorten its jumps for lack of memory.
@@ -127,7 +145,18 @@ impl Cells {
         }
     }
 
-    pub(super) fn hash(&self) -> Result<Hash> {
+    /// The cells have just been stepped by one generation. Or the world is new, and then only the
+    /// populations mean anything.
+    pub fn turnover(&self) -> Result<Turnover<BigUint>> {
+        let kinds = self.workshop.rule.counted_kinds();
+        match (&self.home, &self.hashlife) {
+            (Home::Dense(dense), _) => Ok(dense.engine.turnover(kinds)?.widened()),
+            (Home::Tree(tree), Some(hashlife)) => Ok(tree.turnover(hashlife.last_start, kinds)),
+            (Home::Tree(_), None) => unreachable!("only HashLife steps a tree"),
+        }
+    }
+
+    pub fn hash(&self) -> Result<Hash> {
         match &self.home {
             Home::Dense(dense) => dense.hash(),
             Home::Tree(tree) => Ok(tree.hash()),
@@ -179,10 +208,10 @@ impl Cells {
 
     /// Replaces the cells of a rectangle that lies in the world.
     pub(super) fn write(&mut self, corner: &Point, cells: &Bitmap) -> Result<()> {
-        if self.dense().is_some_and(|dense| dense.holds(corner, cells.size())) {
-            return self.change(corner, cells.size(), |rows, left| rows.replace(left, 0, cells));
+        match &mut self.home {
+            Home::Dense(dense) if dense.holds(corner, cells.size()) => dense.write(corner, cells),
+            _ => self.tree_to_edit()?.write(corner, cells),
         }
-        self.tree_to_edit()?.write(corner, cells)
     }
 
     /// Whether a rectangle may have live cells.

@@ -113,10 +113,15 @@ impl Dense {
         }))
     }
 
-    /// Writes such a block, which it `holds`.
-    pub(super) fn write_block(&mut self, corner: &Point, cells: &Bitmap) -> Result<()> {
-        self.safe = 0;
-        self.area_at(corner, cells.size()).map_or(Ok(()), |area| self.engine.write(&area, cells))
+    /// Replaces the cells of a rectangle that it `holds`.
+    pub(super) fn write(&mut self, corner: &Point, cells: &Bitmap) -> Result<()> {
+        match self.area_at(corner, cells.size()) {
+            Some(area) if aligned(&area, self.grid.width) == area => {
+                self.safe = 0;
+                self.engine.write(&area, cells)
+            }
+            _ => self.change(corner, cells.size(), |rows, left| rows.replace(left, 0, cells)),
+        }
     }
 
     pub(super) fn holds(&self, corner: &Point, size: [u32; 2]) -> bool {

@@ -8,13 +8,16 @@
 //! forward. What was undone is forgotten as soon as the world steps either way.
 
 mod edit;
+mod purpose;
 mod snapshots;
 #[cfg(test)]
 mod tests;
+mod unattended;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Excluded, Unbounded};
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 use std::time::Instant;
 
 use num_bigint::BigUint;
@@ -22,11 +25,13 @@ use num_traits::ToPrimitive;
 
 use super::World;
 use super::setup::Start;
+use crate::engine::gpu::device::Gpu;
 use crate::error::{Error, Result};
 use crate::geometry::Grid;
 use crate::rule::Rule;
 pub(crate) use edit::Edit;
 use edit::Patch;
+pub(crate) use purpose::Purpose;
 use snapshots::Snapshots;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,7 +102,7 @@ pub(crate) struct History {
 
 impl History {
     /// The world has just been made from `start`.
-    pub fn new(world: World, start: Start, cap_bytes: u64) -> Self {
+    pub fn new(world: World, start: Start, cap_bytes: u64, purpose: Purpose) -> Self {
         let end = Moment { changes: 0, generation: start.generation.clone() };
         Self {
             world,
@@ -105,7 +110,7 @@ impl History {
             records: BTreeMap::new(),
             record_bytes: 0,
             stops: BTreeSet::new(),
-            snapshots: Snapshots::new(end.clone(), start),
+            snapshots: Snapshots::new(end.clone(), start, purpose),
             end,
             goal: None,
             is_undone: false,
@@ -301,6 +306,17 @@ impl History {
     pub fn go_to(&mut self, generation: &BigUint) {
         self.forget_undone();
         self.goal = Some(self.moment_at(generation, &self.end));
+    }
+
+    /// Goes on with another device, or with none. Cells that were on the old one come back from a
+    /// snapshot, as the world travels.
+    pub fn change_device(&mut self, gpu: Option<Arc<Gpu>>) -> Result<()> {
+        self.revision += 1;
+        if self.world.cells.change_device(gpu)? {
+            (self.is_astray, self.goal) = (true, Some(self.heading()));
+            self.world = self.world.cells.options().build_from(&self.world.empty_start())?;
+        }
+        Ok(())
     }
 
     fn find_the_way_back(&mut self) {

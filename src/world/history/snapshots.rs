@@ -9,25 +9,19 @@ use std::ops::Bound::{Excluded, Unbounded};
 use std::time::Instant;
 
 use super::Moment;
+use super::purpose::{LEAST_GAP_SECONDS, Purpose};
 use crate::error::Result;
 use crate::world::World;
 use crate::world::cells::saved::{Bookmark, SavedCells};
 use crate::world::setup::Start;
 
-const LEAST_GAP_SECONDS: f64 = 0.007;
-
-/// A short replay has someone waiting for it, and has a copy close by already.
-const LEAST_REPLAY_GAP_SECONDS: f64 = 0.04;
-
-/// The work between two copies is so many times what the last one took. The first factor is for
-/// worlds in which that keeps a step back from being noticed.
-const GAP_FACTORS: [f64; 2] = [5.0, 12.0];
-const QUICK_COPY_SECONDS: f64 = 0.005;
-
 /// Until one has been timed, for a byte of a grid's two buffers.
 const GUESSED_SECONDS: f64 = 3e-10;
 
 const MAX_COUNT: usize = 256;
+
+/// For work that another process did. It makes the snapshot after it the last to be dropped.
+const UNKNOWN_GAP_SECONDS: f64 = 1e6;
 
 struct Snapshot {
     start: Start,
@@ -40,6 +34,7 @@ struct Snapshot {
 }
 
 pub(super) struct Snapshots {
+    pub purpose: Purpose,
     kept: BTreeMap<Moment, Snapshot>,
     in_making: Option<SavedCells>,
     /// What the last copy took, or this one so far.
@@ -54,8 +49,9 @@ pub(super) struct Snapshots {
 }
 
 impl Snapshots {
-    pub fn new(moment: Moment, start: Start) -> Self {
+    pub fn new(moment: Moment, start: Start, purpose: Purpose) -> Self {
         let mut snapshots = Self {
+            purpose,
             kept: BTreeMap::new(),
             in_making: None,
             cost_seconds: None,
@@ -75,6 +71,15 @@ impl Snapshots {
         self.kept.insert(moment, snapshot);
         self.cost_seconds = None;
         self.start_a_gap();
+    }
+
+    /// The first snapshot lies on the way from this start.
+    pub fn begin_earlier(&mut self, moment: Moment, start: Start) {
+        if let Some(mut first) = self.kept.first_entry().filter(|first| *first.key() > moment) {
+            (first.get_mut().is_beginning, first.get_mut().gap_seconds) =
+                (false, UNKNOWN_GAP_SECONDS);
+            self.begin_at(moment, start);
+        }
     }
 
     fn start_a_gap(&mut self) {
@@ -163,9 +168,22 @@ impl Snapshots {
         let guess =
             || world.cells.dense().map_or(0.0, |grid| grid.bytes() as f64 * GUESSED_SECONDS);
         let cost = self.cost_seconds.unwrap_or_else(guess);
-        let gap = cost * GAP_FACTORS[usize::from(cost > QUICK_COPY_SECONDS)];
-        let least = if is_a_replay { LEAST_REPLAY_GAP_SECONDS } else { LEAST_GAP_SECONDS };
-        self.in_making.is_some() || self.uncopied_seconds > gap.max(least).max(self.retry_seconds)
+        let gap = self.purpose.gap_seconds(world, cost, is_a_replay);
+        self.in_making.is_some() || self.uncopied_seconds > gap.max(self.retry_seconds)
+    }
+
+    /// Takes a snapshot of the present, whether one is due or not.
+    pub fn keep_now(&mut self, world: &World, now: &Moment, room_bytes: u64) -> Result<()> {
+        if world.cells.tree().is_some() {
+            self.keep(world, now, None);
+            self.thin_out(now, room_bytes);
+        } else if self.kept.get(now).is_none_or(|kept| kept.cells.is_none()) {
+            self.copy_some(world, now, room_bytes)?;
+            while self.in_making.is_some() {
+                self.copy_some(world, now, room_bytes)?;
+            }
+        }
+        Ok(())
     }
 
     /// Works on a copy of the present for about a time slice.
@@ -205,7 +223,7 @@ impl Snapshots {
     pub fn thin_out(&mut self, now: &Moment, room_bytes: u64) {
         loop {
             let copies = self.kept.values().filter(|kept| kept.cells.is_some()).count();
-            let drops_a_copy = self.bytes() > room_bytes || copies > MAX_COUNT / 2;
+            let drops_a_copy = self.bytes() > room_bytes || copies > self.purpose.most_copies();
             if !drops_a_copy && self.kept.len() <= MAX_COUNT {
                 return;
             }

@@ -26,7 +26,7 @@ fn builder(engine: EngineKind, rule: &str, grid: &str) -> WorldBuilder {
 
 fn history_of(builder: &WorldBuilder, cap_bytes: u64) -> History {
     let start = builder.request.resolve().unwrap();
-    History::new(builder.build_from(&start).unwrap(), start, cap_bytes)
+    History::new(builder.build_from(&start).unwrap(), start, cap_bytes, Purpose::Rewind)
 }
 
 impl History {

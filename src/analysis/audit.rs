@@ -1,0 +1,178 @@
+//! Now and then has the reference step a patch of the world, and compares. Some drivers fail silently.
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
+
+use num_bigint::{BigInt, BigUint};
+
+use crate::engine::{ALIGNMENT_CELLS, EngineKind};
+use crate::error::{Error, Result};
+use crate::geometry::{Area, Point, Topology};
+use crate::pattern::bitmap::Bitmap;
+use crate::pattern::quadtree::leaf::LEAF_LEVEL;
+use crate::pattern::quadtree::store::EMPTY;
+use crate::pattern::quadtree::{CORNERS, Quadtree};
+use crate::world::cells::Home;
+use crate::world::dense::Dense;
+use crate::world::{World, saturated};
+
+const TIME_SHARE: f64 = 0.01;
+const PATCH: [u32; 2] = [48, 16];
+
+/// The cells around a patch that the reference steps too. At range 1 that is enough generations for
+/// a pass of any GPU kernel.
+const MARGIN_CELLS: u32 = 16;
+
+/// A grid is searched for live cells in so many strips of this width.
+const MAX_STRIPS: u32 = 16;
+const STRIP_CELLS: u32 = 32 * ALIGNMENT_CELLS;
+
+/// What a patch should come to.
+struct Prediction {
+    generation: BigUint,
+    corner: Point,
+    cells: Bitmap,
+}
+
+pub(crate) struct Audit {
+    pending: Option<Prediction>,
+    started: Instant,
+    spent: Duration,
+    /// The patches that have been found right.
+    pub count: u64,
+}
+
+/// No result depends on it, so it needs no seed.
+fn random_below(bound: u32) -> u32 {
+    (RandomState::new().hash_one(()) % u64::from(bound)) as u32
+}
+
+impl Audit {
+    pub fn new() -> Self {
+        Self { pending: None, started: Instant::now(), spent: Duration::ZERO, count: 0 }
+    }
+
+    /// The generation at which `tend` must be called.
+    pub fn next_stop(&self) -> Option<&BigUint> {
+        self.pending.as_ref().map(|prediction| &prediction.generation)
+    }
+
+    /// Compares a patch or chooses one, if either is due, in a run that goes on to `end`.
+    pub fn tend(&mut self, world: &World, end: &BigUint) -> Result<()> {
+        let started = Instant::now();
+        match &self.pending {
+            Some(prediction) if prediction.generation == *world.generation_big() => {
+                prediction.compare(world)?;
+                (self.pending, self.count) = (None, self.count + 1);
+            }
+            None if self.spent <= self.started.elapsed().mul_f64(TIME_SHARE) => {
+                self.pending = Prediction::of(world, saturated(&(end - world.generation_big())))?;
+            }
+            _ => return Ok(()),
+        }
+        self.spent += started.elapsed();
+        Ok(())
+    }
+}
+
+impl Prediction {
+    /// Nothing if no generation is left, or no cell of a twisted grid is clear of its edges.
+    fn of(world: &World, most: u64) -> Result<Option<Self>> {
+        let (grid, range) = (world.grid(), world.rule().range());
+        let room = if grid.is_finite() && grid.is_twisted() {
+            (grid.width.min(grid.height) - 1) / 2
+        } else {
+            u32::MAX
+        };
+        let generations = u64::from(MARGIN_CELLS.max(range).min(room) / range).min(most);
+        if generations == 0 {
+            return Ok(None);
+        }
+        let margin = generations as u32 * range;
+        let middle = match world.cells().home() {
+            Home::Dense(dense) => place_on_grid(dense)?,
+            Home::Tree(tree) => place_in_tree(tree),
+        };
+        // The excerpt, and how much of each of its ends is spoilt.
+        let [across, down] = [0, 1].map(|axis| {
+            let (side, edge) = (grid.sides()[axis], BigInt::from(grid.corner()[axis]));
+            let length = PATCH[axis] + 2 * margin;
+            let first: BigInt = &middle[axis] - length / 2;
+            if side == 0 || grid.wraps() {
+                return (first, length, [margin; 2]);
+            }
+            let last_first = &edge + side - length.min(side);
+            let first = first.clamp(edge.clone(), last_first.clone());
+            let is_true_edge = |at: BigInt| grid.topology == Topology::Bounded && at == first;
+            let spoilt = [edge, last_first].map(|at| if is_true_edge(at) { 0 } else { margin });
+            (first, length.min(side), spoilt)
+        });
+        let [columns, rows] =
+            [&across, &down].map(|(_, length, [start, end])| *start..length - end);
+        let (area, outer) = (Area { columns, rows }, [across.0, down.0]);
+        let mut excerpt = world.excerpt(&outer, [across.1, down.1], EngineKind::Reference)?;
+        excerpt.advance(generations)?;
+        let cells = excerpt.read(&area.corner_from(&excerpt.grid().corner_point()), area.size())?;
+        Ok(Some(Self {
+            generation: excerpt.generation_big().clone(),
+            corner: area.corner_from(&outer),
+            cells,
+        }))
+    }
+
+    fn compare(&self, world: &World) -> Result<()> {
+        let found = world.read(&self.corner, self.cells.size())?;
+        let mut cells = itertools::iproduct!(0..found.height(), 0..found.width());
+        let Some((row, column)) = cells.find(|&(y, x)| found.get(x, y) != self.cells.get(x, y))
+        else {
+            return Ok(());
+        };
+        let position = [&self.corner[0] + column, &self.corner[1] + row];
+        let [x, y] = world.grid().locate(&position).unwrap_or(position);
+        Err(Error::System(format!(
+            "the audit found a mismatch: at generation {} the {} engine has state {} at {x},{y}, and the \
+             reference has {}\ntrust no result or checkpoint of this run; `toruslife verify` tests the machine",
+            self.generation,
+            world.engine(),
+            found.get(column, row),
+            self.cells.get(column, row),
+        )))
+    }
+}
+
+/// A live cell if one is soon found, or else any.
+fn place_on_grid(dense: &Dense) -> Result<Point> {
+    let Area { mut columns, mut rows } = dense.grid.area();
+    for _ in 0..MAX_STRIPS {
+        let [width, height] = dense.grid.sides();
+        let (left, top) = (random_below(width) / STRIP_CELLS * STRIP_CELLS, random_below(height));
+        let strip = Area {
+            columns: left..width.min(left + STRIP_CELLS),
+            rows: top..height.min(top + PATCH[1]),
+        };
+        let live = dense.engine.read(&strip)?.live_bounds();
+        Area { columns, rows } = live.as_ref().map_or(strip.clone(), |live| live.inside(&strip));
+        if live.is_some() {
+            break;
+        }
+    }
+    let anywhere = |cells: std::ops::Range<u32>| cells.start + random_below(cells.len() as u32);
+    Ok([&dense.corner[0] + anywhere(columns), &dense.corner[1] + anywhere(rows)])
+}
+
+/// The middle of a leaf that has live cells, if there is one.
+fn place_in_tree(tree: &Quadtree) -> Point {
+    let (mut id, mut middle) = (tree.root, tree.centre.map(BigInt::from));
+    for level in (LEAF_LEVEL..tree.level).rev() {
+        let quarters = tree.store.quarters(id);
+        let corners = (0..4).cycle().skip(random_below(4) as usize).take(4);
+        let Some(corner) = corners.into_iter().find(|&corner| quarters[corner] != EMPTY) else {
+            break;
+        };
+        id = quarters[corner];
+        for (at, side) in middle.iter_mut().zip(CORNERS[corner]) {
+            *at += BigInt::from(2 * side - 1) << (level - 1);
+        }
+    }
+    middle
+}

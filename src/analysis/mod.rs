@@ -1,0 +1,8 @@
+//! What a world has become: its objects, when it settled, and whether its engine tells the truth.
+
+pub(crate) mod audit;
+pub(crate) mod census;
+mod clusters;
+pub(crate) mod field;
+mod figure;
+pub(crate) mod settle;

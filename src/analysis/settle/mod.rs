@@ -1,0 +1,350 @@
+//! Watches a run for the generation at which it settles.
+//!
+//! A *look* takes the hash, and looks are a *stride* apart that grows with the root of the run's
+//! length. A hash that comes again shows a cycle. A period that is prime to the stride would take
+//! long to show, so now and then, and at the cap, a *burst* looks at each generation of one stride.
+//! Ships make periods enormous or endless, so when the population comes again a census is tried too.
+//! All this only decides when the answer is found. The answer comes from going back (`search`).
+
+mod ash;
+mod search;
+mod windows;
+
+use std::time::{Duration, Instant};
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+use rustc_hash::FxHashMap;
+
+use super::census::Examiner;
+use crate::engine::EngineKind;
+use crate::error::Result;
+use crate::geometry::last_generation;
+use crate::pattern::hash::Hash;
+use crate::world::history::Purpose;
+use crate::world::timeline::{Listener, Timeline};
+use crate::world::{World, saturated};
+
+/// Strides are this times a power of two, which the common periods divide.
+const FIRST_STRIDE: u32 = 60;
+
+/// The stride is at most the root of this many times the generations so far.
+const STRIDE_FACTOR: u32 = 16;
+
+/// With so many, every other look is forgotten.
+const MAX_LOOKS: usize = 1 << 12;
+
+/// Up to so many generations, the stride stays short enough for a burst.
+const SURE_GENERATIONS: u64 = 1 << 27;
+const MAX_BURST: u32 = 1 << 16;
+
+/// Bursts and censuses each take at most this share of the time.
+const EXTRA_SHARE: f64 = 0.03;
+const CENSUS_SECONDS_PER_CELL: f64 = 3e-7;
+
+/// So many populations are remembered.
+const POPULATIONS: usize = 8;
+
+/// At the cap, a larger population gets a census only if it is the same so many generations later.
+const SMALL_POPULATION: u32 = 1 << 12;
+const POPULATION_CYCLE: u32 = 120;
+
+/// When a world [settled](World::settle).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settled {
+    /// The first generation with nothing but still lifes, oscillators and ships that never collide.
+    /// On a finite grid, it is the first that comes again.
+    pub generation: BigUint,
+    /// On a finite grid, the least number of generations after which it comes again. Otherwise, the
+    /// least after which every object is in the same phase.
+    pub period: BigUint,
+}
+
+struct Look {
+    generation: BigUint,
+    hash: Hash,
+    windows: Vec<Hash>,
+}
+
+pub(crate) struct Watch {
+    looks: Vec<Look>,
+    /// The generation of each hash, apart by parity if the rule alternates.
+    seen: FxHashMap<(Hash, bool), BigUint>,
+    stride: BigUint,
+    alternates: bool,
+    populations: Vec<BigUint>,
+    /// Present if the rule has a census.
+    examiner: Option<Examiner>,
+    started: Instant,
+    /// What the last look took, and when it ended.
+    last_look: (Duration, Instant),
+    burst_time: Duration,
+    census_time: Duration,
+    /// The generation of the next look, and of the next that is kept. They differ in a burst.
+    next: BigUint,
+    next_kept: BigUint,
+}
+
+impl Watch {
+    pub fn new(world: &World) -> Self {
+        Self::with(world, Examiner::new(world.rule()).ok())
+    }
+
+    /// For another world under the same rule. The objects that are known stay so.
+    pub fn start_over(&mut self, world: &World) {
+        *self = Self::with(world, self.examiner.take());
+    }
+
+    fn with(world: &World, examiner: Option<Examiner>) -> Self {
+        let now = Instant::now();
+        Self {
+            looks: Vec::new(),
+            seen: FxHashMap::default(),
+            stride: FIRST_STRIDE.into(),
+            alternates: world.rule().alternates(),
+            populations: Vec::new(),
+            examiner,
+            started: now,
+            last_look: (Duration::ZERO, now),
+            burst_time: Duration::ZERO,
+            census_time: Duration::ZERO,
+            next: world.generation_big().clone(),
+            next_kept: world.generation_big().clone(),
+        }
+    }
+
+    /// Takes up what `hashes` gave in an earlier run.
+    pub fn recall(&mut self, hashes: &[(BigUint, Hash)]) {
+        for (generation, hash) in hashes.iter().cloned() {
+            if generation < self.next
+                && self.looks.last().is_none_or(|last| last.generation < generation)
+            {
+                self.remember(Look { generation, hash, windows: Vec::new() });
+            }
+        }
+    }
+
+    pub fn hashes(&self) -> impl Iterator<Item = (BigUint, Hash)> {
+        self.looks.iter().map(|look| (look.generation.clone(), look.hash))
+    }
+
+    pub fn examiner(&mut self) -> Option<&mut Examiner> {
+        self.examiner.as_mut()
+    }
+
+    /// The generation at which `look` is due.
+    pub fn next_look(&self) -> &BigUint {
+        &self.next
+    }
+
+    fn key(&self, generation: &BigUint, hash: Hash) -> (Hash, bool) {
+        (hash, self.alternates && generation.bit(0))
+    }
+
+    fn remember(&mut self, look: Look) {
+        if self.looks.len() >= MAX_LOOKS {
+            self.looks = std::mem::take(&mut self.looks).into_iter().step_by(2).collect();
+            let entry =
+                |look: &Look| (self.key(&look.generation, look.hash), look.generation.clone());
+            self.seen = self.looks.iter().map(entry).collect();
+        }
+        let span = self
+            .looks
+            .first()
+            .map(|first| &look.generation - &first.generation)
+            .unwrap_or_default();
+        let is_outgrown = |stride: &BigUint| {
+            (stride * 2_u8).pow(2) <= &span * STRIDE_FACTOR || stride * (MAX_LOOKS / 2) <= span
+        };
+        while is_outgrown(&self.stride) {
+            self.stride *= 2_u8;
+        }
+        self.seen.insert(self.key(&look.generation, look.hash), look.generation.clone());
+        self.looks.push(look);
+    }
+
+    /// Whether the present is an earlier look's generation again. It is also its hash.
+    fn compare(&mut self, timeline: &mut Timeline) -> Result<(Hash, Option<Settled>)> {
+        let (now, hash) = (timeline.generation().clone(), timeline.world().cells().hash()?);
+        let Some(earlier) = self.seen.get(&self.key(&now, hash)).filter(|earlier| **earlier < now)
+        else {
+            return Ok((hash, None));
+        };
+        let settled = search::by_recurrence(timeline, hash, earlier.clone(), self.stride.clone())?;
+        timeline.seek(settled.as_ref().map_or(&now, |settled| &settled.generation))?;
+        Ok((hash, settled))
+    }
+
+    /// Looks at the present, and keeps the look if it finds no cycle.
+    fn keep_look(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
+        let (hash, settled) = self.compare(timeline)?;
+        let generation = timeline.generation().clone();
+        if settled.is_none() && self.looks.last().is_none_or(|last| last.generation < generation) {
+            self.remember(Look { generation, hash, windows: windows::hashes(timeline.world())? });
+        }
+        Ok(settled)
+    }
+
+    fn take_census(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
+        let (Some(examiner), started) = (&mut self.examiner, Instant::now()) else {
+            return Ok(None);
+        };
+        let settled = search::by_objects(timeline, examiner, self.stride.clone())?;
+        self.census_time += started.elapsed();
+        settled.iter().try_for_each(|settled| timeline.seek(&settled.generation).map(drop))?;
+        Ok(settled)
+    }
+
+    fn affords(&self, spent: Duration, seconds: f64) -> bool {
+        spent.as_secs_f64() + seconds < EXTRA_SHARE * self.started.elapsed().as_secs_f64()
+    }
+
+    /// If the world has settled, it is left at that generation.
+    pub fn look(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
+        let (now, started) = (timeline.generation().clone(), Instant::now());
+        if now < self.next_kept {
+            let (_, settled) = self.compare(timeline)?;
+            self.burst_time += self.last_look.1.elapsed();
+            (self.next, self.last_look.1) = (now + 1_u8, Instant::now());
+            return Ok(settled);
+        }
+        if let Some(settled) = self.keep_look(timeline)? {
+            return Ok(Some(settled));
+        }
+        let (grid, cost) = (timeline.world().grid(), started.elapsed());
+        // Elsewhere ships die at an edge, or are not followed.
+        if !grid.is_finite() || grid.wraps() {
+            let population = timeline.world().population_big()?;
+            let seconds = CENSUS_SECONDS_PER_CELL * population.to_f64().unwrap_or(f64::MAX);
+            if self.populations.contains(&population)
+                && self.affords(self.census_time, seconds)
+                && let Some(settled) = self.take_census(timeline)?
+            {
+                return Ok(Some(settled));
+            }
+            self.populations.insert(0, population);
+            self.populations.truncate(POPULATIONS);
+        }
+        // HashLife can go so far that looking would be all the work.
+        let span = &now - timeline.first();
+        if saturated(&span) > SURE_GENERATIONS
+            && started - self.last_look.1 < 8 * cost
+            && self.stride < span / 8_u8
+        {
+            self.stride *= 2_u8;
+        }
+        let burst_seconds = 2.0 * cost.as_secs_f64() * self.stride.to_f64().unwrap_or(f64::MAX);
+        self.next_kept = &now + &self.stride;
+        self.next = if self.affords(self.burst_time, burst_seconds) {
+            now + 1_u8
+        } else {
+            self.next_kept.clone()
+        };
+        self.last_look = (cost, Instant::now());
+        Ok(None)
+    }
+
+    /// The last look, at the cap. The world is left there, or at the generation at which it settled.
+    pub fn conclude(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
+        let cap = timeline.generation().clone();
+        let mut settled = self.keep_look(timeline)?;
+        if settled.is_none() && &cap + MAX_BURST < last_generation() {
+            timeline.keep()?;
+            settled = self.last_burst(timeline)?;
+            if settled.is_none() && self.may_be_ash(timeline, &cap)? {
+                settled = self.take_census(timeline)?;
+            }
+        }
+        let settled = settled.filter(|settled| settled.generation <= cap);
+        timeline.seek(settled.as_ref().map_or(&cap, |settled| &settled.generation))?;
+        Ok(settled)
+    }
+
+    /// If any generation has come again by now, one of the next stride is like one that was looked at.
+    fn last_burst(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
+        let gaps = self.looks.windows(2).map(|pair| &pair[1].generation - &pair[0].generation);
+        let length = gaps.max().and_then(|gap| gap.to_u32()).filter(|&gap| gap <= MAX_BURST);
+        let Some(length) = length.filter(|_| timeline.world().grid().is_finite()) else {
+            return Ok(None);
+        };
+        let known: Vec<&[Hash]> = self.looks.iter().map(|look| &look.windows[..]).collect();
+        if windows::rule_out(timeline.world(), length, &known)? {
+            return Ok(None);
+        }
+        for _ in 0..length {
+            timeline.seek(&(timeline.generation() + 1_u8))?;
+            if let (_, Some(settled)) = self.compare(timeline)? {
+                return Ok(Some(settled));
+            }
+        }
+        Ok(None)
+    }
+
+    /// If so, the world is left at the cap.
+    fn may_be_ash(&self, timeline: &mut Timeline, cap: &BigUint) -> Result<bool> {
+        let population = timeline.seek(cap)?.population_big()?;
+        let may_be = population <= SMALL_POPULATION.into()
+            || timeline.seek(&(cap + POPULATION_CYCLE))?.population_big()? == population;
+        timeline.seek(cap).map(|_| may_be)
+    }
+
+    /// Steps until the world has settled or is at the cap, and leaves it there.
+    pub fn run(&mut self, timeline: &mut Timeline, cap: &BigUint) -> Result<Option<Settled>> {
+        while timeline.generation() < cap {
+            let settled =
+                timeline.persist(|timeline| match self.next > *timeline.generation() {
+                    true => timeline.advance_some(cap.min(&self.next), cap).map(|()| None),
+                    false => self.look(timeline),
+                })?;
+            if settled.is_some() {
+                return Ok(settled);
+            }
+        }
+        timeline.persist(|timeline| self.conclude(timeline))
+    }
+}
+
+/// A number that has come from stepping, or is a side or a period, has one large factor at most.
+fn primes_of(mut number: BigUint) -> Vec<u64> {
+    let mut primes = Vec::new();
+    for divisor in 2..1_u64 << 24 {
+        if number < (divisor * divisor).into() {
+            break;
+        }
+        while &number % divisor == BigUint::ZERO {
+            number /= divisor;
+            primes.push(divisor);
+        }
+    }
+    primes.extend(number.to_u64().filter(|&rest| rest > 1));
+    primes.dedup();
+    primes
+}
+
+impl World {
+    /// Steps until only still lifes, oscillators and ships that never collide remain, and stops at
+    /// the first such generation. If that takes more than `most` generations, it stops after those
+    /// and returns nothing.
+    ///
+    /// ```
+    /// use toruslife::{Pattern, World};
+    ///
+    /// let mut world = World::infinite()?;
+    /// world.place(&Pattern::named("r-pentomino")?, 0, 0)?;
+    /// assert_eq!(world.settle(1000)?, None);
+    /// let settled = world.settle(1000)?.unwrap();
+    /// assert_eq!((world.generation(), settled.period), (1103, 4_u8.into()));
+    /// # Ok::<(), toruslife::Error>(())
+    /// ```
+    pub fn settle(&mut self, most: u64) -> Result<Option<Settled>> {
+        let cap = self.generation_after(&most.into())?;
+        let (start, mut watch) = (self.converted(self.rule(), self.grid())?, Watch::new(self));
+        let stand_in = Self::builder().size(1, 1).engine(EngineKind::Reference).build()?;
+        let world = std::mem::replace(self, stand_in);
+        let mut timeline = Timeline::new(world, start, Purpose::Search, Listener::NOBODY);
+        let settled = watch.run(&mut timeline, &cap);
+        *self = timeline.into_world();
+        settled
+    }
+}

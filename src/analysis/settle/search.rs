@@ -1,0 +1,125 @@
+//! Once a world is known to have settled, goes back to find exactly when, and with what period.
+
+use num_bigint::BigUint;
+use num_traits::{CheckedSub, ToPrimitive};
+
+use super::ash::Ash;
+use super::{Settled, primes_of};
+use crate::analysis::census::Examiner;
+use crate::analysis::field::Field;
+use crate::error::{Error, Result};
+use crate::pattern::hash::Hash;
+use crate::pattern::quadtree::Quadtree;
+use crate::world::timeline::Timeline;
+use crate::world::{World, saturated};
+
+/// The first generation from `earliest` on that passes a test. `known` does, as do all after one
+/// that does, and the answer is likely to be within `stride` of it.
+fn first_that(
+    timeline: &mut Timeline,
+    [mut earliest, mut known, mut stride]: [BigUint; 3],
+    mut test: impl FnMut(&mut Timeline) -> Result<bool>,
+) -> Result<BigUint> {
+    let mut is_bracketed = false;
+    while earliest < known {
+        let guess = match is_bracketed {
+            true => (&earliest + &known) >> 1,
+            false => known.checked_sub(&stride).unwrap_or_default().max(earliest.clone()),
+        };
+        timeline.seek(&guess)?;
+        timeline.keep()?;
+        if test(timeline)? {
+            (known, stride) = (guess, stride * 2_u8);
+        } else {
+            (earliest, is_bracketed) = (guess + 1_u8, true);
+        }
+    }
+    Ok(known)
+}
+
+/// The hash so many generations on.
+fn hash_after(timeline: &mut Timeline, generations: &BigUint) -> Result<Hash> {
+    timeline.seek(&(timeline.generation() + generations))?.cells().hash()
+}
+
+/// The present has the hash that generation `earlier` had. Nothing if the cells differ all the same.
+pub(super) fn by_recurrence(
+    timeline: &mut Timeline,
+    mut hash: Hash,
+    earlier: BigUint,
+    stride: BigUint,
+) -> Result<Option<Settled>> {
+    let (mut period, alternates) =
+        (timeline.generation() - &earlier, timeline.world().rule().alternates());
+    for prime in primes_of(period.clone()) {
+        while &period % prime == BigUint::ZERO && !(alternates && (&period / prime).bit(0)) {
+            let later = hash_after(timeline, &(&period / prime))?;
+            if std::mem::replace(&mut hash, later) != later {
+                break;
+            }
+            period /= prime;
+        }
+    }
+    let recurs = |timeline: &mut Timeline| {
+        Ok(timeline.world().cells().hash()? == hash_after(timeline, &period)?)
+    };
+    let generation = first_that(timeline, [timeline.first().clone(), earlier, stride], recurs)?;
+    // Hashes that differ have shown that nothing earlier or shorter will do.
+    let cells = Imprint::of(timeline.seek(&generation)?)?;
+    timeline.keep()?;
+    let is_confirmed = cells.matches(timeline.seek(&(&generation + &period))?)?;
+    Ok(is_confirmed.then_some(Settled { generation, period }))
+}
+
+/// Nothing unless the present is ash.
+pub(super) fn by_objects(
+    timeline: &mut Timeline,
+    examiner: &mut Examiner,
+    stride: BigUint,
+) -> Result<Option<Settled>> {
+    let field = match Field::of(timeline.world()) {
+        Err(Error::Invalid(_)) => return Ok(None),
+        field => field?,
+    };
+    let (census, now) =
+        (examiner.census(&field, timeline.listener.cancelled)?, timeline.generation().clone());
+    let past = saturated(&(&now - timeline.first()));
+    let ash = Ash::of(&census, examiner);
+    let Some((ash, peace)) = ash.as_ref().and_then(|ash| Some((ash, ash.peace(past)?))) else {
+        return Ok(None);
+    };
+    let is_ash = |timeline: &mut Timeline| {
+        let back = (&now - timeline.generation()).to_i128().unwrap_or_default();
+        Ok(Field::of(timeline.world())? == ash.field_at(-back))
+    };
+    let generation = first_that(timeline, [&now - peace, now.clone(), stride], is_ash)?;
+    Ok(Some(Settled { generation, period: ash.least_period().into() }))
+}
+
+/// The cells of a world, to compare with later ones.
+enum Imprint {
+    Field(Field),
+    /// For those that are too many to write out.
+    Tree(Box<Quadtree>),
+}
+
+impl Imprint {
+    fn of(world: &World) -> Result<Self> {
+        match Field::of(world) {
+            Err(Error::Invalid(_)) => Ok(Self::Tree(world.cells().copy_as_tree([0; 2])?.into())),
+            field => field.map(Self::Field),
+        }
+    }
+
+    fn matches(self, world: &World) -> Result<bool> {
+        let mut tree = match self {
+            Self::Field(field) => return Ok(field == Field::of(world)?),
+            Self::Tree(tree) => tree,
+        };
+        // Equal squares of one tree have the same id.
+        let (other, root) = (world.cells().copy_as_tree([0; 2])?, tree.root);
+        tree.clear();
+        tree.graft(&other, &Default::default(), &|cells| cells)?;
+        Ok(tree.root == root)
+    }
+}

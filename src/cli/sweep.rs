@@ -1,0 +1,198 @@
+//! `toruslife sweep`: runs soups of many densities, seeds, sizes and rules until they settle.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+use itertools::{Itertools, iproduct};
+use num_bigint::BigUint;
+use serde_json::json;
+
+use super::console::{self, Progress};
+use super::findings::{self, USUAL_CAP};
+use super::world_args::{CommonOptions, EngineOption, WorldOptions};
+use super::{Failure, Outcome, interrupt, ranges};
+use crate::amounts::{self, Steps};
+use crate::analysis::census::Examiner;
+use crate::error::{Error, Result};
+use crate::experiment::plot::{self, MAX_LINES};
+use crate::experiment::sweep::{Sweep, Totals};
+use crate::experiment::table::is_standard_output;
+
+/// Of rules times sizes. All Life-like rules are so many.
+const MAX_STAGES: usize = 1 << 18;
+const MAX_SOUPS: u64 = 1 << 48;
+
+/// clap would take a `Vec` for an option that may be repeated.
+type List<T> = Vec<T>;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  toruslife sweep --size 256 --density 0.05..0.9:0.05 --seed 1..20 --csv ash.csv --plot ash.svg
+  toruslife sweep --size 16 --topology infinite --seed 1..1000 --census --csv soups.csv
+  toruslife sweep --size 32,64 --rule B3/S23..B38/S238 --rule HighLife")]
+pub(super) struct Arguments {
+    /// Sizes such as 64,100x50 or 16..128:16 [default: 1024]
+    #[arg(long, value_name = "LIST", value_parser = ranges::sizes)]
+    size: Option<List<(u64, u64)>>,
+
+    /// Densities such as 0.2,0.5 or 0.1..0.9:0.05 [default: 0.5]
+    #[arg(long, value_name = "LIST", value_parser = ranges::densities)]
+    density: Option<List<f64>>,
+
+    /// Seeds such as 1,5,9 or 1..10000
+    #[arg(long, alias = "seeds", value_name = "LIST", default_value = "1..10", value_parser = ranges::seeds)]
+    seed: Steps,
+
+    /// A rule, or all between two Life-like ones such as B3/S23..B38/S238; may be repeated [default: B3/S23]
+    #[arg(long, value_parser = ranges::rules)]
+    rule: Vec<List<String>>,
+
+    /// Give a soup up after this many generations [default: 1e6]
+    #[arg(long, alias = "until", value_name = "N", value_parser = amounts::generations)]
+    gens: Option<BigUint>,
+
+    /// List the objects of each soup, and print their totals
+    #[arg(long)]
+    census: bool,
+
+    /// Write the rows here and not to standard output. A file that has some of them is completed
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+
+    /// Draw the mean final density and lifespan, as .svg or .png
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+
+    /// Print the totals as one JSON object, and no rows
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    common: CommonOptions,
+
+    #[command(flatten)]
+    engine: EngineOption,
+}
+
+impl Arguments {
+    fn sweep(&self) -> Result<Sweep> {
+        let rules =
+            self.rule.iter().flatten().cloned().map(Some).pad_using(1, |_| None).collect_vec();
+        let sizes =
+            self.size.iter().flatten().copied().map(Some).pad_using(1, |_| None).collect_vec();
+        if rules.len() * sizes.len() > MAX_STAGES {
+            return Err(Error::Invalid(format!(
+                "a sweep has at most {MAX_STAGES} pairs of a rule and a size"
+            )));
+        }
+        let builder = |rule: Option<String>, size: Option<(u64, u64)>| {
+            let options = WorldOptions {
+                size,
+                rule,
+                density: None,
+                seed: Some(0),
+                common: self.common.clone(),
+            };
+            options.builder(Vec::new())
+        };
+        let stage = |(rule, &size): (Option<String>, &Option<(u64, u64)>)| {
+            let start = builder(rule, size)?.request.resolve()?;
+            start
+                .symmetry
+                .check(start.grid.cut_to(start.soup_size).sides(), start.rule.planes())?;
+            self.census.then(|| Examiner::check(&start.rule)).transpose().map(|_| start)
+        };
+        let sweep = Sweep {
+            builder: builder(None, None)?.engine(self.engine.engine),
+            stages: iproduct!(rules, &sizes).map(stage).try_collect()?,
+            sizes: sizes.len(),
+            seeds: self.seed.clone(),
+            densities: self.density.clone().unwrap_or_default(),
+            cap: self.gens.clone().unwrap_or(USUAL_CAP.into()),
+            has_census: self.census,
+        };
+        sweep.builder.check_threads()?;
+        sweep
+            .stages
+            .iter()
+            .flat_map(|start| &start.notes)
+            .unique()
+            .for_each(|note| console::note(note));
+        match sweep.len() {
+            MAX_SOUPS.. => Err(Error::Invalid("a sweep has fewer than 2^48 soups".to_owned())),
+            _ if self.plot.is_some() && sweep.line_count() > MAX_LINES => {
+                Err(Error::Invalid(format!(
+                    "this plot would have {} lines, and has room for {MAX_LINES}; give fewer rules or sizes",
+                    sweep.line_count()
+                )))
+            }
+            _ => Ok(sweep),
+        }
+    }
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let sweep = arguments.sweep()?;
+    findings::check_apart(&[
+        ("--csv", arguments.csv.as_ref()),
+        ("--plot", arguments.plot.as_ref()),
+    ])?;
+    arguments.plot.iter().try_for_each(|path| plot::check(path))?;
+    let csv = arguments.csv.as_deref().or((!arguments.json).then_some(Path::new("-")));
+    let mut totals = Totals::default();
+    let table = csv.map(|path| sweep.resume(path, &mut totals)).transpose()?;
+    if totals.resumed > 0 {
+        console::note(&format!(
+            "{} of the {} soups are in the file already",
+            totals.resumed,
+            sweep.len()
+        ));
+    }
+
+    let (started, is_on_screen) = (Instant::now(), csv.is_some_and(is_standard_output));
+    let mut progress = (!is_on_screen).then(|| Progress::new(sweep.len(), "soups"));
+    let finished = sweep.finish(&mut totals, table, interrupt::LISTENER, |done| {
+        progress.iter_mut().for_each(|progress| progress.set(done));
+    });
+    drop(progress);
+    if finished.as_ref().is_err_and(Error::is_interruption) {
+        let advice = if csv.is_some() && !is_on_screen {
+            "; the same command goes on from there"
+        } else {
+            ""
+        };
+        return Err(Failure::Interrupted(format!(
+            "after {} of {} soups{advice}",
+            totals.all.soups,
+            sweep.len()
+        )));
+    }
+    finished?;
+
+    let Totals { all, resumed, tally, .. } = &totals;
+    if all.settled < all.soups {
+        let (count, cap) = (all.soups - all.settled, &sweep.cap);
+        console::note(&format!(
+            "{count} of the soups have not settled by generation {cap}; --gens sets another cap"
+        ));
+    }
+    let report = json!({
+        "soups": all.soups,
+        "resumed": resumed,
+        "settled": all.settled,
+        "mean_lifespan": all.lifespan(),
+        "mean_final_density": all.final_density(),
+        "seconds": started.elapsed().as_secs_f64(),
+    });
+    let drawn = arguments.plot.iter().try_for_each(|path| sweep.plot(&totals).save(path));
+    let printed = findings::print(
+        report,
+        arguments.census.then(|| tally.objects()).as_deref(),
+        arguments.json,
+        csv,
+    );
+    drawn?;
+    printed
+}

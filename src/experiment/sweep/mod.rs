@@ -1,0 +1,231 @@
+//! Runs many soups until they settle. Small ones take a core each, and large ones the whole machine.
+
+mod rows;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::time::Duration;
+
+use csv::StringRecord;
+use num_bigint::BigUint;
+
+use super::table::Table;
+use crate::amounts::Steps;
+use crate::analysis::field::Field;
+use crate::analysis::settle::Watch;
+use crate::engine::EngineKind;
+use crate::engine::cpu::CpuOptions;
+use crate::error::{Error, Result};
+use crate::pattern::soup::Soup;
+use crate::pattern::soup_states::usual_density;
+use crate::world::WorldBuilder;
+use crate::world::history::Purpose;
+use crate::world::setup::Start;
+use crate::world::timeline::{Listener, Timeline};
+pub(crate) use rows::Totals;
+
+/// A soup of up to so many cells is small.
+const SMALL_CELLS: u64 = 1 << 21;
+
+/// Workers wait when so many rows have not been written.
+const QUEUED_ROWS: usize = 1024;
+
+/// How often a sweep that waits for a row asks whether it is to stop.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+/// HashLife on one thread needs as deep a stack as on its own.
+const STACK_BYTES: usize = 32 << 20;
+
+pub(crate) struct Sweep {
+    pub builder: WorldBuilder,
+    /// A world for each rule and, within that, each of so many sizes.
+    pub stages: Vec<Start>,
+    pub sizes: usize,
+    pub seeds: Steps,
+    /// Without any, each rule has its usual one.
+    pub densities: Vec<f64>,
+    pub cap: BigUint,
+    pub has_census: bool,
+}
+
+/// The numbers of a soup's stage, seed and density. Rows go in that order, so a sweep of one stage
+/// covers all densities evenly whenever it stops, and can be given more seeds.
+#[derive(Clone, Copy)]
+struct Place {
+    stage: usize,
+    seed: u64,
+    density: usize,
+}
+
+type Report = (u64, Result<StringRecord>);
+
+impl Sweep {
+    fn soups_per_stage(&self) -> u64 {
+        self.seeds.len().saturating_mul(self.densities.len().max(1) as u64)
+    }
+
+    pub fn len(&self) -> u64 {
+        self.soups_per_stage().saturating_mul(self.stages.len() as u64)
+    }
+
+    fn place(&self, index: u64) -> Place {
+        let (stage, within) = (index / self.soups_per_stage(), index % self.soups_per_stage());
+        let densities = self.densities.len().max(1) as u64;
+        Place {
+            stage: stage as usize,
+            seed: within / densities,
+            density: (within % densities) as usize,
+        }
+    }
+
+    fn density(&self, place: Place) -> f64 {
+        let usual = || usual_density(&self.stages[place.stage].rule);
+        self.densities.get(place.density).copied().unwrap_or_else(usual)
+    }
+
+    /// Opens the file, and takes the rows that it has for done.
+    pub fn resume(&self, path: &Path, totals: &mut Totals) -> Result<Table> {
+        let mut table = Table::open(path, self.header())?;
+        table.keep_while(|row| {
+            let line = totals.all.soups + 2;
+            totals
+                .add(self, row)
+                .map(|()| true)
+                .ok_or_else(|| format!("line {line} is of another sweep"))
+        })?;
+        totals.resumed = totals.all.soups;
+        Ok(table)
+    }
+
+    /// Runs the soups that the totals lack. `on_row` hears how many are done.
+    pub fn finish(
+        &self,
+        totals: &mut Totals,
+        mut table: Option<Table>,
+        listener: Listener,
+        mut on_row: impl FnMut(u64),
+    ) -> Result<()> {
+        let is_on_the_cpu =
+            self.builder.engine != EngineKind::Gpu && self.builder.adapter.is_none();
+        let is_small = |start: &Start| {
+            is_on_the_cpu && start.grid.cut_to(start.soup_size).cell_count() <= SMALL_CELLS
+        };
+        let mut end = 0;
+        for stages in self.stages.chunk_by(|a, b| is_small(a) == is_small(b)) {
+            end += stages.len() as u64 * self.soups_per_stage();
+            self.share_out(totals.all.soups..end, is_small(&stages[0]), listener, |row| {
+                table.iter_mut().try_for_each(|table| table.write(&row))?;
+                totals.add(self, &row).expect("rows come in order, and read as they were written");
+                on_row(totals.all.soups);
+                Ok(())
+            })?;
+        }
+        table.iter().try_for_each(Table::sync)
+    }
+
+    /// `take` gets the rows in order.
+    fn share_out(
+        &self,
+        soups: Range<u64>,
+        are_small: bool,
+        listener: Listener,
+        mut take: impl FnMut(StringRecord) -> Result<()>,
+    ) -> Result<()> {
+        let (mut builder, options) = (self.builder.clone(), self.builder.cpu_options);
+        let (workers, threads) =
+            if are_small { (options.thread_count(), Some(1)) } else { (1, options.threads) };
+        builder.cpu_options.threads.take_if(|_| are_small);
+        builder.has_looked |= are_small;
+        let (next, halted) = (AtomicU64::new(soups.start), AtomicBool::new(false));
+        let indexes = || {
+            std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
+                .take_while(|&index| index < soups.end)
+        };
+        let pools = (0..workers.min(soups.clone().take(workers).count()))
+            .map(|_| CpuOptions { threads, ..options }.start_pool(STACK_BYTES))
+            .collect::<Result<Vec<_>>>()?;
+        std::thread::scope(|scope| {
+            let (sender, reports) = mpsc::sync_channel(QUEUED_ROWS);
+            for pool in &pools {
+                let (sender, builder, listener) =
+                    (sender.clone(), &builder, Listener { cancelled: &halted, ..listener });
+                scope.spawn(move || {
+                    pool.install(|| self.work(builder, indexes(), &sender, listener))
+                });
+            }
+            drop(sender);
+            let mut gather = || {
+                let (mut early, mut due) = (BTreeMap::new(), soups.start);
+                loop {
+                    Error::if_set(listener.cancelled)?;
+                    match reports.recv_timeout(PATIENCE) {
+                        Ok((index, row)) => early.insert(index, row),
+                        Err(RecvTimeoutError::Timeout) => continue,
+                        Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                    };
+                    while let Some(row) = early.remove(&due) {
+                        take(row?)?;
+                        due += 1;
+                    }
+                }
+            };
+            let outcome = gather();
+            halted.store(true, Relaxed);
+            outcome
+        })
+    }
+
+    /// One world serves for one soup after another.
+    fn work(
+        &self,
+        builder: &WorldBuilder,
+        indexes: impl Iterator<Item = u64>,
+        reports: &SyncSender<Report>,
+        listener: Listener,
+    ) {
+        let mut bench: Option<(Timeline, Watch)> = None;
+        for index in indexes {
+            let place = self.place(index);
+            let mut run = || {
+                let soup = Some(Soup::new(self.density(place), self.seeds.at(place.seed))?);
+                let start = Start { soup, ..self.stages[place.stage].clone() };
+                let (timeline, watch) = match bench.take().filter(|(old, _)| {
+                    *old.world().rule() == start.rule && old.world().grid() == start.grid
+                }) {
+                    Some((mut timeline, mut watch)) => {
+                        timeline.persist(|timeline| timeline.restart(start.clone()))?;
+                        watch.start_over(timeline.world());
+                        bench.insert((timeline, watch))
+                    }
+                    None => {
+                        let world = builder.build_from(&start)?;
+                        let watch = Watch::new(&world);
+                        bench
+                            .insert((Timeline::new(world, start, Purpose::Search, listener), watch))
+                    }
+                };
+                let settled = watch.run(timeline, &self.cap)?;
+                timeline.persist(|timeline| {
+                    let (world, examiner) =
+                        (timeline.world(), watch.examiner().filter(|_| self.has_census));
+                    let census = examiner
+                        .map(|examiner| examiner.census(&Field::of(world)?, listener.cancelled));
+                    self.row(
+                        place,
+                        world,
+                        settled.clone(),
+                        census.transpose()?.map(|census| census.tally()),
+                    )
+                })
+            };
+            let row = run();
+            let has_failed = row.is_err();
+            if reports.send((index, row)).is_err() || has_failed {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! The row of one soup, and the totals over rows.
+
+use std::collections::BTreeMap;
+
+use csv::StringRecord;
+use itertools::Itertools;
+
+use super::{Place, Sweep};
+use crate::analysis::census::{Species, Tally};
+use crate::analysis::settle::Settled;
+use crate::error::Result;
+use crate::experiment::density;
+use crate::experiment::plot::{Line, Panel, Plot};
+use crate::experiment::table::as_text;
+use crate::geometry::Joint;
+use crate::rule::suffix;
+use crate::world::World;
+use crate::world::setup::Start;
+
+/// What was asked, what came of it, and with a census what was left.
+const QUESTION: [&str; 8] =
+    ["rule", "topology", "width", "height", "symmetry", "density", "seed", "cap"];
+const ANSWER: [&str; 5] = ["lifespan", "period", "population", "final_density", "hash"];
+const OBJECTS: &str = "objects";
+
+/// Along an axis of seeds or rules, a plot has means over so many stretches.
+const MAX_STRETCHES: u64 = 200;
+
+/// What a plot has along its axis: the first of these that varies.
+#[derive(Clone, Copy, PartialEq)]
+enum Axis {
+    Density,
+    Width,
+    Rule,
+    Seed,
+}
+
+impl Sweep {
+    pub(super) fn header(&self) -> StringRecord {
+        QUESTION.into_iter().chain(ANSWER).chain(self.has_census.then_some(OBJECTS)).collect()
+    }
+
+    pub(super) fn question(&self, place: Place) -> StringRecord {
+        let Start { rule, grid, soup_size, symmetry, .. } = &self.stages[place.stage];
+        let [width, height] = grid.cut_to(*soup_size).sides();
+        // The other columns tell any other grid.
+        let is_plain = grid.joint == Joint::default() && (grid.width == 0) == (grid.height == 0);
+        let rule =
+            as_text(format!("{rule}{}", if is_plain { String::new() } else { suffix::of(*grid) }));
+        let (topology, symmetry) = (grid.topology, symmetry.name());
+        let fields: [&dyn ToString; QUESTION.len()] = [
+            &rule,
+            &topology,
+            &width,
+            &height,
+            &symmetry,
+            &self.density(place),
+            &self.seeds.at(place.seed),
+            &self.cap,
+        ];
+        fields.into_iter().map(ToString::to_string).collect()
+    }
+
+    pub(super) fn row(
+        &self,
+        place: Place,
+        world: &World,
+        settled: Option<Settled>,
+        tally: Option<Tally>,
+    ) -> Result<StringRecord> {
+        let (mut row, population) = (self.question(place), world.population_big()?);
+        let times = settled
+            .map(|settled| [settled.generation, settled.period].map(|count| count.to_string()));
+        row.extend(times.unwrap_or_default());
+        row.extend([
+            population.to_string(),
+            density(world, &population)?.to_string(),
+            world.hash()?,
+        ]);
+        row.extend(tally.map(|tally| {
+            let entries = tally.objects().into_iter().map(|object| match object.displacement {
+                [0, 0] => format!("{}:{}", object.apgcode, object.count),
+                [x, y] => format!("{}:{}:{x}:{y}", object.apgcode, object.count),
+            });
+            entries.collect::<Vec<String>>().join(" ")
+        }));
+        Ok(row)
+    }
+
+    fn axis(&self) -> Axis {
+        match () {
+            () if self.densities.len() > 1 => Axis::Density,
+            () if self.sizes > 1 => Axis::Width,
+            () if self.stages.len() > 1 => Axis::Rule,
+            () => Axis::Seed,
+        }
+    }
+
+    /// How many lines a plot has.
+    pub fn line_count(&self) -> usize {
+        self.point_of(self.place(self.len() - 1)).0 + 1
+    }
+
+    /// The numbers of the line and of the point that a soup counts for, and its place on the axis.
+    fn point_of(&self, place: Place) -> (usize, u64, f64) {
+        let stretch = |index: u64, count: u64| index / count.div_ceil(MAX_STRETCHES);
+        let Start { grid, soup_size, .. } = &self.stages[place.stage];
+        match self.axis() {
+            Axis::Density => (place.stage, place.density as u64, self.density(place)),
+            Axis::Width => {
+                (place.stage / self.sizes, place.stage as u64, grid.cut_to(*soup_size).width.into())
+            }
+            Axis::Rule => {
+                (0, stretch(place.stage as u64, self.stages.len() as u64), place.stage as f64 + 1.0)
+            }
+            Axis::Seed => {
+                (0, stretch(place.seed, self.seeds.len()), self.seeds.at(place.seed) as f64)
+            }
+        }
+    }
+
+    pub fn plot(&self, totals: &Totals) -> Plot {
+        let (axis, first) = (self.axis(), &self.stages[0]);
+        let name = |line: usize| match axis {
+            Axis::Width => self.stages[line * self.sizes].rule.to_string(),
+            _ => {
+                let Start { rule, grid, soup_size, .. } = &self.stages[line];
+                let [width, height] = grid.cut_to(*soup_size).sides();
+                format!("{rule} {width}x{height}")
+            }
+        };
+        let panel = |y_name: &'static str, mean: fn(&Sums) -> Option<f64>| {
+            let lines = totals.points.iter().chunk_by(|((line, _), _)| *line);
+            let lines = lines.into_iter().map(|(line, points)| {
+                let points =
+                    points.filter_map(|(_, sums)| Some((sums.x / sums.soups as f64, mean(sums)?)));
+                Line {
+                    name: name(line),
+                    points: points.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect(),
+                }
+            });
+            Panel { y_name, lines: lines.collect() }
+        };
+        let subject = if self.line_count() == 1 && axis != Axis::Rule {
+            format!("{}, ", name(0))
+        } else {
+            String::new()
+        };
+        Plot {
+            title: format!(
+                "{subject}{}: means over {} soups",
+                first.grid.topology, totals.all.soups
+            ),
+            x_name: match axis {
+                Axis::Density => "starting density",
+                Axis::Width => "width",
+                Axis::Rule => "rule, by its number in the sweep",
+                Axis::Seed => "seed",
+            },
+            panels: [
+                panel("final density", Sums::final_density),
+                panel("lifespan", Sums::lifespan),
+            ],
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Sums {
+    pub soups: u64,
+    pub settled: u64,
+    lifespans: f64,
+    final_densities: f64,
+    x: f64,
+}
+
+impl Sums {
+    pub fn final_density(&self) -> Option<f64> {
+        (self.soups > 0).then(|| self.final_densities / self.soups as f64)
+    }
+
+    /// Of those that have settled.
+    pub fn lifespan(&self) -> Option<f64> {
+        (self.settled > 0).then(|| self.lifespans / self.settled as f64)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Totals {
+    pub all: Sums,
+    pub tally: Tally,
+    /// The soups whose rows were in the file already.
+    pub resumed: u64,
+    points: BTreeMap<(usize, u64), Sums>,
+}
+
+impl Totals {
+    /// Takes the row of the next soup. Nothing if it is no such row.
+    pub(super) fn add(&mut self, sweep: &Sweep, row: &StringRecord) -> Option<()> {
+        let place = (self.all.soups < sweep.len()).then(|| sweep.place(self.all.soups))?;
+        row.iter().take(QUESTION.len()).eq(&sweep.question(place)).then_some(())?;
+        let [lifespan, _, _, final_density, _] = row.iter().skip(QUESTION.len()).next_array()?;
+        let lifespan: Option<f64> =
+            Some(lifespan).filter(|text| !text.is_empty()).map(str::parse).transpose().ok()?;
+        let (final_density, (line, point, x)) =
+            (final_density.parse::<f64>().ok()?, sweep.point_of(place));
+        for entry in row.get(QUESTION.len() + ANSWER.len()).unwrap_or_default().split_whitespace() {
+            let [apgcode, count, x, y] = entry.split(':').chain(["0"; 2]).next_array()?;
+            let species = Species {
+                apgcode: apgcode.to_owned(),
+                displacement: [x.parse().ok()?, y.parse().ok()?],
+            };
+            let total = self.tally.0.entry(species).or_default();
+            *total = total.checked_add(count.parse().ok()?)?;
+        }
+        for sums in [&mut self.all, self.points.entry((line, point)).or_default()] {
+            (sums.soups, sums.settled) =
+                (sums.soups + 1, sums.settled + u64::from(lifespan.is_some()));
+            sums.lifespans += lifespan.unwrap_or_default();
+            sums.final_densities += final_density;
+            sums.x += x;
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,168 @@
+//! Checkpoints: a whole world and how far its run has come. `docs/checkpoints.md` has the format.
+
+mod head;
+mod records;
+mod squares;
+mod tiles;
+
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::error::{Error, Result};
+use crate::geometry::{Area, corner_of};
+use crate::pattern::Pattern;
+use crate::pattern::bitmap::{Bitmap, WORD_CELLS, highest_state};
+use crate::pattern::quadtree::Quadtree;
+use crate::pattern::shape::Shape;
+use crate::rule::Rule;
+pub(crate) use head::{Head, Progress};
+pub(super) use records::starts_one;
+use records::{Reader, Record, Writer, damaged};
+
+const END: u8 = b'E';
+
+pub(crate) enum Cells<'a> {
+    /// Reads an area of the head's frame. It may give nothing if that is empty.
+    Tiles(&'a (dyn Fn(&Area) -> Result<Option<Bitmap>> + Sync)),
+    Squares(&'a Quadtree),
+}
+
+pub(crate) fn write(out: &mut dyn Write, head: &Head, cells: Cells) -> io::Result<()> {
+    let mut writer = Writer::new(out)?;
+    head.write(&mut writer)?;
+    match cells {
+        Cells::Tiles(read) => {
+            tiles::write(&mut writer, head.frame.as_ref().map_or([0; 2], |frame| frame.1), read)?;
+        }
+        Cells::Squares(tree) => squares::write(&mut writer, tree)?,
+    }
+    writer.write(&Record::pack(END, &[]))
+}
+
+/// The cells of a checkpoint, without its run.
+pub(super) fn read(input: &mut dyn Read, origin: &Path) -> Result<Pattern> {
+    with_head(input, origin, |head, reader| {
+        let Some((corner, size)) = &head.frame else {
+            let tree = squares::read(reader, &head.rule)?;
+            let header = head.header(tree.bounds().as_ref().map(corner_of));
+            return Ok(Pattern::new(tree, header));
+        };
+        let (mut shape, mut row) = (Shape::default(), Vec::<(Area, Bitmap)>::new());
+        tiles::read(reader, *size, &head.rule, &mut |area, cells| {
+            if row.first().is_some_and(|(first, _)| first.rows != area.rows) {
+                push_row(&mut shape, &std::mem::take(&mut row));
+            }
+            row.push((area, cells));
+            Ok(())
+        })?;
+        push_row(&mut shape, &row);
+        Ok(Pattern::new(shape, head.header(Some(corner.clone()))))
+    })
+}
+
+fn push_row(shape: &mut Shape, tiles: &[(Area, Bitmap)]) {
+    let mut digits = Vec::new();
+    for row in tiles.first().map_or(0..0, |(area, _)| area.rows.clone()) {
+        for (area, cells) in tiles {
+            let words = &cells.words_from(0, row - area.rows.start)[..cells.pitch()];
+            for (index, word) in (area.columns.start / WORD_CELLS..).zip(0..cells.row_words()) {
+                digits.clear();
+                digits.extend(words[word..].iter().step_by(cells.row_words()));
+                shape.push_word(row, index, &digits);
+            }
+        }
+    }
+}
+
+/// Reads a whole checkpoint, of which `read_cells` takes the cells.
+fn with_head<T>(
+    input: &mut dyn Read,
+    origin: &Path,
+    read_cells: impl FnOnce(Head, &mut Reader) -> io::Result<T>,
+) -> Result<T> {
+    let read = || {
+        let mut reader = Reader::new(input)?;
+        let cells = read_cells(Head::read(&mut reader)?, &mut reader)?;
+        reader.finish(END).map(|()| cells)
+    };
+    read().map_err(Error::reading(origin))
+}
+
+trait Store: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Store for T {}
+
+/// A checkpoint whose cells are still to be read. Its file stays open, and so may be replaced.
+pub(crate) struct Checkpoint {
+    pub head: Head,
+    pub path: PathBuf,
+    store: Mutex<Box<dyn Store>>,
+}
+
+impl Checkpoint {
+    /// Nothing if there is no plain file that starts like one.
+    pub fn open(path: &Path) -> Result<Option<Self>> {
+        let sniff = || -> Option<File> {
+            let (mut file, mut start) =
+                (path.is_file().then(|| File::open(path))?.ok()?, Vec::new());
+            Read::take(&mut file, 8).read_to_end(&mut start).ok()?;
+            (starts_one(&start) && file.rewind().is_ok()).then_some(file)
+        };
+        sniff().map(|file| Self::of_store(Box::new(BufReader::new(file)), path)).transpose()
+    }
+
+    fn of_store(mut store: Box<dyn Store>, path: &Path) -> Result<Self> {
+        let head = Reader::new(&mut store).and_then(|mut reader| Head::read(&mut reader));
+        Ok(Self {
+            head: head.map_err(Error::reading(path))?,
+            path: path.into(),
+            store: store.into(),
+        })
+    }
+
+    /// The checkpoint that its `Progress` holds, if any.
+    pub fn origin(&self) -> Result<Option<Self>> {
+        let bytes = Some(Arc::clone(&self.head.progress.origin)).filter(|bytes| !bytes.is_empty());
+        bytes.map(|bytes| Self::of_store(Box::new(Cursor::new(bytes)), &self.path)).transpose()
+    }
+
+    fn again<T>(&self, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
+        let mut store = self.store.lock().unwrap_or_else(PoisonError::into_inner);
+        store.rewind().map_err(Error::reading(&self.path))?;
+        read(&mut *store)
+    }
+
+    pub fn pattern(&self) -> Result<Pattern> {
+        self.again(|input| read(input, &self.path))
+    }
+
+    /// Visits the areas of its frame that have live cells.
+    pub fn for_each_tile(&self, mut visit: impl FnMut(Area, Bitmap) -> Result<()>) -> Result<()> {
+        self.again(|input| {
+            with_head(input, &self.path, |head, reader| {
+                let size = head.frame.map_or([0; 2], |frame| frame.1);
+                tiles::read(reader, size, &head.rule, &mut visit)
+            })
+        })
+    }
+
+    pub fn damaged(&self, what: &str) -> Error {
+        Error::reading(&self.path)(damaged(what))
+    }
+}
+
+fn words_of(bytes: &[u8]) -> io::Result<Vec<u64>> {
+    match bytes.as_chunks() {
+        (words, []) => Ok(words.iter().copied().map(u64::from_le_bytes).collect()),
+        _ => Err(damaged("a record ends inside a word")),
+    }
+}
+
+/// The words start with the rule's planes, each of this length.
+fn has_only_states_of(rule: &Rule, plane_words: usize, words: &[u64]) -> bool {
+    let words = &words[..rule.planes() * plane_words];
+    let highest = |first: usize| highest_state(words[first..].iter().step_by(plane_words));
+    rule.states().is_power_of_two() || (0..plane_words).all(|first| rule.has_state(highest(first)))
+}

@@ -1,0 +1,152 @@
+//! The frame of a checkpoint: its version, and then records that are packed and have a checksum.
+
+use std::io::{self, Read, Write};
+
+const MAGIC: [u8; 8] = *b"\x89TLC\r\n\x1A\n";
+const VERSION: u32 = 1;
+
+/// Of a record's contents, unpacked. Longer contents go on in the next record.
+pub(super) const MAX_BYTES: usize = 1 << 24;
+
+/// Its kind and two lengths.
+const HEAD_BYTES: usize = 9;
+
+/// Whether a file that starts with these bytes is a checkpoint, perhaps a damaged one.
+pub(crate) fn starts_one(start: &[u8]) -> bool {
+    let differences = start.iter().zip(MAGIC).filter(|(found, wanted)| **found != *wanted).count();
+    !start.is_empty() && differences <= usize::from(start.len() >= MAGIC.len())
+}
+
+pub(super) fn damaged(what: impl std::fmt::Display) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, format!("the checkpoint is damaged: {what}"))
+}
+
+fn preamble(version: u32) -> Vec<u8> {
+    let bytes = [&MAGIC[..], &version.to_le_bytes()].concat();
+    [&bytes[..], &crc32fast::hash(&bytes).to_le_bytes()].concat()
+}
+
+/// The record's number is part of it, so that one that is lost or doubled shows.
+fn checksum(number: u64, head: &[u8], packed: &[u8]) -> [u8; 4] {
+    let mut hasher = crc32fast::Hasher::new();
+    [&number.to_le_bytes(), head, packed].into_iter().for_each(|bytes| hasher.update(bytes));
+    hasher.finalize().to_le_bytes()
+}
+
+fn number_at(bytes: &[u8], at: usize) -> u32 {
+    u32::from_le_bytes(std::array::from_fn(|index| bytes[at + index]))
+}
+
+pub(super) struct Record {
+    pub kind: u8,
+    length: usize,
+    packed: Vec<u8>,
+}
+
+impl Record {
+    pub fn pack(kind: u8, contents: &[u8]) -> Self {
+        Self { kind, length: contents.len(), packed: lz4_flex::block::compress(contents) }
+    }
+
+    pub fn unpack(&self) -> io::Result<Vec<u8>> {
+        let contents = lz4_flex::block::decompress(&self.packed, self.length).map_err(damaged)?;
+        Some(contents)
+            .filter(|contents| contents.len() == self.length)
+            .ok_or_else(|| damaged("a record is shorter than it says"))
+    }
+}
+
+pub(super) struct Writer<'a> {
+    out: &'a mut dyn Write,
+    count: u64,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(out: &'a mut dyn Write) -> io::Result<Self> {
+        out.write_all(&preamble(VERSION)).map(|()| Self { out, count: 0 })
+    }
+
+    pub fn write(&mut self, Record { kind, length, packed }: &Record) -> io::Result<()> {
+        let lengths = [*length, packed.len()].map(|length| (length as u32).to_le_bytes());
+        let head = [&[*kind], lengths.as_flattened()].concat();
+        let checksum = checksum(self.count, &head, packed);
+        self.count += 1;
+        [&head[..], packed, &checksum].into_iter().try_for_each(|bytes| self.out.write_all(bytes))
+    }
+
+    pub fn write_long(&mut self, kind: u8, contents: &[u8]) -> io::Result<()> {
+        contents.chunks(MAX_BYTES).try_for_each(|part| self.write(&Record::pack(kind, part)))
+    }
+}
+
+pub(super) struct Reader<'a> {
+    input: &'a mut dyn Read,
+    count: u64,
+    ahead: Option<Record>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(input: &'a mut dyn Read) -> io::Result<Self> {
+        let mut reader = Self { input, count: 0, ahead: None };
+        let found = reader.bytes(preamble(VERSION).len())?;
+        match number_at(&found, MAGIC.len()) {
+            version if found != preamble(version) || version == 0 => {
+                Err(damaged("its first bytes are wrong"))
+            }
+            VERSION => Ok(reader),
+            version => Err(io::Error::other(format!(
+                "it is a checkpoint of version {version}, and this toruslife reads up to version \
+                 {VERSION}; a newer toruslife opens it"
+            ))),
+        }
+    }
+
+    fn bytes(&mut self, count: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(count);
+        if self.input.take(count as u64).read_to_end(&mut bytes)? < count {
+            let reason = "the checkpoint is cut short (truncated), or damaged";
+            return Err(io::Error::new(io::ErrorKind::UnexpectedEof, reason));
+        }
+        Ok(bytes)
+    }
+
+    fn next(&mut self) -> io::Result<Record> {
+        let (head, number) = (self.bytes(HEAD_BYTES)?, self.count);
+        let [length, packed_length] = [1, 5].map(|at| number_at(&head, at) as usize);
+        if length > MAX_BYTES || packed_length > lz4_flex::block::get_maximum_output_size(length) {
+            return Err(damaged(format!("record {number} has an impossible length")));
+        }
+        let packed = self.bytes(packed_length)?;
+        if self.bytes(4)? != checksum(number, &head, &packed) {
+            return Err(damaged(format!("record {number} fails its checksum")));
+        }
+        self.count += 1;
+        Ok(Record { kind: head[0], length, packed })
+    }
+
+    /// The next record, if it is of this kind.
+    pub fn take(&mut self, kind: u8) -> io::Result<Option<Record>> {
+        if self.ahead.is_none() {
+            self.ahead = Some(self.next()?);
+        }
+        Ok(self.ahead.take_if(|record| record.kind == kind))
+    }
+
+    /// What `write_long` wrote.
+    pub fn take_long(&mut self, kind: u8) -> io::Result<Vec<u8>> {
+        let mut all = Vec::new();
+        while let Some(record) = self.take(kind)? {
+            all.try_reserve(record.length)?;
+            all.extend(record.unpack()?);
+        }
+        Ok(all)
+    }
+
+    /// The last record is of this kind.
+    pub fn finish(mut self, kind: u8) -> io::Result<()> {
+        match (self.take(kind)?, self.input.read(&mut [0])?) {
+            (Some(_), 0) => Ok(()),
+            _ => Err(damaged("it does not end where it should")),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The cells of a checkpoint as the squares of a quadtree, for a world too wide for tiles.
+//!
+//! A square is its level, and then the words of a leaf or the numbers of four earlier squares.
+
+use std::io;
+
+use rustc_hash::FxHashMap;
+
+use super::records::{MAX_BYTES, Reader, Record, Writer, damaged};
+use crate::geometry::POSITION_BITS;
+use crate::pattern::quadtree::leaf::{LEAF_LEVEL, PLANE_WORDS};
+use crate::pattern::quadtree::store::{EMPTY, Id, Store};
+use crate::pattern::quadtree::{LEAST_LEVEL, Quadtree};
+use crate::rule::Rule;
+
+const CENTRE: u8 = b'C';
+const SQUARES: u8 = b'S';
+
+const BATCH_BYTES: usize = MAX_BYTES / 16;
+
+struct Listing<'a, 'b> {
+    writer: &'a mut Writer<'b>,
+    store: &'a Store,
+    numbers: FxHashMap<Id, u64>,
+    batch: Vec<u8>,
+}
+
+pub(super) fn write(writer: &mut Writer, tree: &Quadtree) -> io::Result<()> {
+    writer.write_long(CENTRE, tree.centre.map(i64::to_le_bytes).as_flattened())?;
+    let mut listing =
+        Listing { writer, store: &tree.store, numbers: Default::default(), batch: Vec::new() };
+    listing.add(tree.root, tree.level)?;
+    listing.writer.write_long(SQUARES, &listing.batch)
+}
+
+impl Listing<'_, '_> {
+    fn add(&mut self, id: Id, level: u32) -> io::Result<u64> {
+        if let Some(&number) = self.numbers.get(&id).or((id == EMPTY).then_some(&0)) {
+            return Ok(number);
+        }
+        let mut words = vec![level.into()];
+        if level == LEAF_LEVEL {
+            words.extend(self.store.leaf(id));
+        } else {
+            for quarter in self.store.quarters(id) {
+                words.push(self.add(quarter, level - 1)?);
+            }
+        }
+        self.batch.extend(words.into_iter().flat_map(u64::to_le_bytes));
+        if self.batch.len() > BATCH_BYTES {
+            self.writer.write(&Record::pack(SQUARES, &std::mem::take(&mut self.batch)))?;
+        }
+        let number = self.numbers.len() as u64 + 1;
+        Ok(*self.numbers.entry(id).or_insert(number))
+    }
+}
+
+pub(super) fn read(reader: &mut Reader, rule: &Rule) -> io::Result<Quadtree> {
+    let senseless = || damaged("its squares make no tree");
+    let [x, y] = super::words_of(&reader.take_long(CENTRE)?)?[..] else {
+        return Err(senseless());
+    };
+    let mut rest = &super::words_of(&reader.take_long(SQUARES)?)?[..];
+    // A square takes a few times its words at most, so this cap is never reached.
+    let cap_bytes = 8 * size_of_val(rest) as u64 + (1 << 20);
+    let tree = Quadtree::new(rule.planes(), cap_bytes, [x as i64, y as i64]);
+    let (mut tree, mut squares) = (tree.map_err(io::Error::other)?, Vec::<(Id, u32)>::new());
+    while let Some(&level) = rest.split_off_first() {
+        let is_possible = (LEAF_LEVEL.into()..=u64::from(POSITION_BITS) + 4).contains(&level);
+        let level = is_possible.then_some(level as u32).ok_or_else(senseless)?;
+        let id = if level == LEAF_LEVEL {
+            let leaf = rest.split_off(..rule.planes() * PLANE_WORDS);
+            let leaf = leaf.filter(|leaf| super::has_only_states_of(rule, PLANE_WORDS, leaf));
+            tree.store.add_leaf(leaf.ok_or_else(senseless)?)
+        } else {
+            let (mut quarters, numbers) = ([EMPTY; 4], rest.split_off(..4).ok_or_else(senseless)?);
+            for (quarter, &number) in quarters.iter_mut().zip(numbers).filter(|pair| *pair.1 > 0) {
+                let found = squares.get(number as usize - 1).filter(|found| found.1 == level - 1);
+                *quarter = found.ok_or_else(senseless)?.0;
+            }
+            tree.store.join(quarters)
+        };
+        squares.push((id.map_err(io::Error::other)?, level));
+    }
+    (tree.root, tree.level) = squares.pop().unwrap_or((EMPTY, LEAST_LEVEL));
+    if tree.level < LEAST_LEVEL { Err(senseless()) } else { Ok(tree) }
+}

@@ -1,0 +1,55 @@
+//! The cells that live in a generation, and those that were born or died on the way to it.
+
+use std::ops::AddAssign;
+
+use num_bigint::BigUint;
+
+/// The population, the births and the deaths: first of all live cells, and then of each state from
+/// 1 on, if the rule counts them apart. A cell is born in a state when it enters it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Turnover<N = u64>(pub Vec<[N; 3]>);
+
+impl<N: Clone + Default> Turnover<N> {
+    pub fn new(kinds: usize) -> Self {
+        Self(vec![Default::default(); kinds])
+    }
+
+    pub fn add<'a>(&mut self, other: &'a Self)
+    where
+        N: AddAssign<&'a N>,
+    {
+        let counts = self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened());
+        counts.for_each(|(sum, count)| *sum += count);
+    }
+}
+
+impl Turnover {
+    /// Counts the cells of one word. Both functions give its binary digits by plane.
+    #[inline(always)]
+    pub fn add_word(
+        &mut self,
+        planes: usize,
+        before: impl Fn(usize) -> u64,
+        now: impl Fn(usize) -> u64,
+    ) {
+        let [was, is] =
+            (0..planes).fold([0; 2], |[was, is], plane| [was | before(plane), is | now(plane)]);
+        if was | is == 0 {
+            return;
+        }
+        for (counts, state) in self.0.iter_mut().zip(0_u32..) {
+            let holders = |[was, is]: [u64; 2], plane: usize| {
+                let flip = u64::from(state >> plane & 1).wrapping_sub(1);
+                [was & (before(plane) ^ flip), is & (now(plane) ^ flip)]
+            };
+            let [was, is] = (0..if state == 0 { 0 } else { planes }).fold([was, is], holders);
+            for (count, cells) in counts.iter_mut().zip([is, is & !was, was & !is]) {
+                *count += u64::from(cells.count_ones());
+            }
+        }
+    }
+
+    pub fn widened(&self) -> Turnover<BigUint> {
+        Turnover(self.0.iter().map(|counts| counts.map(Into::into)).collect())
+    }
+}

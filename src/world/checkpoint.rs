@@ -1,0 +1,89 @@
+//! Writes a world to a checkpoint and reads it back, with a few tiles in memory at a time.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use super::World;
+use super::placement::Placement;
+use super::region::sides_of;
+use super::setup::Start;
+use crate::error::Result;
+use crate::format::checkpoint::{self, Cells, Checkpoint, Head, Progress};
+use crate::geometry::{Area, Point};
+use crate::pattern::soup::Soup;
+use crate::pattern::symmetry::Symmetry;
+
+/// A tree that spans more cells than 2 to this power is written as its squares.
+const TILED_BITS: u32 = 36;
+
+impl Start {
+    /// The world of a checkpoint, as it was.
+    pub fn of_checkpoint(checkpoint: Checkpoint) -> Self {
+        let Head { rule, grid, generation, about, soup_size, .. } = &checkpoint.head;
+        Self {
+            grid: *grid,
+            rule: rule.clone(),
+            generation: generation.clone(),
+            soup: None,
+            soup_size: *soup_size,
+            symmetry: Symmetry::default(),
+            placements: Vec::new(),
+            about: about.clone(),
+            notes: Vec::new(),
+            checkpoint: Some(Arc::new(checkpoint)),
+        }
+    }
+
+    /// The soup that the world began with, however long ago.
+    pub fn first_soup(&self) -> Option<(Soup, Symmetry)> {
+        let own = self.soup.map(|soup| (soup, self.symmetry));
+        own.or_else(|| self.checkpoint.as_ref()?.head.soup)
+    }
+}
+
+impl World {
+    pub(crate) fn write_checkpoint(
+        &self,
+        out: &mut dyn Write,
+        soup: Option<(Soup, Symmetry)>,
+        progress: &Progress,
+    ) -> io::Result<()> {
+        let is_tiled = |[width, height]: [u32; 2]| {
+            self.cells.dense().is_some() || u64::from(width) * u64::from(height) <= 1 << TILED_BITS
+        };
+        let (corner, size) = self.extent().map_err(io::Error::other)?;
+        let size = sides_of(size).ok().filter(|&size| is_tiled(size));
+        let head = Head {
+            rule: self.rule.clone(),
+            grid: self.grid,
+            generation: self.generation.clone(),
+            about: self.about.clone(),
+            soup,
+            soup_size: self.soup_size,
+            hash: self.cells.hash().map_err(io::Error::other)?,
+            frame: size.map(|size| (corner.clone(), size)),
+            progress: progress.clone(),
+        };
+        let read = |area: &Area| {
+            let (corner, size): (Point, _) = (area.corner_from(&corner), area.size());
+            self.cells.touches(&corner, size).then(|| self.cells.read(&corner, size)).transpose()
+        };
+        let tree = self.cells.tree().filter(|_| size.is_none());
+        checkpoint::write(out, &head, tree.map_or(Cells::Tiles(&read), Cells::Squares))
+    }
+
+    /// The world is empty, and has the checkpoint's grid and rule.
+    pub(super) fn read_checkpoint(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        if let Some((corner, _)) = &checkpoint.head.frame {
+            checkpoint
+                .for_each_tile(|area, cells| self.cells.write(&area.corner_from(corner), &cells))?;
+        } else {
+            let pattern = checkpoint.pattern()?;
+            self.stamp(&Placement::new(pattern.body, pattern.header.position.unwrap_or_default()))?;
+        }
+        if self.cells.hash()? != checkpoint.head.hash {
+            return Err(checkpoint.damaged("its cells do not have its hash"));
+        }
+        Ok(())
+    }
+}

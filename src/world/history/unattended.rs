@@ -1,0 +1,38 @@
+//! What only a world without edits asks of its history.
+
+use num_bigint::BigUint;
+
+use super::{History, Moment, Snapshots};
+use crate::error::Result;
+use crate::world::World;
+use crate::world::setup::Start;
+
+fn moment(generation: &BigUint) -> Moment {
+    Moment { changes: 0, generation: generation.clone() }
+}
+
+impl History {
+    pub fn into_world(self) -> World {
+        self.world
+    }
+
+    pub fn start_over(&mut self, start: Start) -> Result<()> {
+        let outcome = self.world.restart(&start);
+        (self.end, self.goal, self.is_astray) = (moment(&start.generation), None, outcome.is_err());
+        self.snapshots = Snapshots::new(self.end.clone(), start, self.snapshots.purpose);
+        outcome
+    }
+
+    pub fn begin_earlier(&mut self, start: Start) {
+        self.snapshots.begin_earlier(moment(&start.generation), start);
+    }
+
+    pub fn keep(&mut self) -> Result<()> {
+        self.snapshots.keep_now(&self.world, &self.now(), self.cap_bytes)
+    }
+
+    /// The generation of the last snapshot at or before this one.
+    pub fn snapshot_before(&self, generation: &BigUint) -> &BigUint {
+        &self.snapshots.latest(&moment(generation)).generation
+    }
+}

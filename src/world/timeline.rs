@@ -1,0 +1,129 @@
+//! A world that runs with nobody watching. It can go back, and it outlives its graphics device.
+
+use std::sync::atomic::AtomicBool;
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::World;
+use super::history::{History, Purpose};
+use super::setup::Start;
+use crate::engine::gpu::device::Gpu;
+use crate::engine::memory;
+use crate::error::{Error, Result};
+
+/// After so many devices have failed, the next would too.
+const MAX_NEW_DEVICES: u32 = 2;
+
+pub(crate) static NEVER: AtomicBool = AtomicBool::new(false);
+
+/// Who hears of a run, and may stop it.
+#[derive(Clone, Copy)]
+pub(crate) struct Listener<'a> {
+    pub tell: &'a (dyn Fn(&str) + Sync),
+    /// Once it is set, long work ends with an error.
+    pub cancelled: &'a AtomicBool,
+}
+
+impl Listener<'_> {
+    pub const NOBODY: Listener<'static> = Listener { tell: &|_| {}, cancelled: &NEVER };
+}
+
+pub(crate) struct Timeline<'a> {
+    history: History,
+    pub listener: Listener<'a>,
+    failed_devices: u32,
+}
+
+impl<'a> Timeline<'a> {
+    /// The world has just been made from `start`.
+    pub fn new(world: World, start: Start, purpose: Purpose, listener: Listener<'a>) -> Self {
+        // A grid's second buffer may not have been touched yet, and so counts as free.
+        let untouched = world.cells.dense().map_or(0, |dense| dense.bytes());
+        let cap_bytes = memory::growth_cap(None).saturating_sub(untouched);
+        Self {
+            history: History::new(world, start, cap_bytes, purpose),
+            listener,
+            failed_devices: 0,
+        }
+    }
+
+    /// Forgets all, and goes on with the same engine if it can.
+    pub fn restart(&mut self, start: Start) -> Result<()> {
+        self.history.start_over(start)
+    }
+
+    /// Lets it go back beyond its start, as far as this one, which leads there.
+    pub fn begin_earlier(&mut self, start: Start) {
+        self.history.begin_earlier(start);
+    }
+
+    pub fn world(&self) -> &World {
+        self.history.world()
+    }
+
+    pub fn into_world(self) -> World {
+        self.history.into_world()
+    }
+
+    pub fn generation(&self) -> &BigUint {
+        self.world().generation_big()
+    }
+
+    /// The earliest generation that it can go to.
+    pub fn first(&self) -> &BigUint {
+        self.history.span().start()
+    }
+
+    /// Steps for one time slice at most towards `stop`, in a run that may go on to `end`.
+    pub fn advance_some(&mut self, stop: &BigUint, end: &BigUint) -> Result<()> {
+        Error::if_set(self.listener.cancelled)?;
+        let horizon = (end - self.generation()).to_f64().unwrap_or(f64::MAX);
+        self.history.advance_some(&(stop - self.generation()), horizon)
+    }
+
+    pub fn seek(&mut self, generation: &BigUint) -> Result<&World> {
+        self.world().generation_after(&(generation.max(self.generation()) - self.generation()))?;
+        self.history.go_to(generation);
+        while self.history.goal().is_some() {
+            Error::if_set(self.listener.cancelled)?;
+            self.history.travel()?;
+        }
+        Ok(self.world())
+    }
+
+    /// Makes the present quick to come back to, if there is room.
+    pub fn keep(&mut self) -> Result<()> {
+        self.history.keep()
+    }
+
+    /// Does some work, and if the device fails, does it again from the same generation on another.
+    pub fn persist<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        let generation = self.generation().clone();
+        let mut outcome = work(self);
+        while let Err(error @ Error::Gpu(_)) = &outcome {
+            self.leave_device(error, &generation)?;
+            outcome = self.seek(&generation).map(drop).and_then(|()| work(self));
+        }
+        outcome
+    }
+
+    fn leave_device(&mut self, error: &Error, generation: &BigUint) -> Result<()> {
+        self.failed_devices += 1;
+        let adapter = self.world().cells.options().adapter.clone();
+        let has_new_device = self.failed_devices <= MAX_NEW_DEVICES
+            && Gpu::open_headless(adapter.as_deref())
+                .and_then(|gpu| self.history.change_device(Some(gpu)))
+                .is_ok();
+        if !has_new_device {
+            self.history.change_device(None)?;
+        }
+        (self.listener.tell)(&format!(
+            "{}\ngoing on from the snapshot of generation {} on {}",
+            error.headline().unwrap_or_default().trim_end_matches([':', ' ']),
+            self.history.snapshot_before(generation),
+            if has_new_device { "a new device" } else { "the CPU" }
+        ));
+        Ok(())
+    }
+}
