@@ -5,6 +5,7 @@
 #[path = "../../tests/suite/desktop.rs"]
 #[allow(dead_code, reason = "the tests use more of it")]
 mod desktop;
+mod experiments;
 mod files;
 mod rates;
 #[path = "../../tests/suite/support.rs"]
@@ -12,7 +13,7 @@ mod rates;
 mod support;
 mod window;
 
-const PARTS: [(&str, fn()); 11] = [
+const PARTS: [(&str, fn()); 16] = [
     ("golly", rates::beside_golly),
     ("sizes", rates::sizes),
     ("rules", rates::rules),
@@ -20,6 +21,11 @@ const PARTS: [(&str, fn()); 11] = [
     ("files", files::rle),
     ("sleep", rates::sleep),
     ("scale", rates::scale),
+    ("watching", experiments::watching),
+    ("census", experiments::census),
+    ("sweep", experiments::sweep),
+    ("checkpoints", experiments::checkpoints),
+    ("memory", experiments::memory),
     ("panning", window::panning),
     ("input", window::input),
     ("jump", window::input_in_a_jump),

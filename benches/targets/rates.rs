@@ -28,7 +28,7 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 }
 
 /// The reports of each work, in all rounds.
-fn take_turns(works: &[String]) -> Vec<Vec<Value>> {
+pub fn take_turns(works: &[String]) -> Vec<Vec<Value>> {
     let (sandbox, mut reports) = (Sandbox::new(), vec![Vec::new(); works.len()]);
     for _ in 0..ROUNDS {
         works.iter().zip(&mut reports).for_each(|(work, all)| all.push(sandbox.json(work)));

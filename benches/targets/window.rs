@@ -5,8 +5,9 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::Target::AtMost;
-use crate::desktop::{Desktop, Process, eventually};
+use crate::desktop::{Desktop, Process};
 use crate::report;
+use crate::support::eventually;
 
 const ENGINES: [&str; 2] = ["cpu", "gpu"];
 const TRIES: u32 = 40;

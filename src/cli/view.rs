@@ -47,7 +47,13 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         rule_folders: builder.request.rule_folders.clone(),
         density: builder.request.density,
     };
-    let launch = Launch { builder, start, options, on_open: super::world_args::note_fallback };
+    let launch = Launch {
+        builder,
+        start,
+        options,
+        on_open: super::world_args::note_fallback,
+        tell: console::note,
+    };
     if arguments.terminal {
         return Ok(viewer::run_in_terminal(launch)?);
     }

@@ -172,17 +172,19 @@ impl Errands {
         if now == self.end {
             return Ok(true);
         }
+        let watch = self.watch.as_ref().filter(|_| self.ash.is_none());
+        let horizon = watch.map_or(&self.end - &now, |watch| watch.horizon().clone());
         let before_row = self.series.as_ref().map(|series| series.next_row() - 1_u8);
         if let Some(series) = self.series.as_mut().filter(|_| before_row.as_ref() == Some(&now)) {
-            timeline.advance_some(series.next_row(), &self.end)?;
+            timeline.advance_some(series.next_row(), &horizon)?;
             if timeline.generation() == series.next_row() {
                 series.add_row(timeline.world(), true)?;
             }
             return Ok(false);
         }
-        let look = self.watch.as_ref().filter(|_| self.ash.is_none()).map(Watch::next_look);
+        let look = watch.map(Watch::next_look);
         let stops = [before_row.as_ref(), look, self.audit.as_ref().and_then(Audit::next_stop)];
-        timeline.advance_some(stops.into_iter().flatten().fold(&self.end, Ord::min), &self.end)?;
+        timeline.advance_some(stops.into_iter().flatten().fold(&self.end, Ord::min), &horizon)?;
         Ok(false)
     }
 }

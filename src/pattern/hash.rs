@@ -9,7 +9,7 @@ use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, Mul};
 
-use num_integer::Integer;
+use num_bigint::BigInt;
 
 use super::bitmap::Bitmap;
 use crate::geometry::Point;
@@ -23,32 +23,35 @@ pub(crate) const PRIME: u64 = ((MULTIPLIER as u64) << 32) - 1;
 pub(crate) const ROW_BASE: u64 = 0x243F_6A88_85A3_08D3;
 pub(crate) const PLANE_BASE: u64 = 0x1319_8A2E_0370_7344;
 
+const ROW_FACTORS: [u64; 16] = {
+    let (mut factors, mut row) = ([1; 16], 1);
+    while row < 16 {
+        factors[row] = multiply(factors[row - 1], ROW_BASE);
+        row += 1;
+    }
+    factors
+};
+
+/// For a step right and for one down, the factor and its inverse by Fermat's little theorem.
+const STEPS: [[u64; 2]; 2] = [[2, power(2, PRIME - 2)], [ROW_BASE, power(ROW_BASE, PRIME - 2)]];
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, std::hash::Hash)]
 pub(crate) struct Hash(pub u64);
 
 impl Hash {
-    pub fn reduce(value: u128) -> Self {
-        Self((value % u128::from(PRIME)) as u64)
+    pub const fn reduce(value: u128) -> Self {
+        Self((value % PRIME as u128) as u64)
     }
 
     /// With the first cell at (0, 0).
     pub fn of(cells: &Bitmap) -> Self {
         (0..cells.planes()).rev().fold(Self(0), |higher, plane| {
-            let rows = (0..cells.height()).map(|row| cells.row(plane, row));
-            Self(multiply(higher.0, PLANE_BASE)) + Self::of_rows(rows)
+            Self(multiply(higher.0, PLANE_BASE)) + Self::of_plane(cells, plane)
         })
     }
 
     /// Of 16 rows of up to 16 cells, given by plane and row.
     pub fn of_narrow(planes: usize, cells: impl Fn(usize, u32) -> u64) -> Self {
-        const ROW_FACTORS: [u64; 16] = {
-            let (mut factors, mut row) = ([1; 16], 1);
-            while row < 16 {
-                factors[row] = (factors[row - 1] as u128 * ROW_BASE as u128 % PRIME as u128) as u64;
-                row += 1;
-            }
-            factors
-        };
         (0..planes).rev().fold(Self(0), |higher, plane| {
             let term =
                 |(factor, row): (u64, u32)| u128::from(factor) * u128::from(cells(plane, row));
@@ -57,26 +60,38 @@ impl Hash {
         })
     }
 
-    fn of_rows<'a>(rows: impl DoubleEndedIterator<Item = &'a [u64]>) -> Self {
-        let (mut total, mut row_cells) = (Self(0), 0);
-        for row in rows.rev() {
-            let divided = row.iter().fold(0, |sum, &word| {
-                divide_by_word(divide_by_word(sum + (word & 0xFFFF_FFFF)) + (word >> 32))
-            });
-            total = Self::reduce(u128::from(total.0) * u128::from(ROW_BASE) + u128::from(divided));
-            row_cells = 64 * row.len() as i64;
+    fn of_plane(cells: &Bitmap, plane: usize) -> Self {
+        /// Each step of a row waits for the one before, so several rows go side by side.
+        const ROWS: u32 = 4;
+        let (mut total, length) = (Self(0), cells.row_words());
+        for top in (0..cells.height()).step_by(ROWS as usize).rev() {
+            let row = |index: usize| (top + index as u32).min(cells.height() - 1);
+            let rows: [&[u64]; ROWS as usize] = std::array::from_fn(|at| cells.row(plane, row(at)));
+            let mut sums = [0; ROWS as usize];
+            for index in 0..length {
+                for (sum, row) in sums.iter_mut().zip(rows) {
+                    let (low, high) = (row[index] & 0xFFFF_FFFF, row[index] >> 32);
+                    *sum = divide_by_word(divide_by_word(*sum + low) + high);
+                }
+            }
+            let weighted = sums.into_iter().zip(ROW_FACTORS).take((cells.height() - top) as usize);
+            let terms = weighted.chain([(total.0, ROW_FACTORS[ROWS as usize])]);
+            total = Self::reduce(terms.map(|(a, b)| u128::from(a) * u128::from(b)).sum());
         }
-        total.moved(row_cells, 0)
+        total.moved(64 * length as i64, 0)
     }
 
     /// The hash of the same cells, `x` further right and `y` further down.
     pub fn moved(self, x: i64, y: i64) -> Self {
-        Self(multiply(self.0, multiply(power(2, x), power(ROW_BASE, y))))
+        let factor =
+            |axis: usize, by: i64| power(STEPS[axis][usize::from(by < 0)], by.unsigned_abs());
+        Self(multiply(self.0, multiply(factor(0, x), factor(1, y))))
     }
 
     /// The same, by any distance.
     pub fn moved_far(self, by: &Point) -> Self {
-        let reduced = |at| i64::try_from(Integer::mod_floor(at, &(PRIME - 1).into()));
+        // Exponents count modulo PRIME - 1.
+        let reduced = |at: &BigInt| i64::try_from(at % (PRIME - 1));
         let [x, y] = by.each_ref().map(|at| reduced(at).expect("the prime has 63 bits"));
         self.moved(x, y)
     }
@@ -115,13 +130,11 @@ fn divide_by_word(value: u64) -> u64 {
     (value >> 32) + (value & 0xFFFF_FFFF) * u64::from(MULTIPLIER)
 }
 
-fn multiply(a: u64, b: u64) -> u64 {
-    Hash::reduce(u128::from(a) * u128::from(b)).0
+const fn multiply(a: u64, b: u64) -> u64 {
+    Hash::reduce(a as u128 * b as u128).0
 }
 
-fn power(mut base: u64, exponent: i64) -> u64 {
-    // By Fermat's little theorem, exponents count modulo PRIME - 1.
-    let mut exponent = exponent.rem_euclid(PRIME as i64 - 1);
+const fn power(mut base: u64, mut exponent: u64) -> u64 {
     let mut result = 1;
     while exponent != 0 {
         if exponent & 1 == 1 {

@@ -19,6 +19,8 @@ pub(crate) struct Launch {
     pub options: Options,
     /// Sees the world before the first frame.
     pub on_open: fn(&World),
+    /// Hears what should outlast a message in the window.
+    pub tell: fn(&str),
 }
 
 impl Launch {

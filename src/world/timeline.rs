@@ -75,11 +75,11 @@ impl<'a> Timeline<'a> {
         self.history.span().start()
     }
 
-    /// Steps for one time slice at most towards `stop`, in a run that may go on to `end`.
-    pub fn advance_some(&mut self, stop: &BigUint, end: &BigUint) -> Result<()> {
+    /// Steps for one time slice at most towards `stop`, in a run that is likely to have so many
+    /// generations more.
+    pub fn advance_some(&mut self, stop: &BigUint, horizon: &BigUint) -> Result<()> {
         Error::if_set(self.listener.cancelled)?;
-        let horizon = (end - self.generation()).to_f64().unwrap_or(f64::MAX);
-        self.history.advance_some(&(stop - self.generation()), horizon)
+        self.history.advance_some(&(stop - self.generation()), horizon.to_f64().unwrap_or(f64::MAX))
     }
 
     pub fn seek(&mut self, generation: &BigUint) -> Result<&World> {
@@ -120,7 +120,7 @@ impl<'a> Timeline<'a> {
         }
         (self.listener.tell)(&format!(
             "{}\ngoing on from the snapshot of generation {} on {}",
-            error.headline().unwrap_or_default().trim_end_matches([':', ' ']),
+            error.headline().unwrap_or_default(),
             self.history.snapshot_before(generation),
             if has_new_device { "a new device" } else { "the CPU" }
         ));

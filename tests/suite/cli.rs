@@ -2,7 +2,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, finish};
+use crate::support::{Sandbox, finish, signal};
 
 /// As on a machine with no graphics driver.
 fn without_adapter(mut command: Command) -> Command {
@@ -87,7 +87,9 @@ fn a_symmetric_soup_has_its_symmetries_and_no_others_and_starts_as_the_plain_one
             .success();
         let pattern = toruslife::Pattern::open(sandbox.0.path().join("a.rle")).unwrap();
         let builder = toruslife::World::builder().pattern(&pattern);
-        crate::oracle::states_of(&builder.engine(toruslife::EngineKind::Reference).build().unwrap())
+        crate::support::states_of(
+            &builder.engine(toruslife::EngineKind::Reference).build().unwrap(),
+        )
     };
     let plain = cells("--engine cpu");
     // The mirror, the half turn and the quarter turn.
@@ -248,7 +250,7 @@ fn ctrl_c_exits_with_130_and_leaves_the_old_file() {
     let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(notes.next().unwrap().unwrap().contains("--seed"));
     std::thread::sleep(std::time::Duration::from_secs(2));
-    finish(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]), "").success();
+    signal(child.id(), "INT");
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert!(notes.next().unwrap().unwrap().starts_with("interrupted"));
     // So long a run may have calibrated.

@@ -3,26 +3,14 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::support::{Sandbox, finish};
+use crate::support::{Sandbox, eventually, finish};
 
 const ALIVE: [u8; 3] = [126, 240, 186];
 
 /// The window's scale factor is 2, and its status bar 50 points high.
 const BAR_PIXELS: u32 = 100;
-
-/// Polls until `probe` gives something. The limit is only there so that a failure ends.
-pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let started = Instant::now();
-    loop {
-        if let Some(found) = probe() {
-            return found;
-        }
-        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(40));
-    }
-}
 
 pub struct Process(pub Child);
 
@@ -41,17 +29,27 @@ pub struct Desktop {
     window: String,
 }
 
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        eprint!("{}", self.sandbox.read("notes"));
+    }
+}
+
 impl Desktop {
     /// 1000x600 pixels on a HiDPI screen, which is too few points to start with the panel.
     pub fn open(arguments: &str) -> Self {
-        Self::open_sized(arguments, 2, "1000 600")
+        Self::open_in_a_drill(arguments, "")
+    }
+
+    pub fn open_in_a_drill(arguments: &str, drill: &str) -> Self {
+        Self::open_sized(arguments, 2, "1000 600", drill)
     }
 
     pub fn open_with_panel(arguments: &str) -> Self {
-        Self::open_sized(arguments, 1, "1280 720")
+        Self::open_sized(arguments, 1, "1280 720", "")
     }
 
-    fn open_sized(arguments: &str, scale_factor: u32, size: &str) -> Self {
+    fn open_sized(arguments: &str, scale_factor: u32, size: &str, drill: &str) -> Self {
         let sandbox = Sandbox::new();
         let mut server = Command::new("Xvfb");
         server
@@ -65,6 +63,8 @@ impl Desktop {
         let program = Process(
             command
                 .env("DISPLAY", &display)
+                .env("TORUSLIFE_DRILL", drill)
+                .stderr(File::create(sandbox.path("notes")).unwrap())
                 .env("WINIT_X11_SCALE_FACTOR", scale_factor.to_string())
                 .spawn()
                 .unwrap(),

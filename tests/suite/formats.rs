@@ -3,8 +3,10 @@ use std::io::Write;
 use proptest::prelude::*;
 use toruslife::{EngineKind, Error, Pattern, World};
 
-use crate::oracle::{GOLLY, states_of};
-use crate::support::{Cells, Sandbox, cells_of, finish, live_cells, moved, seeded, world_on};
+use crate::oracle::GOLLY;
+use crate::support::{
+    Cells, Sandbox, cells_of, finish, live_cells, moved, seeded, states_of, world_on,
+};
 
 fn gzipped(bytes: &[u8]) -> Vec<u8> {
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());

@@ -6,8 +6,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use toruslife::{EngineKind, Rule, World};
 
-use crate::oracle::{GOLLY, bgolly, bgolly_with, files_under, states_of};
-use crate::support::{Sandbox, seeded};
+use crate::oracle::{GOLLY, bgolly, bgolly_with, files_under};
+use crate::support::{Sandbox, seeded, states_of};
 
 fn soup(grid: &str, rule: Rule, engine: EngineKind, density: f64) -> World {
     let mut world = World::builder().grid(grid).unwrap().rule(rule).engine(engine).build().unwrap();

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use toruslife::{EngineKind, Pattern, World};
 
-use crate::oracle::{Digest, GOLLY, bgolly, bgolly_with, files_under, states_of};
-use crate::support::{ENGINES, Sandbox};
+use crate::oracle::{Digest, GOLLY, bgolly, bgolly_with, files_under};
+use crate::support::{ENGINES, Sandbox, states_of};
 
 /// All but the scripts and their archives.
 fn patterns() -> impl Iterator<Item = PathBuf> {

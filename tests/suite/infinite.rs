@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use toruslife::{BigInt, EngineKind, Pattern, Topology, World};
 
-use crate::oracle::{bgolly, states_of};
-use crate::support::{Sandbox, cells_of, live_cells, moved, seeded};
+use crate::oracle::bgolly;
+use crate::support::{Sandbox, cells_of, live_cells, moved, seeded, states_of};
 
 fn plane_on(engine: EngineKind) -> World {
     World::builder().topology(Topology::Infinite).engine(engine).build().unwrap()

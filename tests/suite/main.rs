@@ -1,10 +1,13 @@
 //! The integration tests, in one binary. A missing adapter, `bgolly`, Xvfb or xdotool fails them.
 
 mod catalogue;
+mod census;
+mod checkpoints;
 mod cli;
 mod conformance;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod desktop;
+mod faults;
 mod formats;
 mod golly;
 mod golly_files;
@@ -14,7 +17,10 @@ mod library;
 mod oracle;
 mod render;
 mod rules;
+mod series;
+mod settling;
 mod support;
+mod sweeps;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod terminal;
 mod tuning;

@@ -1,26 +1,19 @@
 //! Asks `bgolly`, and reads its answers without the library.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use toruslife::World;
 
-use crate::support::{Sandbox, finish, live_cells};
+use crate::support::{Sandbox, States, finish};
 
 pub const GOLLY: &str = "/usr/share/golly";
-
-/// The state of each live cell, by position.
-pub type States = BTreeMap<(i64, i64), u32>;
 
 pub struct Answer {
     pub states: States,
     /// In Golly's spelling, with the grid.
     pub rule: String,
-}
-
-pub fn states_of(world: &World) -> States {
-    live_cells(world).into_iter().map(|(x, y)| ((x, y), world.state(x, y).unwrap())).collect()
 }
 
 pub fn algorithm_for(rule: &str) -> &'static str {

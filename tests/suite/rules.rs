@@ -3,8 +3,7 @@
 use proptest::prelude::*;
 use toruslife::{EngineKind, Pattern, Rule, World};
 
-use crate::oracle::states_of;
-use crate::support::{ENGINES, Sandbox, live_cells, seeded};
+use crate::support::{ENGINES, Sandbox, live_cells, seeded, states_of};
 
 fn world(rule: &str, side: u64, engine: EngineKind) -> World {
     World::builder().size(side, side).rule(rule.parse().unwrap()).engine(engine).build().unwrap()

@@ -1,6 +1,8 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -37,6 +39,55 @@ pub fn cells_of(pattern: &Pattern) -> Cells {
     pattern.cells().collect()
 }
 
+/// The state of each live cell, by position.
+pub type States = BTreeMap<(i64, i64), u32>;
+
+pub fn states_of(world: &World) -> States {
+    live_cells(world).into_iter().map(|(x, y)| ((x, y), world.state(x, y).unwrap())).collect()
+}
+
+/// The first generation that comes again and its period, by keeping every one up to `most`.
+pub fn first_cycle(mut world: World, most: u64, has_parity: bool) -> Option<(u64, u64)> {
+    let mut seen = HashMap::new();
+    for generation in 0..=most {
+        let key = (states_of(&world), has_parity && generation % 2 == 1);
+        if let Some(first) = seen.insert(key, generation) {
+            return Some((first, generation - first));
+        }
+        world.advance(1).unwrap();
+    }
+    None
+}
+
+pub fn reference_soup(rule: &str, grid: &str, density: f64, seed: u64) -> World {
+    let builder = World::builder().grid(grid).unwrap().rule(rule.parse().unwrap());
+    let mut world = builder.engine(EngineKind::Reference).build().unwrap();
+    world.fill_soup(density, seed).unwrap();
+    world
+}
+
+/// The rows of a CSV without quotes, each by column.
+pub fn rows(csv: &str) -> Vec<HashMap<&str, &str>> {
+    let header = csv.lines().next().unwrap();
+    csv.lines().skip(1).map(|line| header.split(',').zip(line.split(',')).collect()).collect()
+}
+
+pub fn signal(process: u32, name: &str) {
+    finish(Command::new("sh").args(["-c", &format!("kill -{name} {process}")]), "").success();
+}
+
+/// Polls until `probe` gives something. The limit is only there so that a failure ends.
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(40).min(started.elapsed()));
+    }
+}
+
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
     proptest::test_runner::Config {
@@ -61,12 +112,25 @@ impl Sandbox {
         Self(tempfile::tempdir().unwrap())
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_default()
+    }
+
+    /// The program, in the background.
+    pub fn start(&self, arguments: &str) -> Child {
+        self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        std::fs::write(self.0.path().join(name), contents).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+        std::fs::read_to_string(self.path(name)).unwrap()
     }
 
     pub fn files(&self) -> Vec<String> {
@@ -105,6 +169,10 @@ pub fn finish(command: &mut Command, input: &str) -> Output {
         .spawn()
         .unwrap_or_else(|error| panic!("{error}; scripts/test installs what is needed"));
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    outcome(child)
+}
+
+pub fn outcome(child: Child) -> Output {
     let output = child.wait_with_output().unwrap();
     let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
     Output { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }

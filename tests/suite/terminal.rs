@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::desktop::eventually;
+use crate::support::eventually;
 use crate::support::{Sandbox, cells_of, finish};
 
 struct Tmux(Sandbox);
@@ -127,8 +127,7 @@ fn the_terminal_is_restored_on_every_way_out() {
             }
             tmux.types("\x03");
         } else {
-            let kill = format!("kill -{signal} {}", tmux.0.read("pid"));
-            finish(Command::new("sh").args(["-c", &kill]), "").success();
+            crate::support::signal(tmux.0.read("pid").trim().parse().unwrap(), signal);
         }
         tmux.wait_until_restored(code);
     }

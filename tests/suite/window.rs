@@ -1,6 +1,7 @@
 use toruslife::{EngineKind, Pattern, World};
 
-use crate::desktop::{Desktop, eventually};
+use crate::desktop::Desktop;
+use crate::support::{eventually, reference_soup};
 
 #[test]
 fn a_user_steps_zooms_pans_draws_and_quits() {
@@ -78,7 +79,7 @@ fn a_new_user_draws_a_glider_pastes_a_gun_changes_the_rule_goes_back_saves_and_r
         11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4b\r\nobo$10bo5bo7bo$11bo3bo$12b2o!";
     // The places of the panel's buttons.
     let [open, save, back, step] = [[997, 21], [1058, 21], [1081, 50], [1232, 50]];
-    let [run_tab, edit_tab, rule_tab] = [988, 1028, 1069].map(|x| [x, 132]);
+    let [run_tab, edit_tab, rule_tab] = [985, 1016, 1049].map(|x| [x, 132]);
     let [draw, paste, generation, birth_six] = [[1081, 174], [1220, 339], [1100, 203], [1188, 278]];
     // The world is 8 pixels a cell.
     let pixel_of = |x: i32, y: i32| [(484 + 8 * x) as u32, (339 + 8 * y) as u32];
@@ -147,7 +148,7 @@ fn a_new_user_draws_a_glider_pastes_a_gun_changes_the_rule_goes_back_saves_and_r
 
 #[test]
 fn the_panel_keeps_the_colours_and_leaves_broken_settings_alone() {
-    let [looks_tab, paper, keep] = [[1168, 132], [1081, 186], [1196, 358]];
+    let [looks_tab, paper, keep] = [[1131, 132], [1081, 186], [1196, 358]];
     let desktop = Desktop::open_with_panel("--size 8 --density 0 --paused --no-grid-lines");
     std::fs::create_dir(desktop.sandbox.0.path().join("config")).unwrap();
     desktop.sandbox.write("config/settings.toml", "theme = ");
@@ -206,4 +207,54 @@ fn strokes_land_while_the_world_runs() {
     // Read as a pattern, its dark pixels are alive.
     assert_eq!(screenshot.population(), 1000 * 500 - 5 * 200);
     assert!(!desktop.xdotool("getwindowname WINDOW").contains("generation 0,"));
+}
+
+#[test]
+fn the_window_outlives_its_device_with_the_cells_and_the_drawing() {
+    // Each frame waits for the device, so it is lost once the world runs.
+    let desktop =
+        Desktop::open_in_a_drill("--size 200x100 --seed 1 --paused --engine gpu", "lost-once:100");
+    let mut expected = reference_soup("B3/S23", "T200,100", 0.5, 1);
+    let shows = |world: &World| {
+        let (generation, count) = (world.generation(), world.population().unwrap());
+        desktop.wait_for_title(&format!(
+            "generation {generation}, population {},{:03}",
+            count / 1000,
+            count % 1000
+        ));
+    };
+    shows(&expected);
+    desktop.xdotool("key l key w click 3");
+    expected.set_cell(0, 0, !expected.cell(0, 0).unwrap()).unwrap();
+    shows(&expected);
+    desktop.xdotool("key Return");
+    eventually("the note", || {
+        desktop.sandbox.read("notes").contains("the device was lost").then_some(())
+    });
+    desktop.xdotool("key Return");
+    desktop.xdotool("key Escape key g key 7 0 key Return");
+    expected.advance(70).unwrap();
+    shows(&expected);
+    eventually("the picture", || {
+        (desktop.lit_pixels().len() as u64 == 25 * expected.population().unwrap()).then_some(())
+    });
+}
+
+#[test]
+fn one_key_marks_the_objects_and_a_click_in_the_list_goes_to_one() {
+    let desktop = Desktop::open_with_panel(
+        "block,0,0 block,9,0 glider,700,500 --size 2000 --paused --no-grid-lines",
+    );
+    desktop.wait_for_title("population 13");
+    desktop.xdotool("key s");
+    // The view's middle takes the colour of a ship, and then of a still life.
+    for (row, is_marked) in [
+        (252, (|[red, _, blue]| red > blue) as fn([u8; 3]) -> bool),
+        (276, |[red, green, blue]| blue > red + 60 && blue + 30 > green),
+    ] {
+        eventually("the object", || {
+            desktop.click([1100, row]);
+            is_marked(desktop.pixel_row(335)[480]).then_some(())
+        });
+    }
 }

@@ -78,7 +78,7 @@ impl Examiner {
         let cells: Vec<Cell> = cluster.offsets.iter().filter_map(cell).collect();
         let unsettled = |is_too_large: bool| Placed {
             origin: seed,
-            group: Group::unsettled(is_too_large).into(),
+            group: Group::unsettled(is_too_large, [[0; 2]; 2]).into(),
         };
         // A mirrored copy of the grid follows the mirrored rule.
         let is_turned = cluster.crosses_a_seam && grid.turns_patterns() && !self.is_isotropic;
@@ -122,7 +122,7 @@ impl Examiner {
         let group = Arc::new(match (apart, &orbit) {
             (Some(apart), _) => Group { parts: apart.iter().map(part).collect(), orbit },
             (None, Some(whole)) => Group { parts: vec![part(whole)], orbit },
-            (None, None) => Group::unsettled(false),
+            (None, None) => Group::unsettled(false, figure.span()),
         });
         let phases = group.orbit.as_ref().map_or(1, |orbit| orbit.phases.len() as u64 + 1);
         self.known_bytes += phases * (figure.cells.bytes() + size_of::<Group>() as u64);

@@ -14,7 +14,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use rustc_hash::FxHashMap;
+use itertools::iproduct;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clusters::{Clusters, Offset};
 use super::field::{Field, Layer, Spot, locate, moved};
@@ -28,8 +29,12 @@ pub(crate) use species::Species;
 pub use species::{Object, ObjectKind};
 
 /// Restless clusters are followed for 4 generations, and for twice as many in each further round.
-const FIRST_TRAIL: usize = 4;
 const MAX_ROUNDS: usize = 16;
+
+/// Chaos only grows from round to round. So after the first two, which the common oscillators need,
+/// they end when the different shapes that have been followed cover so many cells.
+const SURE_ROUNDS: usize = 2;
+const MAX_SHAPE_CELLS: u64 = 1 << 19;
 
 /// One object.
 pub(super) struct Part {
@@ -52,9 +57,9 @@ pub(super) struct Group {
 }
 
 impl Group {
-    fn unsettled(is_too_large: bool) -> Self {
+    fn unsettled(is_too_large: bool, span: [Offset; 2]) -> Self {
         let species = Species::unsettled(is_too_large).into();
-        Self { orbit: None, parts: vec![Part { species, span: [[0; 2]; 2] }] }
+        Self { orbit: None, parts: vec![Part { species, span }] }
     }
 }
 
@@ -134,6 +139,32 @@ impl Examiner {
         }
     }
 
+    /// Of the smallest object whose box holds a spot, if there are live cells near that.
+    pub fn species_near(
+        &mut self,
+        field: &Field,
+        spot: Spot,
+        cancelled: &AtomicBool,
+    ) -> Result<Option<Species>> {
+        const NEAR: i32 = 3;
+        let around = iproduct!(-NEAR..=NEAR, -NEAR..=NEAR)
+            .filter_map(|(x, y)| locate(field.grid, moved(spot, [x, y])));
+        if around.into_iter().all(|near| field.state(near) == 0) {
+            return Ok(None);
+        }
+        let census = self.census(field, cancelled)?;
+        let holds = |(_, [first, last]): &Sighting| {
+            let mut spots = iproduct!(first[0]..=last[0], first[1]..=last[1]);
+            spots.any(|(x, y)| locate(field.grid, [x, y]) == Some(spot))
+        };
+        let size = |(_, [first, last]): &Sighting| last[0] - first[0] + last[1] - first[1];
+        Ok(census
+            .sightings()
+            .filter(holds)
+            .min_by_key(size)
+            .map(|(species, _)| (**species).clone()))
+    }
+
     /// Links the clusters at these seeds to those with which they come again, as a shuttle does with
     /// its blocks. Returns whether any link is new.
     fn link_restless(
@@ -147,7 +178,9 @@ impl Examiner {
             return Ok(false);
         }
         let (grid, mut trails, mut has_grown) = (field.grid, links.clone(), false);
-        for round in 0..MAX_ROUNDS {
+        let (mut shapes, mut shape_cells) = (FxHashSet::default(), 0);
+        for round in 1..=MAX_ROUNDS {
+            let is_the_last = round >= SURE_ROUNDS && shape_cells > MAX_SHAPE_CELLS;
             let mut clusters = Clusters::new(trails.clone(), grid, self.reach());
             for cluster in
                 std::mem::take(&mut seeds).into_iter().filter_map(|seed| clusters.around(seed))
@@ -156,15 +189,18 @@ impl Examiner {
                 let (Placed { origin, group }, figure) = self.examine(field, &cluster);
                 if let Some(orbit) = &group.orbit {
                     has_grown |= link(links, grid, origin, orbit.envelope.iter().copied());
-                } else if let Some(figure) = figure {
+                } else if let Some(figure) = figure.filter(|_| !is_the_last) {
+                    if shapes.insert(figure.cells.clone()) {
+                        shape_cells += u64::from(figure.cells.width() * figure.cells.height());
+                    }
                     let (mut is_longer, mut future) = (false, self.plane().future(&figure));
-                    for later in future.by_ref().take(FIRST_TRAIL << round) {
+                    for later in future.by_ref().take(2 << round) {
                         is_longer |= link(&mut trails, grid, origin, later.offsets());
                     }
                     seeds.extend((is_longer || future.next().is_some()).then_some(cluster.seed));
                 }
             }
-            if seeds.is_empty() {
+            if seeds.is_empty() || is_the_last {
                 break;
             }
         }

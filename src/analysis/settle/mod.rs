@@ -7,6 +7,7 @@
 //! All this only decides when the answer is found. The answer comes from going back (`search`).
 
 mod ash;
+mod pulse;
 mod search;
 mod windows;
 
@@ -24,12 +25,13 @@ use crate::pattern::hash::Hash;
 use crate::world::history::Purpose;
 use crate::world::timeline::{Listener, Timeline};
 use crate::world::{World, saturated};
+use pulse::Pulse;
 
 /// Strides are this times a power of two, which the common periods divide.
-const FIRST_STRIDE: u32 = 60;
+const FIRST_STRIDE: u32 = 120;
 
 /// The stride is at most the root of this many times the generations so far.
-const STRIDE_FACTOR: u32 = 16;
+const STRIDE_FACTOR: u32 = 32;
 
 /// With so many, every other look is forgotten.
 const MAX_LOOKS: usize = 1 << 12;
@@ -38,12 +40,8 @@ const MAX_LOOKS: usize = 1 << 12;
 const SURE_GENERATIONS: u64 = 1 << 27;
 const MAX_BURST: u32 = 1 << 16;
 
-/// Bursts and censuses each take at most this share of the time.
-const EXTRA_SHARE: f64 = 0.03;
-const CENSUS_SECONDS_PER_CELL: f64 = 3e-7;
-
-/// So many populations are remembered.
-const POPULATIONS: usize = 8;
+/// Of the time, for bursts.
+const BURST_SHARE: f64 = 0.02;
 
 /// At the cap, a larger population gets a census only if it is the same so many generations later.
 const SMALL_POPULATION: u32 = 1 << 12;
@@ -73,14 +71,13 @@ pub(crate) struct Watch {
     seen: FxHashMap<(Hash, bool), BigUint>,
     stride: BigUint,
     alternates: bool,
-    populations: Vec<BigUint>,
+    pulse: Pulse,
     /// Present if the rule has a census.
     examiner: Option<Examiner>,
     started: Instant,
     /// What the last look took, and when it ended.
     last_look: (Duration, Instant),
     burst_time: Duration,
-    census_time: Duration,
     /// The generation of the next look, and of the next that is kept. They differ in a burst.
     next: BigUint,
     next_kept: BigUint,
@@ -103,12 +100,11 @@ impl Watch {
             seen: FxHashMap::default(),
             stride: FIRST_STRIDE.into(),
             alternates: world.rule().alternates(),
-            populations: Vec::new(),
+            pulse: Pulse::new(),
             examiner,
             started: now,
             last_look: (Duration::ZERO, now),
             burst_time: Duration::ZERO,
-            census_time: Duration::ZERO,
             next: world.generation_big().clone(),
             next_kept: world.generation_big().clone(),
         }
@@ -136,6 +132,11 @@ impl Watch {
     /// The generation at which `look` is due.
     pub fn next_look(&self) -> &BigUint {
         &self.next
+    }
+
+    /// The run may end at any look, so a change of engine has to pay within a stride.
+    pub fn horizon(&self) -> &BigUint {
+        &self.stride
     }
 
     fn key(&self, generation: &BigUint, hash: Hash) -> (Hash, bool) {
@@ -191,13 +192,9 @@ impl Watch {
             return Ok(None);
         };
         let settled = search::by_objects(timeline, examiner, self.stride.clone())?;
-        self.census_time += started.elapsed();
+        self.pulse.note_a_census(started.elapsed());
         settled.iter().try_for_each(|settled| timeline.seek(&settled.generation).map(drop))?;
         Ok(settled)
-    }
-
-    fn affords(&self, spent: Duration, seconds: f64) -> bool {
-        spent.as_secs_f64() + seconds < EXTRA_SHARE * self.started.elapsed().as_secs_f64()
     }
 
     /// If the world has settled, it is left at that generation.
@@ -212,19 +209,11 @@ impl Watch {
         if let Some(settled) = self.keep_look(timeline)? {
             return Ok(Some(settled));
         }
-        let (grid, cost) = (timeline.world().grid(), started.elapsed());
-        // Elsewhere ships die at an edge, or are not followed.
-        if !grid.is_finite() || grid.wraps() {
-            let population = timeline.world().population_big()?;
-            let seconds = CENSUS_SECONDS_PER_CELL * population.to_f64().unwrap_or(f64::MAX);
-            if self.populations.contains(&population)
-                && self.affords(self.census_time, seconds)
-                && let Some(settled) = self.take_census(timeline)?
-            {
-                return Ok(Some(settled));
-            }
-            self.populations.insert(0, population);
-            self.populations.truncate(POPULATIONS);
+        let cost = started.elapsed();
+        if self.pulse.asks_for_a_census(timeline.world(), self.last_look.1)?
+            && let Some(settled) = self.take_census(timeline)?
+        {
+            return Ok(Some(settled));
         }
         // HashLife can go so far that looking would be all the work.
         let span = &now - timeline.first();
@@ -235,8 +224,11 @@ impl Watch {
             self.stride *= 2_u8;
         }
         let burst_seconds = 2.0 * cost.as_secs_f64() * self.stride.to_f64().unwrap_or(f64::MAX);
-        self.next_kept = &now + &self.stride;
-        self.next = if self.affords(self.burst_time, burst_seconds) {
+        self.next_kept =
+            &now + if self.pulse.is_in_doubt() { FIRST_STRIDE.into() } else { self.stride.clone() };
+        self.next = if burst_seconds
+            < BURST_SHARE * self.started.elapsed().as_secs_f64() - self.burst_time.as_secs_f64()
+        {
             now + 1_u8
         } else {
             self.next_kept.clone()
@@ -294,7 +286,9 @@ impl Watch {
         while timeline.generation() < cap {
             let settled =
                 timeline.persist(|timeline| match self.next > *timeline.generation() {
-                    true => timeline.advance_some(cap.min(&self.next), cap).map(|()| None),
+                    true => {
+                        timeline.advance_some(cap.min(&self.next), self.horizon()).map(|()| None)
+                    }
                     false => self.look(timeline),
                 })?;
             if settled.is_some() {

@@ -52,7 +52,9 @@ impl Gpu {
             on_error.get_or_init(|| error.to_string());
         }));
         device.set_device_lost_callback(move |_, message| {
-            on_loss.get_or_init(|| format!("the device was lost: {message}"));
+            on_loss.get_or_init(|| {
+                format!("the device was lost: {message}").trim_end_matches([':', ' ']).to_owned()
+            });
         });
 
         let cells = |access: StorageTextureAccess| BindingType::StorageTexture {
@@ -137,11 +139,12 @@ impl Gpu {
         let polled = catch_unwind(AssertUnwindSafe(|| {
             self.device.poll(wgpu::PollType::wait_indefinitely())
         }));
-        self.check()?;
         match polled {
-            Ok(status) => status.map(drop).map_err(|error| Error::Gpu(error.to_string())),
-            Err(_) => Err(Error::Gpu("the device was lost".to_owned())),
+            Ok(Ok(_)) => {}
+            Ok(Err(error)) => _ = self.fault.get_or_init(|| error.to_string()),
+            Err(_) => _ = self.fault.get_or_init(|| "the device was lost".to_owned()),
         }
+        self.check()
     }
 
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -220,7 +223,9 @@ impl Gpu {
         let (sender, mapped) = mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| sender.send(result).unwrap_or(()));
         self.wait()?;
-        let failed = |error: &dyn std::error::Error| Error::Gpu(format!("reading back: {error}"));
+        let failed = |error: &dyn std::error::Error| {
+            Error::Gpu(self.fault.get_or_init(|| format!("reading back: {error}")).clone())
+        };
         mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
         let bytes = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
         Ok(bytemuck::pod_collect_to_vec(&bytes))

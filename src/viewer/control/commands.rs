@@ -19,6 +19,7 @@ pub(in crate::viewer) enum Command {
     View(View),
     Edit(Editing),
     World(Making),
+    Objects(Objects),
     Ask(Topic),
     /// Typed text, with or without the question.
     Answer(Topic, String),
@@ -105,6 +106,15 @@ pub(in crate::viewer) enum Making {
     OpenPattern(Box<Pattern>),
 }
 
+#[derive(Clone)]
+pub(in crate::viewer) enum Objects {
+    Highlight,
+    /// To the next with this apgcode.
+    JumpTo(String),
+    /// To one of the next species in the list.
+    JumpOn,
+}
+
 /// Text that lies over the world.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::viewer) enum Sheet {
@@ -117,6 +127,7 @@ pub(in crate::viewer) enum Sheet {
 pub(in crate::viewer) enum Request {
     Close,
     Panel,
+    ListObjects,
     FullScreen,
     /// Braille, or half blocks.
     Dots,
@@ -159,6 +170,12 @@ impl From<View> for Command {
 impl From<Editing> for Command {
     fn from(command: Editing) -> Self {
         Self::Edit(command)
+    }
+}
+
+impl From<Objects> for Command {
+    fn from(command: Objects) -> Self {
+        Self::Objects(command)
     }
 }
 

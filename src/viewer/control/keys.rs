@@ -1,6 +1,6 @@
 //! What the keys do. Where Golly has a key for something, it is the same here.
 
-use super::commands::{Command, Editing, Making, Request, Sheet, Time, View};
+use super::commands::{Command, Editing, Making, Objects, Request, Sheet, Time, View};
 use super::pointer::Tool;
 use super::questions::Topic;
 use super::speed::Speed;
@@ -118,6 +118,8 @@ impl Keystroke {
             '<' => Editing::Turn(Turn::Anticlockwise).into(),
             'p' => Command::Request(Request::Panel),
             'd' => Command::Request(Request::Dots),
+            's' => Objects::Highlight.into(),
+            'j' => Objects::JumpOn.into(),
             'i' => Command::Show(Sheet::About),
             'h' | '?' => Command::Show(Sheet::Help),
             _ => return None,

@@ -7,6 +7,7 @@ mod files;
 mod follower;
 pub(super) mod keys;
 pub(super) mod numbers;
+pub(super) mod objects;
 pub(super) mod overlay;
 pub(super) mod pointer;
 pub(super) mod questions;
@@ -19,8 +20,10 @@ mod tests;
 pub(super) mod viewing;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::engine::gpu::device::Gpu;
 use crate::error::{Error, Result};
 use crate::render::camera::Camera;
 use crate::render::looks::{Colouring, Looks};
@@ -33,6 +36,7 @@ use commands::{Command, Request, Sheet, Time};
 use editing::Editor;
 use follower::Follower;
 use keys::Keystroke;
+use objects::{Highlight, Namer};
 use pointer::Pointer;
 use questions::{Farewell, Question};
 use session::Session;
@@ -62,6 +66,9 @@ pub(super) struct Controller {
     follower: Follower,
     pointer: Pointer,
     editor: Editor,
+    namer: Namer,
+    /// Present while objects are marked and listed.
+    highlight: Option<Highlight>,
     looks: Looks,
     recipe: Recipe,
     rule_folders: Vec<PathBuf>,
@@ -93,6 +100,8 @@ impl Controller {
             follower: Follower::new(false),
             pointer: Pointer::default(),
             editor: Editor::new(&world),
+            namer: Namer::new(),
+            highlight: None,
             looks,
             recipe: Recipe { density, symmetry: start.symmetry },
             rule_folders,
@@ -180,6 +189,7 @@ impl Controller {
             Command::View(command) => self.change_view(command)?,
             Command::Edit(command) => return self.edit(command),
             Command::World(command) => self.make_world(command)?,
+            Command::Objects(command) => return self.obey_objects(command),
             Command::Ask(topic) => self.ask(topic),
             Command::Answer(topic, text) => return self.answer(topic, text.trim()),
             Command::Reply(reply) => return self.reply(reply),
@@ -212,6 +222,13 @@ impl Controller {
         Ok(())
     }
 
+    /// Goes on with a new device in place of one that has failed, and says so in these words.
+    pub fn change_device(&mut self, gpu: Arc<Gpu>, news: String) {
+        if self.attempt(|this| this.session.change_device(gpu)).is_some() {
+            self.tell(news);
+        }
+    }
+
     /// Whether the looks need a picture of each step.
     pub fn shows_each_step(&self) -> bool {
         self.looks.colouring != Colouring::State
@@ -228,7 +245,8 @@ impl Controller {
     /// When a frame would have more to show, though the cells stay as they are.
     pub fn next_news(&self) -> Option<Instant> {
         let bounds = self.follower.next_look(&self.session).filter(|_| !self.pointer.is_dragging());
-        let times = self.session.next_count().into_iter().chain(bounds);
+        let times =
+            self.session.next_count().into_iter().chain(bounds).chain(self.next_look_at_objects());
         times.min().filter(|_| !self.session.is_running())
     }
 
@@ -241,7 +259,8 @@ impl Controller {
             }
             this.camera.glide(elapsed);
             this.session.count()?;
-            this.look_under_the_pointer()
+            this.look_under_the_pointer()?;
+            this.look_at_objects()
         });
     }
 }

@@ -68,7 +68,7 @@ impl Controller {
     }
 
     /// The pixel under the pointer, or else the middle one.
-    pub(super) fn aim(&self) -> [f64; 2] {
+    pub fn aim(&self) -> [f64; 2] {
         self.pointer.pixel.unwrap_or(self.camera.middle_pixel())
     }
 

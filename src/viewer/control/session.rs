@@ -1,6 +1,7 @@
 //! A world that someone is watching: its pace, its past and its population.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
@@ -8,7 +9,8 @@ use num_traits::{FromPrimitive, ToPrimitive};
 
 use super::commands::Time;
 use super::speed::{Clock, Speed};
-use crate::error::Result;
+use crate::engine::gpu::device::Gpu;
+use crate::error::{Error, Result};
 use crate::geometry::last_generation;
 use crate::world::World;
 use crate::world::history::{Change, History};
@@ -158,6 +160,11 @@ impl Session {
         self.history.change(change)
     }
 
+    /// A world that no longer fits on the device goes on without it.
+    pub fn change_device(&mut self, gpu: Arc<Gpu>) -> Result<()> {
+        self.history.change_device(Some(gpu)).or_else(|_| self.history.change_device(None))
+    }
+
     /// When `step_some` next has something to do.
     pub fn next_step(&self) -> Option<Instant> {
         match (self.history.goal(), &self.clock) {
@@ -167,11 +174,15 @@ impl Session {
     }
 
     /// Steps towards what is due, for one time slice at most. If it is to `show_each` step, it
-    /// does not catch up. After an error it is paused.
+    /// does not catch up. After an error it is paused, unless a new device will mend that.
     pub fn step_some(&mut self, show_each: bool) -> Result<()> {
+        let pauses = |error: &Error| !matches!(error, Error::Gpu(_));
         let horizon = self.falls_short().map_or(0.0, |reached| reached * HORIZON_SECONDS);
         let Some(clock) = self.clock.as_mut().filter(|_| self.history.goal().is_none()) else {
-            return self.history.travel().inspect_err(|_| self.clock = None);
+            return self
+                .history
+                .travel()
+                .inspect_err(|error| _ = self.clock.take_if(|_| pauses(error)));
         };
         let before = self.history.world().generation_big().clone();
         let due = clock.due(self.speed, Instant::now());
@@ -180,7 +191,7 @@ impl Session {
             self.history.advance_some(&BigUint::from_f64(due).unwrap_or_default(), horizon);
         let done = self.history.world().generation_big().max(&before) - &before;
         clock.record(done.to_f64().unwrap_or(f64::MAX), Instant::now());
-        self.clock.take_if(|_| stepped.is_err() || before == last_generation());
+        self.clock.take_if(|_| stepped.as_ref().is_err_and(pauses) || before == last_generation());
         stepped
     }
 

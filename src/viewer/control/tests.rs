@@ -26,7 +26,7 @@ impl User {
         let (looks, rule_folders) = (Looks::DEFAULT, Vec::new());
         let options =
             Options { paused: true, looks, rewind_bytes: 1 << 26, rule_folders, density: None };
-        let scales = Scales { fit: 32.0, launch: 6.0, cropped: 0.5 };
+        let scales = Scales { fit: 32.0, launch: 6.0, cropped: 0.5, naming: 2.0 };
         let controller = Controller::new(builder.build().unwrap(), start, options, scales, PIXELS);
         Self { controller, clipboard: String::new(), has_left: false }
     }
@@ -250,4 +250,39 @@ fn a_paused_viewer_asks_for_no_work() {
     assert!(user.controller.session.next_step().is_some());
     user.types(" ");
     assert_eq!(user.controller.session.next_step(), None);
+}
+
+#[test]
+fn pointing_names_an_object_and_the_list_has_the_rarest_first() {
+    let mut user = User::of("B3/S23");
+    // The glider lies across the seam.
+    for (name, at) in [("block", [0, 0]), ("block", [3, 0]), ("glider", [19, 5])] {
+        user.obey(Editing::PastePattern(Pattern::named(name).unwrap().into()));
+        user.drags(Button::Left, &[at]);
+    }
+    let wait_for_frames = |user: &mut User| {
+        user.controller.prepare_frame(AT_ONCE);
+        while let Some(time) = user.controller.next_news() {
+            std::thread::sleep(time.saturating_duration_since(Instant::now()));
+            user.controller.prepare_frame(AT_ONCE);
+        }
+    };
+    let names = [[4, 1], [-20, 7], [-8, -8]].map(|cell| {
+        user.point(cell);
+        wait_for_frames(&mut user);
+        user.controller.describe_object().unwrap_or_default()
+    });
+    assert_eq!(names, ["block, still life, xs4_33", "glider, (1,1)c/4 ship, xq4_153", ""]);
+
+    user.types("s");
+    wait_for_frames(&mut user);
+    let entries = &user.controller.listing().unwrap().entries;
+    let counts: Vec<_> =
+        entries.iter().map(|entry| (entry.object.name.unwrap(), entry.object.count)).collect();
+    assert_eq!(counts, [("glider", 1), ("block", 2)]);
+    user.types("jj");
+    let camera = user.controller.camera();
+    assert_eq!(camera.position_at(camera.middle_pixel()), [1.into(), 1.into()]);
+    user.types("s");
+    assert!(user.controller.object_marks().is_empty());
 }

@@ -23,6 +23,8 @@ pub(in crate::viewer) struct Scales {
     pub launch: f64,
     /// Sharp cells are worth more than the rest of a world that would fit at this scale or more.
     pub cropped: f64,
+    /// From here on, the object under the pointer is named.
+    pub naming: f64,
 }
 
 /// The one so many places after `current`, with the first after the last.

@@ -27,7 +27,7 @@ use crate::rule::colour::Colour;
 use picture::{Glyphs, Picture};
 use tty::Takeover;
 
-const SCALES: Scales = Scales { fit: 4.0, launch: 2.0, cropped: 0.0 };
+const SCALES: Scales = Scales { fit: 4.0, launch: 2.0, cropped: 0.0, naming: f64::INFINITY };
 
 /// Each frame may have to go through a slow connection, so the camera does not glide either.
 const FRAME_INTERVAL: Duration = Duration::from_millis(40);
@@ -95,7 +95,9 @@ fn dots_in(area: Rect, glyphs: Glyphs) -> [u32; 2] {
 fn needs_the_window(command: &Command) -> bool {
     matches!(
         command,
-        Command::View(View::GridLines | View::NextColouring) | Command::Request(Request::Panel)
+        Command::View(View::GridLines | View::NextColouring)
+            | Command::Request(Request::Panel)
+            | Command::Objects(_)
     )
 }
 
@@ -207,7 +209,7 @@ impl Viewer {
 
     fn grant(&mut self, request: Option<Request>) -> io::Result<()> {
         match request {
-            None | Some(Request::Panel | Request::FullScreen) => {}
+            None | Some(Request::Panel | Request::ListObjects | Request::FullScreen) => {}
             Some(Request::Close) => self.is_closing = true,
             Some(Request::Dots) => {
                 self.glyphs = if self.glyphs == Glyphs::Braille {

@@ -1,8 +1,8 @@
-//! Draws the selection, and the cells that a click would put down, over the world.
+//! Draws the objects, the selection and the cells that a click would put down, over the world.
 
-use egui::{Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, Vec2, pos2};
+use egui::{Color32, FontId, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2};
 
-use super::style::opaque;
+use super::style::{EDGE, PANEL, TEXT, opaque};
 use crate::render::colours::Colours;
 use crate::render::lattice::Lattice;
 use crate::viewer::control::Controller;
@@ -16,6 +16,19 @@ const LEAST_SPECK_PIXELS: f64 = 1.5;
 pub(super) fn paint(painter: &Painter, controller: &Controller) {
     let points = |pixels: f64| pixels as f32 / painter.pixels_per_point();
     let place = |[x, y]: [f64; 2]| pos2(points(x), points(y));
+    let mut boxes = Mesh::default();
+    for (outline, colour) in controller.object_marks() {
+        let (first, corners) = (boxes.vertices.len() as u32, outline.map(place));
+        let (middle, colour) =
+            (corners[0].lerp(corners[2], 0.5), opaque(colour).gamma_multiply(0.45));
+        // A little larger than the object, which may be smaller than a pixel.
+        corners
+            .into_iter()
+            .for_each(|at| boxes.colored_vertex(at + (at - middle).normalized() * 1.5, colour));
+        boxes.add_triangle(first, first + 1, first + 2);
+        boxes.add_triangle(first, first + 2, first + 3);
+    }
+    painter.add(boxes);
     for (outline, colour) in controller.marks() {
         let (corners, colour): (Vec<Pos2>, _) = (outline.map(place).into(), opaque(colour));
         painter.add(Shape::convex_polygon(
@@ -38,4 +51,23 @@ pub(super) fn paint(painter: &Painter, controller: &Controller) {
         }
     }
     painter.add(squares);
+    if let Some(text) = controller.describe_object() {
+        label(painter, place(controller.aim()), text);
+    }
+}
+
+/// Beside the pointer, and within the view.
+fn label(painter: &Painter, pointer: Pos2, text: String) {
+    let (room, margin) = (painter.clip_rect(), Vec2::new(6.0, 4.0));
+    let text = painter.layout_no_wrap(text, FontId::proportional(14.0), TEXT);
+    let size = text.size() + 2.0 * margin;
+    let corner = (pointer + Vec2::new(14.0, 18.0)).min(room.max - size).max(room.min);
+    painter.rect(
+        Rect::from_min_size(corner, size),
+        4.0,
+        PANEL,
+        Stroke::new(1.0, EDGE),
+        StrokeKind::Inside,
+    );
+    painter.galley(corner + margin, text, TEXT);
 }

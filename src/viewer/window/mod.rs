@@ -17,7 +17,7 @@ use std::panic;
 
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use super::Launch;
@@ -109,13 +109,19 @@ impl ApplicationHandler for Handler {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let result = self.app.as_mut().map(|app| app.handle(event_loop, event));
+        let result = self
+            .app
+            .as_mut()
+            .map(|app| app.surviving(|app| app.handle(event_loop, event)).map(drop));
         self.exit_on_error(event_loop, result);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let result =
-            self.app.as_mut().map(|app| app.work().map(|flow| event_loop.set_control_flow(flow)));
+        let worked = self.app.as_mut().map(|app| app.surviving(|app| Ok(app.work())));
+        let go_on = |flow: Option<ControlFlow>| {
+            event_loop.set_control_flow(flow.unwrap_or(ControlFlow::Poll))
+        };
+        let result = worked.map(|worked| worked.map(go_on));
         self.exit_on_error(event_loop, result);
     }
 

@@ -19,9 +19,28 @@ pub(super) struct Screen {
     pub window: Arc<Window>,
     pub gpu: Arc<Gpu>,
     instance: wgpu::Instance,
+    adapter_name: Option<String>,
     config: wgpu::SurfaceConfiguration,
     configured: bool,
     pub occluded: bool,
+}
+
+fn connect(
+    instance: &wgpu::Instance,
+    window: &Arc<Window>,
+    adapter_name: Option<&str>,
+) -> Result<(wgpu::Surface<'static>, Arc<Gpu>, wgpu::SurfaceConfiguration)> {
+    let surface = instance.create_surface(Arc::clone(window)).map_err(|_| Error::NoAdapter)?;
+    let adapter =
+        adapters::choose(instance, adapter_name, |found| found.is_surface_supported(&surface))?;
+    let mut config = surface.get_default_config(&adapter, 1, 1).ok_or(Error::NoAdapter)?;
+    // Our colours and egui's are in sRGB already.
+    let formats = surface.get_capabilities(&adapter).formats;
+    let plain = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm];
+    config.format =
+        formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
+    config.present_mode = wgpu::PresentMode::AutoVsync;
+    Ok((surface, Gpu::open(&adapter)?, config))
 }
 
 impl Screen {
@@ -45,19 +64,28 @@ impl Screen {
         let display = Box::new(event_loop.owned_display_handle());
         let instance =
             adapters::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
-        let surface = instance.create_surface(Arc::clone(&window)).map_err(|_| Error::NoAdapter)?;
-        let adapter = adapters::choose(&instance, adapter_name, |found| {
-            found.is_surface_supported(&surface)
-        })?;
-        let mut config = surface.get_default_config(&adapter, 1, 1).ok_or(Error::NoAdapter)?;
-        // Our colours and egui's are in sRGB already.
-        let formats = surface.get_capabilities(&adapter).formats;
-        let plain = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm];
-        config.format =
-            formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
-        config.present_mode = wgpu::PresentMode::AutoVsync;
-        let (gpu, surface) = (Gpu::open(&adapter)?, Some(surface));
-        Ok(Self { surface, window, gpu, instance, config, configured: false, occluded: false })
+        let (surface, gpu, config) = connect(&instance, &window, adapter_name)?;
+        let adapter_name = adapter_name.map(str::to_owned);
+        Ok(Self {
+            surface: Some(surface),
+            window,
+            gpu,
+            instance,
+            adapter_name,
+            config,
+            configured: false,
+            occluded: false,
+        })
+    }
+
+    /// Takes a new device for the same window.
+    pub fn reconnect(&mut self) -> Result<()> {
+        // A window has one swap chain at a time.
+        (self.surface, self.configured) = (None, false);
+        let (surface, gpu, config) =
+            connect(&self.instance, &self.window, self.adapter_name.as_deref())?;
+        (self.surface, self.gpu, self.config) = (Some(surface), gpu, config);
+        Ok(())
     }
 
     pub fn format(&self) -> TextureFormat {

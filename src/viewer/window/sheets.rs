@@ -7,8 +7,14 @@ use crate::viewer::control::Controller;
 use crate::viewer::control::commands::{Command, Sheet};
 use crate::viewer::control::keys::{HELP, HelpGroup};
 
-const WINDOW_KEYS: HelpGroup =
-    ("Window", &[("O  L", "colour by, grid lines"), ("P  F11", "panel, full screen")]);
+const WINDOW_KEYS: HelpGroup = (
+    "Window",
+    &[
+        ("O  L", "colour by, grid lines"),
+        ("S  J", "mark objects, jump to one"),
+        ("P  F11", "panel, full screen"),
+    ],
+);
 
 const COLUMN_WIDTH: f32 = 300.0;
 

@@ -96,7 +96,7 @@ impl Cells {
         }
         match &mut self.home {
             Home::Dense(dense) => {
-                saved.blocks.iter().try_for_each(|(corner, cells)| dense.write(corner, cells))
+                saved.blocks.iter().try_for_each(|(corner, cells)| dense.add_block(corner, cells))
             }
             Home::Tree(_) => Ok(()),
         }

@@ -44,7 +44,13 @@ impl Dense {
 
     /// Writes to an aligned area that is empty. What stays so is left out, and so stays asleep.
     fn write_live(&mut self, area: &Area, cells: &Bitmap) -> Result<()> {
-        for part in cells.live_parts(ALIGNMENT_CELLS) {
+        let parts = cells.live_parts(ALIGNMENT_CELLS);
+        if parts.iter().all(|part| part.width() == area.width())
+            && parts.iter().map(Area::height).sum::<u32>() == area.height()
+        {
+            return self.engine.write(area, cells);
+        }
+        for part in parts {
             self.engine.write(&part.inside(area), &cells.cropped(&part))?;
         }
         Ok(())
@@ -111,6 +117,12 @@ impl Dense {
             let corner = area.inside(band).corner_from(&self.corner);
             (corner, if area.size() == band.size() { cells } else { cells.cropped(&area) })
         }))
+    }
+
+    /// Writes such a block, which it `holds`, where it is empty.
+    pub(super) fn add_block(&mut self, corner: &Point, cells: &Bitmap) -> Result<()> {
+        self.safe = 0;
+        self.area_at(corner, cells.size()).map_or(Ok(()), |area| self.write_live(&area, cells))
     }
 
     /// Replaces the cells of a rectangle that it `holds`.

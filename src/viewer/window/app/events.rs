@@ -41,6 +41,7 @@ impl App {
                 let is_over_egui = !(is_pointing && controller.is_pointing());
                 return self.panel.is_shown
                     || has_preview
+                    || controller.names_objects()
                     || is_over_egui
                     || controller.is_dragging();
             }
@@ -116,6 +117,10 @@ impl App {
             Some(Request::Close) => self.is_closing = true,
             Some(Request::Panel) => {
                 self.panel.is_shown ^= true;
+                self.controller.resize(viewport(&self.screen, &self.panel));
+            }
+            Some(Request::ListObjects) => {
+                self.panel.show_objects();
                 self.controller.resize(viewport(&self.screen, &self.panel));
             }
             Some(Request::FullScreen) => {

@@ -1,6 +1,7 @@
 //! Shares one thread among input, stepping and drawing, each in short slices.
 
 mod events;
+mod rescue;
 
 use std::time::{Duration, Instant};
 
@@ -21,7 +22,7 @@ use crate::viewer::Launch;
 use crate::viewer::control::Controller;
 use crate::viewer::control::viewing::Scales;
 
-const SCALES: Scales = Scales { fit: 32.0, launch: 6.0, cropped: 0.5 };
+const SCALES: Scales = Scales { fit: 32.0, launch: 6.0, cropped: 0.5, naming: 2.0 };
 
 /// What egui shows for the first time needs a few passes to find its size. Each is far quicker than
 /// a frame.
@@ -50,12 +51,15 @@ pub(super) struct App {
     next_frame: Instant,
     frame_interval: Duration,
     last_glide: Instant,
+    /// When devices have failed of late.
+    faults: Vec<Instant>,
+    tell: fn(&str),
 }
 
 impl App {
     pub fn new(screen: Screen, mut launch: Launch) -> Result<Self> {
         launch.builder.gpu = Some(screen.gpu.clone());
-        let (now, panel) = (Instant::now(), Panel::new(&screen));
+        let (now, panel, tell) = (Instant::now(), Panel::new(&screen), launch.tell);
         let controller = launch.open(SCALES, viewport(&screen, &panel))?;
         Ok(Self {
             renderer: Renderer::new(&screen.gpu, controller.world().rule(), controller.looks()),
@@ -74,6 +78,8 @@ impl App {
             next_frame: now,
             frame_interval: screen.frame_interval(),
             last_glide: now,
+            faults: Vec::new(),
+            tell,
             screen,
         })
     }
@@ -138,7 +144,7 @@ impl App {
     }
 
     /// Does one slice of work between events, and says when to come back.
-    pub fn work(&mut self) -> Result<ControlFlow> {
+    pub fn work(&mut self) -> ControlFlow {
         let is_due = |time: Option<Instant>| time.is_some_and(|time| time <= Instant::now());
         if is_due(self.frame_time()) {
             self.screen.window.request_redraw();
@@ -153,10 +159,9 @@ impl App {
         } else if is_due(self.step_time()) {
             self.wants_frame |= self.controller.step_some(self.shows_each_step());
         }
-        self.screen.gpu.check()?;
         let busy = self.renderer.is_busy().then(Instant::now);
         let times = [self.frame_time(), self.step_time(), self.minimap_time(), busy];
-        Ok(times.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil))
+        times.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil)
     }
 
     fn minimap_time(&self) -> Option<Instant> {
@@ -230,6 +235,7 @@ impl App {
         }
 
         let gpu = &self.screen.gpu;
+        gpu.check()?;
         let (mut uploads, mut encoder) = (gpu.encoder("panel"), gpu.encoder("frame"));
         let mut pass = Pass::onto(&frame.texture, &mut encoder);
         self.renderer.draw(&mut pass, self.controller.camera());

@@ -2,6 +2,7 @@
 
 mod edit_tab;
 mod looks_tab;
+mod objects_tab;
 mod patterns_tab;
 mod rule_tab;
 mod run_tab;
@@ -37,6 +38,7 @@ enum Tab {
     World,
     Looks,
     Patterns,
+    Objects,
 }
 
 pub(super) struct Panel {
@@ -63,6 +65,10 @@ impl Panel {
         }
     }
 
+    pub fn show_objects(&mut self) {
+        (self.is_shown, self.tab) = (true, Tab::Objects);
+    }
+
     pub fn show(&mut self, ui: &mut Ui, controller: &Controller) -> Vec<Command> {
         self.minimap.hide();
         let mut form = Form { controller, commands: Vec::new() };
@@ -83,8 +89,9 @@ impl Panel {
         transport::show(ui, form);
         ui.separator();
         ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 3.0;
-            for tab in [Tab::Run, Tab::Edit, Tab::Rule, Tab::World, Tab::Looks, Tab::Patterns] {
+            use Tab::{Edit, Looks, Objects, Patterns, Rule, Run, World};
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 4.0);
+            for tab in [Run, Edit, Rule, World, Looks, Patterns, Objects] {
                 ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
             }
         });
@@ -98,6 +105,7 @@ impl Panel {
             Tab::Rule => self.rule.show(ui, form),
             Tab::World => self.world.show(ui, form),
             Tab::Looks => looks_tab::show(ui, form),
+            Tab::Objects => objects_tab::show(ui, form),
             Tab::Patterns => self.patterns.show(ui, form),
         });
         let cell = form.controller.describe_cell().map(|cell| format!("Cell {cell}"));

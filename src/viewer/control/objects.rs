@@ -1,0 +1,323 @@
+//! Names the object under the pointer, and keeps a census of the world while that is shown.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use num_bigint::BigUint;
+
+use super::Controller;
+use super::commands::{Objects, Request, View};
+use super::overlay::{Outline, outlines};
+use crate::analysis::census::{Census, Examiner, Object, ObjectKind, Species};
+use crate::analysis::field::{Field, Spot};
+use crate::error::{Error, Result};
+use crate::geometry::{Grid, Point, Rectangle};
+use crate::rule::colour::Colour;
+use crate::world::timeline::NEVER;
+
+/// The cells on each side of the pointer that are examined with it.
+const SURROUNDINGS: u32 = 64;
+
+/// Work on the window's thread is followed by a rest of so many times its length.
+const REST: u32 = 10;
+
+/// How often a census that is under way is asked whether it is done.
+const PATIENCE: Duration = Duration::from_millis(30);
+
+/// Of more objects than this in view, only the rarest are marked: with cells smaller than a pixel,
+/// where more would hide the world, and with larger ones.
+const MAX_MARKS: [usize; 2] = [1500, 40_000];
+
+/// A jump shows an object with at least so many pixels a cell.
+const JUMP_SCALE: f64 = 8.0;
+
+/// From the palette of Okabe and Ito, which colour-blind eyes tell apart.
+pub(in crate::viewer) fn colour_of(kind: ObjectKind) -> Option<Colour> {
+    match kind {
+        ObjectKind::StillLife => Some([86, 180, 233]),
+        ObjectKind::Oscillator => Some([240, 228, 66]),
+        ObjectKind::Ship => Some([255, 96, 24]),
+        ObjectKind::Unsettled => None,
+    }
+}
+
+/// All of one species, each by two corners of its box.
+pub(in crate::viewer) struct Entry {
+    pub object: Object,
+    boxes: Vec<[Spot; 2]>,
+}
+
+pub(in crate::viewer) struct Listing {
+    pub generation: BigUint,
+    /// The rarest first.
+    pub entries: Vec<Entry>,
+    grid: Grid,
+}
+
+fn entries_of(census: &Census) -> Vec<Entry> {
+    let mut boxes: BTreeMap<&Species, Vec<[Spot; 2]>> = BTreeMap::new();
+    census
+        .sightings()
+        .for_each(|(species, corners)| boxes.entry(species).or_default().push(corners));
+    let entry = |(species, boxes): (&Species, Vec<[Spot; 2]>)| Entry {
+        object: species.counted(boxes.len() as u64),
+        boxes,
+    };
+    let mut entries: Vec<Entry> = boxes.into_iter().map(entry).collect();
+    entries.sort_by_key(|entry| (entry.object.kind == ObjectKind::Unsettled, entry.object.count));
+    entries
+}
+
+fn rectangle_of([first, last]: [Spot; 2], grid: Grid) -> Rectangle {
+    let position = |spot: Spot, axis: usize| spot[axis] + i128::from(grid.corner()[axis]);
+    [0, 1].map(|axis| position(first, axis).into()..(position(last, axis) + 1).into())
+}
+
+/// A census on another thread. Dropping it ends that.
+struct Job {
+    done: mpsc::Receiver<Result<Listing>>,
+    cancelled: Arc<AtomicBool>,
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.cancelled.store(true, Relaxed);
+    }
+}
+
+/// The census that is shown.
+pub(super) struct Highlight {
+    listing: Option<Listing>,
+    job: Option<Job>,
+    /// The revision of the newest census, and when the next may begin.
+    revision: Option<u64>,
+    next: Instant,
+    /// The object that was jumped to last, by its apgcode and number.
+    visited: Option<(String, usize)>,
+}
+
+/// What is under the pointer.
+pub(super) struct Namer {
+    examiner: Option<Examiner>,
+    /// The position and revision that it is of.
+    subject: Option<(Point, u64)>,
+    object: Option<Object>,
+    next: Instant,
+}
+
+impl Namer {
+    pub fn new() -> Self {
+        Self { examiner: None, subject: None, object: None, next: Instant::now() }
+    }
+}
+
+impl Controller {
+    pub fn highlights(&self) -> bool {
+        self.highlight.is_some()
+    }
+
+    pub fn listing(&self) -> Option<&Listing> {
+        self.highlight
+            .as_ref()?
+            .listing
+            .as_ref()
+            .filter(|listing| listing.grid == self.world().grid())
+    }
+
+    pub(super) fn obey_objects(&mut self, command: Objects) -> Result<Option<Request>> {
+        match command {
+            Objects::Highlight if self.highlight.take().is_some() => {}
+            Objects::Highlight => {
+                Examiner::check(self.world().rule())?;
+                // The marks of a running world lag behind it.
+                self.session.pause();
+                let next = Instant::now();
+                self.highlight = Some(Highlight {
+                    listing: None,
+                    job: None,
+                    revision: None,
+                    next,
+                    visited: None,
+                });
+                return Ok(Some(Request::ListObjects));
+            }
+            Objects::JumpTo(apgcode) => self.jump(Some(apgcode))?,
+            Objects::JumpOn => self.jump(None)?,
+        }
+        Ok(None)
+    }
+
+    /// To the next object with this apgcode, or with none to the next of the list.
+    fn jump(&mut self, apgcode: Option<String>) -> Result<()> {
+        let Some(Highlight { listing: Some(listing), visited, .. }) = &mut self.highlight else {
+            return Ok(());
+        };
+        let place = |apgcode: &String| {
+            listing.entries.iter().position(|entry| entry.object.apgcode == *apgcode)
+        };
+        let last = visited.as_ref().and_then(|(apgcode, number)| Some((place(apgcode)?, *number)));
+        let (index, number) = match (apgcode.as_ref().and_then(place), last) {
+            (Some(index), Some((last, number))) if index == last => (index, number + 1),
+            (Some(index), _) => (index, 0),
+            (None, last) => {
+                (last.map_or(0, |(last, _)| last + 1) % listing.entries.len().max(1), 0)
+            }
+        };
+        let Some(Entry { object, boxes }) = listing.entries.get(index) else {
+            return Ok(());
+        };
+        let number = number % boxes.len();
+        *visited = Some((object.apgcode.clone(), number));
+        let middle =
+            rectangle_of(boxes[number], listing.grid).map(|cells| (cells.start + cells.end) >> 1);
+        let text = format!("{}, {} of {}", describe(object), number + 1, boxes.len());
+        self.camera.look_at_middle(self.camera.scale().max(JUMP_SCALE));
+        self.change_view(View::CentreOn(middle))?;
+        self.tell(text);
+        Ok(())
+    }
+
+    /// The objects in view, the commonest first.
+    pub fn object_marks(&self) -> Vec<(Outline, Colour)> {
+        let Some(listing) = self.listing() else {
+            return Vec::new();
+        };
+        let (grid, seen) = (listing.grid, self.camera.seen());
+        let seen = [0, 1].map(|axis| {
+            [&seen[axis].start, &seen[axis].end]
+                .map(|at| i128::try_from(at - grid.corner()[axis]).unwrap_or(i128::MAX / 2))
+        });
+        let is_seen = |&&[first, last]: &&[Spot; 2]| {
+            (0..2).all(|axis| {
+                let ([start, end], side) = (seen[axis], i128::from(grid.sides()[axis]));
+                let ahead = last[axis] - start;
+                let ahead =
+                    ahead.checked_rem_euclid(side).filter(|_| grid.wraps()).unwrap_or(ahead);
+                (0..end - start + last[axis] - first[axis]).contains(&ahead)
+            })
+        };
+        let marks = listing.entries.iter().flat_map(|Entry { object, boxes }| {
+            let boxes =
+                boxes.iter().filter(is_seen).zip(colour_of(object.kind).into_iter().cycle());
+            boxes.flat_map(|(&corners, colour)| {
+                outlines(&self.camera, &rectangle_of(corners, grid))
+                    .into_iter()
+                    .map(move |outline| (outline, colour))
+            })
+        });
+        let mut marks: Vec<(Outline, Colour)> =
+            marks.take(MAX_MARKS[usize::from(self.camera.scale() >= 1.0)]).collect();
+        marks.reverse();
+        marks
+    }
+
+    /// The object under the pointer, in words.
+    pub fn describe_object(&self) -> Option<String> {
+        let (position, _) = self.cell_under_the_pointer()?;
+        let is_current = self.namer.subject.as_ref().is_some_and(|subject| subject.0 == *position);
+        self.namer.object.as_ref().filter(|_| is_current).map(describe)
+    }
+
+    fn subject(&self) -> Option<(Point, u64)> {
+        let (position, _) = self.cell_under_the_pointer().filter(|_| self.names_objects())?;
+        Some((position.clone(), self.session.revision()))
+    }
+
+    /// Whether objects are large enough to point at, and the pointer is not at work.
+    pub fn names_objects(&self) -> bool {
+        self.camera.scale() >= self.scales.naming && !self.is_dragging() && !self.is_pasting()
+    }
+
+    /// When `look_at_objects` next has something to do.
+    pub(super) fn next_look_at_objects(&self) -> Option<Instant> {
+        let name = self.subject().filter(|subject| Some(subject) != self.namer.subject.as_ref());
+        let census = self
+            .highlight
+            .as_ref()
+            .filter(|shown| shown.job.is_some() || shown.revision != Some(self.session.revision()));
+        name.map(|_| self.namer.next).into_iter().chain(census.map(|shown| shown.next)).min()
+    }
+
+    pub(super) fn look_at_objects(&mut self) -> Result<()> {
+        self.tend_census().inspect_err(|_| self.highlight = None)?;
+        let (started, subject) = (Instant::now(), self.subject());
+        if let Some((position, _)) =
+            subject.as_ref().filter(|_| subject != self.namer.subject && started >= self.namer.next)
+        {
+            self.namer.subject.clone_from(&subject);
+            // Too far out, or under a rule without objects, there is just no name.
+            self.namer.object = self.object_at(position).unwrap_or_default();
+            self.namer.next = started + started.elapsed() * REST;
+        }
+        Ok(())
+    }
+
+    fn object_at(&mut self, position: &Point) -> Result<Option<Object>> {
+        let world = self.session.world();
+        let examiner = match self.namer.examiner.take().filter(|old| old.rule() == world.rule()) {
+            Some(examiner) => self.namer.examiner.insert(examiner),
+            None => self.namer.examiner.insert(Examiner::new(world.rule())?),
+        };
+        let field = Field::of_part(
+            world,
+            &position.each_ref().map(|at| at - SURROUNDINGS),
+            [2 * SURROUNDINGS; 2],
+        )?;
+        let species = examiner.species_near(&field, field.spot_of(position)?, &NEVER)?;
+        Ok(species.map(|species| species.counted(1)))
+    }
+
+    fn tend_census(&mut self) -> Result<()> {
+        let (world, revision, started) =
+            (self.session.world(), Some(self.session.revision()), Instant::now());
+        let Some(shown) = &mut self.highlight else {
+            return Ok(());
+        };
+        if let Some(done) = shown
+            .job
+            .as_ref()
+            .map(|job| job.done.try_recv())
+            .filter(|done| !matches!(done, Err(mpsc::TryRecvError::Empty)))
+        {
+            shown.listing =
+                Some(done.map_err(|error| Error::System(format!("the census failed: {error}")))??);
+            shown.job = None;
+        }
+        if shown.job.is_none() && shown.revision != revision && started >= shown.next {
+            let (field, mut examiner) = (Field::of(world)?, Examiner::new(world.rule())?);
+            let ((sender, done), cancelled) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
+            let (generation, grid) = (world.generation_big().clone(), world.grid());
+            (shown.job, shown.revision) =
+                (Some(Job { done, cancelled: Arc::clone(&cancelled) }), revision);
+            std::thread::spawn(move || {
+                let census = examiner.census(&field, &cancelled);
+                sender.send(census.map(|census| Listing {
+                    generation,
+                    entries: entries_of(&census),
+                    grid,
+                }))
+            });
+            shown.next = started + started.elapsed() * REST;
+        }
+        if shown.job.is_some() {
+            shown.next = shown.next.max(started + PATIENCE);
+        }
+        Ok(())
+    }
+}
+
+/// As in `glider, (1,1)c/4 ship, xq4_153`.
+pub(in crate::viewer) fn describe(object: &Object) -> String {
+    let Object { apgcode, kind, .. } = object;
+    let motion = match (kind, object.period, object.velocity()) {
+        (ObjectKind::Unsettled, ..) => return object.name.unwrap_or(apgcode).to_owned(),
+        (_, _, Some(velocity)) => format!("{velocity} ship"),
+        (ObjectKind::Oscillator, Some(period), _) => format!("period {period} oscillator"),
+        _ => kind.to_string(),
+    };
+    let code: String =
+        apgcode.chars().take(48).chain((apgcode.len() > 48).then_some('…')).collect();
+    object.name.into_iter().chain([&*motion, &code]).collect::<Vec<&str>>().join(", ")
+}
