@@ -65,7 +65,7 @@ impl Clusters {
             is_listed &= cluster.offsets.len() < MAX_SPOTS;
             cluster.offsets.extend(is_listed.then_some(offset.map(|at| at as i32)));
             let spot = moved(seed, offset);
-            if !self.take_within_tile(spot, offset) {
+            if !self.take_inside(spot, offset) {
                 cluster.crosses_a_seam |= self.take_anywhere(spot, offset);
             }
         }
@@ -81,28 +81,37 @@ impl Clusters {
         is_taken
     }
 
-    /// Takes the spots around one by rows, and returns true, if they lie in one tile of the grid.
-    fn take_within_tile(&mut self, spot: Spot, [x, y]: [i64; 2]) -> bool {
-        let ((tile, [column, row]), reach) = (split(spot), self.reach as usize);
-        let is_inside = |spot: Spot| locate(self.grid, spot) == Some(spot);
-        if column.min(row) < reach
-            || column.max(row) + reach >= TILE_SIDE
-            || !is_inside(spot)
-            || !is_inside(moved(spot, [self.reach; 2]))
-        {
+    /// Takes the spots around one by rows, and returns true, if they all lie inside the grid.
+    fn take_inside(&mut self, spot: Spot, offset: [i64; 2]) -> bool {
+        let ends = [-self.reach, self.reach].map(|by| moved(spot, [by; 2]));
+        if ends.iter().any(|&end| locate(self.grid, end) != Some(end)) {
             return false;
         }
-        let mask = ((1 << (2 * reach + 1)) - 1) << (column - reach);
-        let rows = self
-            .left
-            .0
-            .get_mut(&tile)
-            .into_iter()
-            .flat_map(|rows| &mut rows[row - reach..=row + reach]);
-        for (word, y) in rows.zip(y - reach as i64..) {
-            let found = set_bits(*word & mask).map(|bit| [x + i64::from(bit) - column as i64, y]);
-            self.pending.extend(found);
-            *word &= !mask;
+        let [(first, [left, top]), (last, [right, bottom])] = ends.map(split);
+        for y in first[1]..last[1] + 1 {
+            for x in first[0]..last[0] + 1 {
+                let Some(words) = self.left.0.get_mut(&[x, y]) else {
+                    continue;
+                };
+                let within = |at: i128, axis: usize, start: usize, end: usize| {
+                    (
+                        if at == first[axis] { start } else { 0 },
+                        if at == last[axis] { end } else { TILE_SIDE - 1 },
+                    )
+                };
+                let ((left, right), (top, bottom)) =
+                    (within(x, 0, left, right), within(y, 1, top, bottom));
+                let mask = u64::MAX << left & u64::MAX >> (TILE_SIDE - 1 - right);
+                let corner = [0, 1].map(|axis| {
+                    offset[axis] + ([x, y][axis] * TILE_SIDE as i128 - spot[axis]) as i64
+                });
+                for (word, row) in words[top..=bottom].iter_mut().zip(top as i64..) {
+                    for column in set_bits(*word & mask) {
+                        self.pending.push_back([corner[0] + i64::from(column), corner[1] + row]);
+                    }
+                    *word &= !mask;
+                }
+            }
         }
         true
     }

@@ -269,6 +269,10 @@ impl World {
         &self.cells
     }
 
+    pub(crate) fn device_fault(&self) -> Option<Error> {
+        self.cells.options().gpu.as_ref()?.check().err()
+    }
+
     pub(crate) fn fallback_reason(&self) -> Option<&str> {
         self.cells.fallback_reason()
     }

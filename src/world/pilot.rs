@@ -40,6 +40,11 @@ const CLEAR_LEAD: f64 = 2.0;
 const CALM_TRIAL: f64 = 1.0 / 4.0;
 const BUSY_TRIAL: f64 = 1.0 / 12.0;
 
+/// A trial among cells that mostly change also ends when the tree takes so many bytes, and so many
+/// more for each cell. Chaos would otherwise take more memory with each trial.
+const BUSY_TRIAL_BYTES: f64 = (24 << 20) as f64;
+const BUSY_TRIAL_CELL_BYTES: f64 = 2.0;
+
 /// A move is made only for a trial, or a gain, of this many times its own cost.
 const MOVE_FACTOR: f64 = 3.0;
 
@@ -109,6 +114,8 @@ pub(super) struct Pilot {
     since_trial: f64,
     /// After a move, the seconds for a generation on the engine that was left.
     rival_cost: Option<f64>,
+    /// What the tree may take until HashLife has won the trial.
+    trial_bytes: Option<f64>,
     /// What a dense generation was expected to take, and by what factor that has been too little.
     expected: f64,
     correction: f64,
@@ -155,8 +162,13 @@ impl Pilot {
         std::mem::replace(&mut self.is_cornered, true)
     }
 
-    pub fn is_due(&self) -> bool {
-        self.since_review.seconds >= self.wait
+    /// The tree takes so many bytes, if the cells are in one.
+    pub fn is_due(&self, tree_bytes: u64) -> bool {
+        self.since_review.seconds >= self.wait || self.has_outgrown_its_trial(tree_bytes)
+    }
+
+    pub fn has_outgrown_its_trial(&self, tree_bytes: u64) -> bool {
+        self.trial_bytes.is_some_and(|most| tree_bytes as f64 > most)
     }
 
     fn begin_review(&mut self) -> Tally {
@@ -173,11 +185,14 @@ impl Pilot {
             self.since_trial = 0.0;
             return cost > rival_cost;
         }
-        let part = if sight.awake_share < 0.5 { CALM_TRIAL } else { BUSY_TRIAL };
+        let is_calm = sight.awake_share < 0.5;
+        let part = if is_calm { CALM_TRIAL } else { BUSY_TRIAL };
         let trial = part * self.since_trial.min(horizon * cost / 2.0);
         let is_worthwhile = trial > LEAST_WAIT.max(MOVE_FACTOR * sight.move_seconds());
         if is_worthwhile && sight.has_room {
             (self.rival_cost, self.wait) = (Some(cost), trial);
+            self.trial_bytes =
+                (!is_calm).then_some(BUSY_TRIAL_BYTES + BUSY_TRIAL_CELL_BYTES * sight.cells);
         }
         self.rival_cost.is_some()
     }
@@ -195,8 +210,10 @@ impl Pilot {
             return false;
         };
         if let Some(rival_cost) = self.rival_cost.take() {
+            self.trial_bytes.take_if(|_| cost <= rival_cost);
             return cost > rival_cost;
         }
+        self.trial_bytes = None;
         let sight @ DenseSight { cells, awake_share, has_room, .. } = sight();
         let stepped = self.weight * STEP_SECONDS * (awake_share * cells + OVERHEAD_CELLS);
         self.expected = self.correction * (stepped + SLEEP_SECONDS * cells);
@@ -222,7 +239,7 @@ mod tests {
         let (mut pilot, mut done, mut seconds) = (Pilot::new(1), 0.0, 0.0);
         while done < generations {
             let [dense, tree] = costs(done);
-            let moves = pilot.is_due()
+            let moves = pilot.is_due(0)
                 && match is_dense {
                     true => pilot.leaves_dense(SIGHT, generations - done),
                     false => pilot.leaves_hashlife(Some(tree), || SIGHT, generations - done),

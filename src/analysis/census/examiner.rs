@@ -16,6 +16,9 @@ use crate::pattern::bitmap::Bitmap;
 use crate::rule::Rule;
 use crate::world::timeline::NEVER;
 
+/// A cell near a seam takes a look at each within twice the range.
+const MAX_RANGE: u32 = 20;
+
 /// Of an object, in cells.
 const MAX_SIDE: u32 = 512;
 
@@ -36,12 +39,14 @@ pub(crate) struct Examiner {
 
 impl Examiner {
     pub fn check(rule: &Rule) -> Result<()> {
-        if rule.alternates() || !rule.keeps_empty() {
-            return Err(Error::Invalid(format!(
-                "there is no census under {rule}: empty space comes to life, so nothing stands alone"
-            )));
-        }
-        Ok(())
+        let reason = match rule.range() {
+            _ if rule.alternates() || !rule.keeps_empty() => {
+                "empty space comes to life, so nothing stands alone".to_owned()
+            }
+            ..=MAX_RANGE => return Ok(()),
+            _ => format!("its range is past the limit of {MAX_RANGE}"),
+        };
+        Err(Error::Invalid(format!("there is no census under {rule}: {reason}")))
     }
 
     pub fn new(rule: &Rule) -> Result<Self> {

@@ -222,8 +222,8 @@ impl Controller {
         Ok(())
     }
 
-    /// Goes on with a new device in place of one that has failed, and says so in these words.
-    pub fn change_device(&mut self, gpu: Arc<Gpu>, news: String) {
+    /// Goes on with a new device, or none, in place of one that has failed, and says so.
+    pub fn change_device(&mut self, gpu: Option<Arc<Gpu>>, news: String) {
         if self.attempt(|this| this.session.change_device(gpu)).is_some() {
             self.tell(news);
         }

@@ -101,8 +101,8 @@ pub(super) struct Highlight {
 /// What is under the pointer.
 pub(super) struct Namer {
     examiner: Option<Examiner>,
-    /// The position and revision that it is of.
-    subject: Option<(Point, u64)>,
+    /// The position that it is of, and the revision if that matters.
+    subject: Option<(Point, Option<u64>)>,
     object: Option<Object>,
     next: Instant,
 }
@@ -217,12 +217,16 @@ impl Controller {
     pub fn describe_object(&self) -> Option<String> {
         let (position, _) = self.cell_under_the_pointer()?;
         let is_current = self.namer.subject.as_ref().is_some_and(|subject| subject.0 == *position);
-        self.namer.object.as_ref().filter(|_| is_current).map(describe)
+        let lasts = |object: &&Object| object.period.is_some() || !self.session.is_running();
+        self.namer.object.as_ref().filter(|_| is_current).filter(lasts).map(describe)
     }
 
-    fn subject(&self) -> Option<(Point, u64)> {
+    fn subject(&self) -> Option<(Point, Option<u64>)> {
         let (position, _) = self.cell_under_the_pointer().filter(|_| self.names_objects())?;
-        Some((position.clone(), self.session.revision()))
+        // In a world that runs, a pointer at rest follows its object, and does not wait for one.
+        let has_object = self.namer.object.as_ref().is_some_and(|object| object.period.is_some());
+        let is_followed = has_object || !self.session.is_running();
+        Some((position.clone(), is_followed.then(|| self.session.revision())))
     }
 
     /// Whether objects are large enough to point at, and the pointer is not at work.

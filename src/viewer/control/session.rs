@@ -161,8 +161,8 @@ impl Session {
     }
 
     /// A world that no longer fits on the device goes on without it.
-    pub fn change_device(&mut self, gpu: Arc<Gpu>) -> Result<()> {
-        self.history.change_device(Some(gpu)).or_else(|_| self.history.change_device(None))
+    pub fn change_device(&mut self, gpu: Option<Arc<Gpu>>) -> Result<()> {
+        self.history.change_device(gpu).or_else(|_| self.history.change_device(None))
     }
 
     /// When `step_some` next has something to do.

@@ -118,6 +118,9 @@ struct Viewer {
 impl Viewer {
     fn run(&mut self) -> io::Result<()> {
         while !self.is_closing {
+            if let Some(fault) = self.controller.world().device_fault() {
+                self.controller.change_device(None, format!("{fault}; going on on the CPU"));
+            }
             let is_stale = self.shown_revision != Some(self.controller.session().revision());
             let frame_time = is_stale.then_some(self.next_frame).or(self.controller.next_news());
             let wake = frame_time.into_iter().chain(self.controller.session().next_step()).min();

@@ -302,8 +302,9 @@ impl Cells {
         let Home::Tree(tree) = &mut self.home else {
             return Ok(());
         };
-        let is_kept =
-            self.pilot.is_some() && tree.store.bytes() <= tree.store.cap_bytes() / PARKED_PART;
+        let bytes = tree.store.bytes();
+        let is_kept = bytes <= tree.store.cap_bytes() / PARKED_PART
+            && self.pilot.as_ref().is_some_and(|pilot| !pilot.has_outgrown_its_trial(bytes));
         let dense = Dense::of_tree(&mut self.workshop, tree).or_else(|error| {
             if !error.is_lack_of_memory() {
                 return Err(error);

@@ -110,7 +110,8 @@ impl Cells {
                 .regrow(&mut self.workshop, 0)
                 .or_else(|error| if error.is_lack_of_memory() { Ok(()) } else { Err(error) })?;
         }
-        let Some(pilot) = self.pilot.as_mut().filter(|pilot| pilot.is_due()) else {
+        let tree_bytes = self.tree().map_or(0, |tree| tree.store.bytes());
+        let Some(pilot) = self.pilot.as_mut().filter(|pilot| pilot.is_due(tree_bytes)) else {
             return Ok(());
         };
         let cap_bytes = self.workshop.cap_bytes();

@@ -40,7 +40,7 @@ impl App {
         let (gpu, controller) = (&self.screen.gpu, &mut self.controller);
         let news = format!("{fault}\ngoing on with a new device");
         (self.tell)(&news);
-        controller.change_device(gpu.clone(), news);
+        controller.change_device(Some(gpu.clone()), news);
         self.renderer = Renderer::new(gpu, controller.world().rule(), controller.looks());
         (self.gui, self.panel.minimap) = (Gui::new(&self.screen), Minimap::new(gpu));
         (self.mapped.0, self.wants_frame, self.frame_requested) = (None, true, false);
