@@ -160,10 +160,6 @@ impl Error {
         matches!(self, Self::System(reason) if reason == INTERRUPTED)
     }
 
-    pub(crate) fn is_a_closed_pipe(&self) -> bool {
-        matches!(self, Self::Write { source, .. } if source.kind() == io::ErrorKind::BrokenPipe)
-    }
-
     /// The first line, without the advice that follows it.
     pub(crate) fn headline(&self) -> Option<String> {
         self.to_string().lines().next().map(str::to_owned)

@@ -7,16 +7,18 @@ use num_bigint::{BigInt, BigUint};
 
 use crate::engine::{ALIGNMENT_CELLS, EngineKind};
 use crate::error::{Error, Result};
-use crate::geometry::{Area, Point, Topology};
+use crate::geometry::{Area, Point, Topology, last_generation};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::quadtree::leaf::LEAF_LEVEL;
 use crate::pattern::quadtree::store::EMPTY;
 use crate::pattern::quadtree::{CORNERS, Quadtree};
 use crate::world::cells::Home;
 use crate::world::dense::Dense;
+use crate::world::timeline::Timeline;
 use crate::world::{World, saturated};
 
 const TIME_SHARE: f64 = 0.01;
+const LAST_PATCHES: u32 = 2;
 const PATCH: [u32; 2] = [48, 16];
 
 /// The cells around a patch that the reference steps too. At range 1 that is enough generations for
@@ -55,6 +57,21 @@ impl Audit {
     /// The generation at which `tend` must be called.
     pub fn next_stop(&self) -> Option<&BigUint> {
         self.pending.as_ref().map(|prediction| &prediction.generation)
+    }
+
+    /// Checks a few patches at once, and comes back. A device that has stopped looks like a world
+    /// that has settled.
+    pub fn insist(&mut self, timeline: &mut Timeline) -> Result<()> {
+        let now = timeline.generation().clone();
+        let most = saturated(&(last_generation() - &now));
+        let predict = |_| Prediction::of(timeline.world(), most).transpose();
+        let predictions: Vec<Prediction> =
+            (0..LAST_PATCHES).filter_map(predict).collect::<Result<_>>()?;
+        for prediction in predictions {
+            prediction.compare(timeline.seek(&prediction.generation)?)?;
+            self.count += 1;
+        }
+        timeline.seek(&now).map(drop)
     }
 
     /// Compares a patch or chooses one, if either is due, in a run that goes on to `end`.

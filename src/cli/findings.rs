@@ -1,5 +1,6 @@
 //! What `run` and `sweep` have in common: their files, and how they tell what they found.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -12,6 +13,11 @@ use crate::experiment::table::is_standard_output;
 
 /// With `--until-settled` and no other cap.
 pub(super) const USUAL_CAP: u32 = 1_000_000;
+
+/// Whether the reader of the rows on standard output has had enough.
+pub(super) fn is_closed_output(error: &Error) -> bool {
+    matches!(error, Error::Write { path, source } if source.kind() == ErrorKind::BrokenPipe && is_standard_output(path))
+}
 
 /// Refuses a file that two options name. Each is an option's name and its value.
 pub(super) fn check_apart(options: &[(&str, Option<&PathBuf>)]) -> Result<()> {

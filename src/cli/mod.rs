@@ -100,7 +100,9 @@ pub fn main() -> ExitCode {
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
-        Err(Failure::Error(error)) if error.is_a_closed_pipe() => return ExitCode::SUCCESS,
+        Err(Failure::Error(error)) if findings::is_closed_output(&error) => {
+            return ExitCode::SUCCESS;
+        }
         Err(Failure::Output(error)) => (1, format!("error: cannot write the output: {error}")),
         Err(Failure::Wrong(what)) => (1, format!("error: {what}")),
         Err(Failure::Interrupted(state)) => (interrupt::EXIT_CODE, format!("interrupted {state}")),

@@ -3,7 +3,7 @@
 use crate::amounts::{self, Steps};
 use crate::pattern::soup::Soup;
 use crate::rule::two_state::{Counts, TwoState};
-use crate::rule::{Family, Rule, suffix};
+use crate::rule::{Family, Rule, find, suffix};
 
 /// Of densities or of sizes.
 const MAX_VALUES: u64 = 1 << 16;
@@ -79,9 +79,9 @@ pub(super) fn rules(text: &str) -> Result<Vec<String>, String> {
         Family::TwoState(rule) => rule.counts(),
         _ => None,
     };
-    let ends = suffix::strip(text)
-        .split_once("..")
-        .filter(|_| !crate::rule::find::names_a_file(suffix::strip(text)));
+    // Paths, and Larger than Life rules with their commas, have dots of their own.
+    let name = suffix::strip(text);
+    let ends = name.split_once("..").filter(|_| !find::names_a_file(name) && !name.contains(','));
     let Some((first, last)) = ends else {
         return Ok(vec![text.to_owned()]);
     };

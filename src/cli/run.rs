@@ -1,9 +1,11 @@
 //! `toruslife run`: steps a world without a window.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
+use itertools::Itertools;
 use num_bigint::BigUint;
 use serde_json::{Value, json};
 
@@ -16,10 +18,12 @@ use crate::analysis::census::{Examiner, Object};
 use crate::analysis::field::Field;
 use crate::analysis::settle::Settled;
 use crate::error::{Error, Result};
-use crate::experiment::plot;
 use crate::experiment::run::{Plan, Run};
 use crate::experiment::series::Series;
+use crate::experiment::table::is_standard_output;
+use crate::experiment::{keeper, plot};
 use crate::format::atomic::AtomicFile;
+use crate::format::checkpoint::Checkpoint;
 use crate::format::save::Format;
 use crate::world::setup::Start;
 use crate::world::{World, saturated};
@@ -90,14 +94,28 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    /// Refuses what would otherwise fail after the run.
-    fn check_files(&self, start: &Start) -> Result<()> {
+    fn files(&self) -> [(&str, Option<&PathBuf>); 4] {
         let Self { out, csv, plot, checkpoint, .. } = self;
         let options =
             [("--out", out), ("--csv", csv), ("--plot", plot), ("--checkpoint", checkpoint)];
-        findings::check_apart(&options.map(|(option, path)| (option, path.as_ref())))?;
+        options.map(|(option, path)| (option, path.as_ref()))
+    }
+
+    /// Refuses what would otherwise fail after the run.
+    fn check_files(&self, start: &Start) -> Result<()> {
+        let Self { out, csv, plot, checkpoint, .. } = self;
+        findings::check_apart(&self.files())?;
         for pattern in self.world.files() {
-            findings::check_apart(&[("a pattern", Some(&pattern)), ("--csv", csv.as_ref())])?;
+            let checkpoint =
+                checkpoint.as_ref().filter(|_| !matches!(Checkpoint::open(&pattern), Ok(Some(_))));
+            findings::check_apart(&[
+                ("a pattern", Some(&pattern)),
+                ("--csv", csv.as_ref()),
+                ("--checkpoint", checkpoint),
+            ])?;
+        }
+        if checkpoint.as_deref().is_some_and(is_standard_output) {
+            return Err(Error::Invalid("--checkpoint needs a file, which it replaces".to_owned()));
         }
         if let Some(path) = out
             && !Format::of_path(path, &start.rule)?.holds_rules()
@@ -108,16 +126,52 @@ impl Arguments {
                 "only RLE keeps the table of {rule}; this file will just name it"
             ));
         }
-        if let Some(path) =
-            checkpoint.as_ref().filter(|path| path.is_file() && start.checkpoint.is_none())
-        {
-            let path = path.display();
-            console::note(&format!(
-                "this run will replace {path}; to go on from that, give it as the pattern"
-            ));
-        }
         out.iter().chain(checkpoint).try_for_each(|path| AtomicFile::check(path))?;
         plot.iter().try_for_each(|path| plot::check(path))
+    }
+
+    /// The first command of a long run is easily given again in place of the one that goes on.
+    fn spare_an_earlier_run(&self, start: &Start) -> Result<()> {
+        let Some(path) = self.checkpoint.as_ref().filter(|path| keeper::displaces(start, path))
+        else {
+            return Ok(());
+        };
+        let (path, former) = (path.display(), keeper::former(path));
+        console::note(&format!(
+            "{path} is farther on than this run, and will be kept as {}; to go on from a checkpoint, give it as the pattern",
+            former.display()
+        ));
+        let is_replaced = |csv: &&PathBuf| {
+            csv.is_file() && !is_standard_output(csv) && start.checkpoint.is_none()
+        };
+        let keep = |csv: &PathBuf| {
+            fs::copy(csv, keeper::former(csv))
+                .map(drop)
+                .map_err(Error::unwritable(&keeper::former(csv)))
+        };
+        self.csv.iter().filter(is_replaced).try_for_each(keep)
+    }
+
+    /// The command that goes on from the checkpoint.
+    fn sequel(&self, checkpoint: &Path, end: &BigUint) -> String {
+        let word = |path: &Path| {
+            let text = path.display().to_string();
+            let is_plain = text.chars().all(|sign| sign.is_alphanumeric() || "._-/".contains(sign));
+            if is_plain { text } else { format!("'{}'", text.replace('\'', "'\\''")) }
+        };
+        let flags = [
+            ("--until-settled", self.until_settled),
+            ("--census", self.census),
+            ("--audit", self.audit),
+            ("--json", self.json),
+        ];
+        let flags =
+            flags.into_iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag.to_owned());
+        let files = self
+            .files()
+            .into_iter()
+            .filter_map(|(option, path)| Some(format!("{option} {}", word(path?))));
+        format!("toruslife run {} --until {end} {}", word(checkpoint), flags.chain(files).join(" "))
     }
 
     fn end(&self, loaded: &BigUint) -> Result<BigUint> {
@@ -157,8 +211,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let (end, seed) =
         (arguments.end(&start.generation)?, start.first_soup().map(|(soup, _)| soup.seed));
     let examiner = arguments.census.then(|| Examiner::new(&start.rule)).transpose()?;
-    let plan = arguments.plan(&start, end.clone())?;
     let world = builder.build_from(&start)?;
+    arguments.spare_an_earlier_run(&start)?;
+    let plan = arguments.plan(&start, end.clone())?;
     if builder.adapter.is_some() && world.adapter().is_none() {
         console::note(&format!("the {} engine has no use for --adapter", world.engine()));
     }
@@ -168,6 +223,12 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     step(arguments, &mut run, &end)?;
     if arguments.until_settled && run.settled().is_none() {
         console::note(&unsettled(&end, run.ash()));
+    }
+    if run
+        .ash()
+        .is_some_and(|ash| ash.generation.bits() > 0 && ash.generation == *run.timeline.first())
+    {
+        console::note("the world had settled when watching began, and may have done so earlier");
     }
     let saved = arguments.out.iter().try_for_each(|path| {
         run.timeline.persist(|timeline| timeline.world().save_unless(path, &interrupt::REQUESTED))
@@ -184,7 +245,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         .flatten()
         .any(Error::is_interruption)
     {
-        return Err(interrupted(arguments, &run, &end));
+        return Err(Failure::Interrupted(whereabouts(arguments, &run, &end)));
     }
 
     let mut report = run.timeline.persist(|timeline| facts(timeline.world(), seed))?;
@@ -230,9 +291,13 @@ fn step(arguments: &Arguments, run: &mut Run, end: &BigUint) -> Outcome {
     });
     drop((progress, hold));
     match stepped {
-        Err(error) if error.is_interruption() => Err(interrupted(arguments, run, end)),
-        Ok(()) if interrupt::requested() => Err(interrupted(arguments, run, end)),
-        Err(error) if !error.is_a_closed_pipe() || run.is_saved => {
+        Err(error) if error.is_interruption() => {
+            Err(Failure::Interrupted(whereabouts(arguments, run, end)))
+        }
+        Ok(()) if interrupt::requested() => {
+            Err(Failure::Interrupted(whereabouts(arguments, run, end)))
+        }
+        Err(error) if !findings::is_closed_output(&error) || run.is_saved => {
             console::note(&format!("stopped {}", whereabouts(arguments, run, end)));
             Err(error.into())
         }
@@ -243,16 +308,9 @@ fn step(arguments: &Arguments, run: &mut Run, end: &BigUint) -> Outcome {
 fn whereabouts(arguments: &Arguments, run: &Run, end: &BigUint) -> String {
     let place = format!("at generation {}", run.timeline.generation());
     match arguments.checkpoint.as_ref().filter(|_| run.is_saved) {
-        Some(path) => {
-            format!("{place}; to go on, give {} as the pattern, with --until {end}", path.display())
-        }
+        Some(path) => format!("{place}; to go on:\n{}", arguments.sequel(path, end)),
         None => place,
     }
-}
-
-fn interrupted(arguments: &Arguments, run: &Run, end: &BigUint) -> Failure {
-    let remark = if run.is_saved { "" } else { "; the world was not saved" };
-    Failure::Interrupted(whereabouts(arguments, run, end) + remark)
 }
 
 fn unsettled(cap: &BigUint, ash: Option<&Settled>) -> String {
@@ -261,7 +319,7 @@ fn unsettled(cap: &BigUint, ash: Option<&Settled>) -> String {
         None => format!("{plain}; --gens or --until sets another"),
         Some(Settled { generation, period }) => format!(
             "{plain}: since generation {generation} only still lifes, oscillators and ships that never \
-             collide remain, but it comes again only every {period} generations"
+             collide remain, but its period of {period} does not fit before the cap"
         ),
     }
 }

@@ -14,6 +14,7 @@ use super::world_args::{CommonOptions, EngineOption, WorldOptions};
 use super::{Failure, Outcome, interrupt, ranges};
 use crate::amounts::{self, Steps};
 use crate::analysis::census::Examiner;
+use crate::engine::{EngineKind, hashlife};
 use crate::error::{Error, Result};
 use crate::experiment::plot::{self, MAX_LINES};
 use crate::experiment::sweep::{Sweep, Totals};
@@ -102,6 +103,12 @@ impl Arguments {
             start
                 .symmetry
                 .check(start.grid.cut_to(start.soup_size).sides(), start.rule.planes())?;
+            let is_forced = self.engine.engine == EngineKind::HashLife;
+            if let Some(objection) =
+                hashlife::objection(start.grid, &start.rule).filter(|_| is_forced)
+            {
+                return Err(Error::Invalid(objection));
+            }
             self.census.then(|| Examiner::check(&start.rule)).transpose().map(|_| start)
         };
         let sweep = Sweep {

@@ -137,7 +137,8 @@ impl WorldOptions {
 impl WorldArguments {
     /// The patterns, as far as they are names of files.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.patterns.iter().map(PathBuf::from).filter(|path| path.is_file())
+        let name = |argument| name_and_position(argument).ok().map(|(name, _)| PathBuf::from(name));
+        self.patterns.iter().map(OsString::as_os_str).filter_map(name).filter(|path| path.is_file())
     }
 
     /// A checkpoint by itself goes on as it was, unless the options give it another grid or rule.
@@ -189,12 +190,17 @@ pub(super) fn note_fallback(world: &World) {
     }
 }
 
-/// A file wins over a catalogue name, and a file with commas in its name over a position.
+/// A file with commas in its name wins over a position.
+fn name_and_position(argument: &OsStr) -> Result<(&OsStr, Option<(i64, i64)>)> {
+    match argument.to_str().filter(|text| !Path::new(text).exists()) {
+        Some(text) => split_position(text).map(|(name, at)| (OsStr::new(name), at)),
+        None => Ok((argument, None)),
+    }
+}
+
+/// A file wins over a catalogue name.
 pub(super) fn source(argument: &OsStr) -> Result<Source> {
-    let (name, at) = match argument.to_str().filter(|text| !Path::new(text).exists()) {
-        Some(text) => split_position(text).map(|(name, at)| (OsStr::new(name), at))?,
-        None => (argument, None),
-    };
+    let (name, at) = name_and_position(argument)?;
     let path = Path::new(name);
     let label = if name == "-" { "standard input".to_owned() } else { path.display().to_string() };
     let looks_like_a_path = path.extension().is_some() || path.components().count() > 1;

@@ -1,6 +1,7 @@
 //! Saves the checkpoints of a run, and finds in one how the run began.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -36,8 +37,19 @@ pub(super) fn origin_of(start: &Start) -> Result<Option<Start>> {
     Ok(checkpoint.origin()?.map(Start::of_checkpoint).or(checkpoint.head.soup.map(of_soup)))
 }
 
+/// Whether a run from this start would replace the checkpoint of one that has come farther.
+pub(crate) fn displaces(start: &Start, path: &Path) -> bool {
+    matches!(Checkpoint::open(path), Ok(Some(old)) if old.head.generation > start.generation)
+}
+
+/// The name under which a file that is displaced lives on.
+pub(crate) fn former(path: &Path) -> PathBuf {
+    path.with_added_extension("old")
+}
+
 pub(super) struct Keeper {
-    pub path: PathBuf,
+    path: PathBuf,
+    displaces: bool,
     interval: Duration,
     soup: Option<(Soup, Symmetry)>,
     origin: Arc<[u8]>,
@@ -67,6 +79,7 @@ impl Keeper {
             }
         };
         Ok(Self {
+            displaces: displaces(start, &path),
             path,
             interval,
             soup: start.first_soup(),
@@ -96,10 +109,15 @@ impl Keeper {
         let save = || {
             let mut file = AtomicFile::create(&self.path)?;
             world.write_checkpoint(&mut file, self.soup, &progress)?;
+            if self.displaces {
+                let (old, former) = (fs::canonicalize(&self.path)?, former(&self.path));
+                let _ = fs::remove_file(&former);
+                fs::hard_link(&old, &former).or_else(|_| fs::copy(&old, &former).map(drop))?;
+            }
             file.commit()
         };
         save().map_err(Error::writing(&self.path))?;
-        self.last = (Instant::now(), world.generation_big().clone());
+        (self.last, self.displaces) = ((Instant::now(), world.generation_big().clone()), false);
         Ok(())
     }
 }

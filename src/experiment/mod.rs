@@ -1,6 +1,6 @@
 //! Runs with nobody watching, and the tables and plots that they leave.
 
-mod keeper;
+pub(crate) mod keeper;
 pub(crate) mod plot;
 pub(crate) mod run;
 pub(crate) mod series;

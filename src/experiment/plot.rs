@@ -14,7 +14,7 @@ use crate::format::atomic::AtomicFile;
 
 const PIXELS: (u32, u32) = (900, 640);
 const FONT: &str = "sans-serif";
-const INK: RGBColor = RGBColor(40, 44, 52);
+const INK: RGBColor = RGBColor(0, 0, 0);
 const GRID: RGBColor = RGBColor(228, 230, 234);
 
 /// The palette of Okabe and Ito, which colour-blind eyes tell apart, with grey for its yellow.
@@ -83,7 +83,7 @@ impl Plot {
             let _ = plotters::style::register_font(
                 FONT,
                 FontStyle::Normal,
-                epaint_default_fonts::HACK_REGULAR,
+                epaint_default_fonts::UBUNTU_LIGHT,
             );
         });
         let failed = Error::writing(path);
@@ -106,7 +106,7 @@ impl Plot {
         let draw = || {
             page.fill(&WHITE)?;
             let title = self.title.replace(char::is_control, " ");
-            let body = page.margin(12, 4, 4, 30).titled(&title, text(20))?;
+            let body = page.margin(12, 4, 4, 30).titled(&title, text(23))?;
             for (panel, area) in self.panels.iter().zip(body.split_evenly((2, 1))) {
                 self.draw_panel(panel, &area)?;
             }
@@ -148,7 +148,7 @@ impl Plot {
             .y_labels(8)
             .x_label_formatter(&label)
             .y_label_formatter(&label)
-            .label_style(text(15))
+            .label_style(text(17))
             .axis_style(INK)
             .bold_line_style(GRID)
             .max_light_lines(0)
@@ -163,7 +163,7 @@ impl Plot {
         }
         if panel.lines.len() > 1 {
             let mut legend = chart.configure_series_labels();
-            legend.position(SeriesLabelPosition::UpperRight).label_font(text(15));
+            legend.position(SeriesLabelPosition::UpperRight).label_font(text(17));
             legend.background_style(WHITE.mix(0.85)).border_style(GRID).draw()?;
         }
         Ok(())

@@ -53,7 +53,7 @@ impl<'a> Run<'a> {
         let keeper =
             checkpoint.map(|plan| Keeper::new(plan, &start, &world, until_settled)).transpose()?;
         series.iter_mut().try_for_each(|series| match start.checkpoint {
-            Some(_) => series.resume(&start.generation, listener),
+            Some(_) => series.resume(&world, listener),
             None => series.begin(&world),
         })?;
         let (mut watch, mut origin) = (until_settled.then(|| Watch::new(&world)), None);
@@ -112,7 +112,9 @@ impl<'a> Run<'a> {
         let Errands { series, watch, .. } = &mut self.errands;
         // Watching has gone on for a while before it knew.
         let overshot = series.as_mut().filter(|_| watch.is_some());
-        overshot.map_or(Ok(()), |series| series.cut_after(self.timeline.generation()).map(drop))
+        overshot.map_or(Ok(()), |series| {
+            self.timeline.persist(|timeline| series.cut_after(timeline.world())).map(drop)
+        })
     }
 
     fn give_up(&mut self, error: Error, generation: &BigUint) -> Result<()> {
@@ -155,13 +157,10 @@ impl Errands {
         let now = timeline.generation().clone();
         self.audit.iter_mut().try_for_each(|audit| audit.tend(timeline.world(), &self.end))?;
         if let Some(watch) = self.watch.as_mut().filter(|_| self.ash.is_none()) {
-            let found = match () {
-                () if now == self.end => watch.conclude(timeline)?,
-                () if now == *watch.next_look() => watch.look(timeline)?,
-                () => None,
-            };
+            let found = watch.tend(timeline, &self.end)?;
             let is_over = found.as_ref().is_some_and(|ash| self.ends_with(ash, timeline.world()));
             if is_over {
+                self.audit.iter_mut().try_for_each(|audit| audit.insist(timeline))?;
                 self.ash = found;
                 return Ok(true);
             } else if found.is_some() {
@@ -173,7 +172,7 @@ impl Errands {
             return Ok(true);
         }
         let watch = self.watch.as_ref().filter(|_| self.ash.is_none());
-        let horizon = watch.map_or(&self.end - &now, |watch| watch.horizon().clone());
+        let horizon = watch.map_or(&self.end - &now, |watch| watch.horizon(timeline));
         let before_row = self.series.as_ref().map(|series| series.next_row() - 1_u8);
         if let Some(series) = self.series.as_mut().filter(|_| before_row.as_ref() == Some(&now)) {
             timeline.advance_some(series.next_row(), &horizon)?;

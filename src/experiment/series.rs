@@ -87,8 +87,9 @@ impl Series {
     }
 
     /// A resumed one keeps the rows up to its first generation.
-    pub(super) fn resume(&mut self, generation: &BigUint, listener: Listener) -> Result<()> {
-        let (last, due) = (self.cut_after(generation)?, generation.prev_multiple_of(&self.every));
+    pub(super) fn resume(&mut self, world: &World, listener: Listener) -> Result<()> {
+        let generation = world.generation_big();
+        let (last, due) = (self.cut_after(world)?, generation.prev_multiple_of(&self.every));
         if let Some(last) = last.filter(|last| *last < due) {
             (listener.tell)(&format!(
                 "the series lacks the rows between generations {last} and {generation}"
@@ -98,13 +99,21 @@ impl Series {
         Ok(())
     }
 
-    /// Returns the generation of the file's last row.
-    pub(super) fn cut_after(&mut self, generation: &BigUint) -> Result<Option<BigUint>> {
+    /// Drops the rows after the world's generation. Returns the generation of the file's last row.
+    pub(super) fn cut_after(&mut self, world: &World) -> Result<Option<BigUint>> {
+        let (generation, population) =
+            (world.generation_big(), world.population_big()?.to_string());
         let (mut last, mut of_file) = (None, self.sample.as_ref().map(|_| Sample::default()));
         let mut wants = |row: &StringRecord| {
             let Some(at) = Some(generation_of(row)?).filter(|at| at <= generation) else {
                 return Ok(false);
             };
+            if at == *generation && row[1] != population {
+                return Err(format!(
+                    "it is of another run, with {} cells at generation {at}",
+                    &row[1]
+                ));
+            }
             last = Some(at);
             of_file.iter_mut().for_each(|sample| sample.add(row));
             Ok(true)

@@ -47,6 +47,13 @@ impl Table {
             }
             let is_plain = fs::metadata(path).map_or(true, |old| old.is_file());
             let file = OpenOptions::new().read(is_plain).append(true).create(true).open(path)?;
+            // On Windows, a lock would keep out our own second handle, and all readers.
+            if cfg!(unix)
+                && is_plain
+                && matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock))
+            {
+                return Err(io::Error::other("another run is writing it"));
+            }
             Ok((Box::new(file.try_clone()?), is_plain.then_some(file)))
         };
         let (out, file) = open().map_err(Error::unwritable(path))?;

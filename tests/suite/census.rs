@@ -74,7 +74,8 @@ fn lexicon() -> Vec<(String, String, String)> {
     let entry = |entry: &str| {
         let (name, rest) = entry.split_once("</a><b>")?.1.split_once("</b>")?;
         let remark =
-            rest.strip_prefix(" (")?.split_once(')')?.0.replace("<i>", "").replace("</i>", "");
+            rest.strip_prefix(" (").and_then(|rest| rest.split_once(')')).unwrap_or_default().0;
+        let remark = remark.replace("<i>", "").replace("</i>", "");
         let picture = rest.split_once("lexpatt:\">")?.1.split_once("</a>")?.0;
         Some((name.to_owned(), remark, picture.trim().to_owned()))
     };
@@ -264,4 +265,13 @@ fn a_rule_without_empty_space_has_no_census() {
     Sandbox::new()
         .run("run --rule B017/S01 --size 32 --gens 1e12 --census")
         .fails(2, "there is no census under B017/S01");
+}
+
+#[test]
+fn a_ship_of_distant_parts_and_sparks_is_one_object() {
+    let (.., picture) =
+        lexicon().into_iter().find(|entry| entry.0 == "2-engine Cordership").unwrap();
+    let objects = on_plane(&picture).census().unwrap();
+    let found: Vec<_> = objects.iter().map(|object| (object.velocity(), object.count)).collect();
+    assert_eq!(found, [(Some("(8,8)c/96".to_owned()), 1)]);
 }

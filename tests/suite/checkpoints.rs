@@ -101,7 +101,7 @@ fn ctrl_c_and_sigterm_save_a_checkpoint() {
         let output = outcome(child);
         let saved = sandbox.json(&format!("run {name}.ckpt --gens 0"));
         let generation = saved["generation"].as_u64().unwrap();
-        output.fails(130, &format!("at generation {generation}; to go on, give {name}.ckpt"));
+        output.fails(130, &format!("at generation {generation}; to go on:\ntoruslife run {name}.ckpt --until 1000000000000 --csv {name}.csv --checkpoint {name}.ckpt"));
         let mut expected = reference_soup("B2/S", "T32,32", 0.5, 2);
         expected.advance(generation).unwrap();
         assert_eq!(saved["hash"], expected.hash().unwrap());
@@ -129,5 +129,22 @@ fn watching_goes_on_through_a_checkpoint_that_was_saved_in_the_cycle() {
             (essence(&resumed), sandbox.read("parts.csv")),
             (essence(&unbroken), sandbox.read("whole.csv"))
         );
+    }
+}
+
+#[test]
+fn a_slip_of_the_hand_loses_no_earlier_run() {
+    let (sandbox, files) = (Sandbox::new(), "--engine cpu --csv w.csv --checkpoint w.ckpt");
+    sandbox.json(&format!("run --size 64 --seed 1 --gens 100 {files}"));
+    let earlier = ["w.csv", "w.ckpt"].map(|name| sandbox.bytes(name));
+    let again = sandbox.run(&format!("run --size 64 --seed 2 --gens 9 {files}")).success();
+    assert!(again.stderr.contains("will be kept as w.ckpt.old"));
+    assert_eq!(["w.csv.old", "w.ckpt.old"].map(|name| sandbox.bytes(name)), earlier);
+
+    sandbox.run("run w.ckpt --gens 1 --csv w.csv.old").fails(2, "it is of another run");
+    assert_eq!(sandbox.bytes("w.csv.old"), earlier[0]);
+    sandbox.write("p.rle", "3o!");
+    for option in ["--csv", "--checkpoint"] {
+        sandbox.run(&format!("run p.rle,0,0 --gens 1 {option} p.rle")).fails(2, "both name");
     }
 }

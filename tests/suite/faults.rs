@@ -199,6 +199,9 @@ fn an_audit_stops_a_device_that_fails_silently_and_passes_sound_ones() {
     drilled(&sandbox, "stuck", &format!("{stuck} --audit")).fails(1, "the audit found a mismatch");
     assert!(!sandbox.path("w.ckpt").exists());
     drilled(&sandbox, "stuck", stuck).success();
+    // Such a world looks settled before the next audit is due.
+    let watched = "run --size 512 --seed 1 --engine gpu --until-settled --audit";
+    drilled(&sandbox, "stuck:30", watched).fails(1, "the audit found a mismatch");
 
     for (rule, grid, engine) in [
         ("B3/S23", "T128,64", "gpu"),

@@ -159,3 +159,14 @@ fn a_ship_has_settled_only_after_its_last_collision() {
     }
     assert!(outcomes[0] >= 10 && outcomes[1] >= 8, "{outcomes:?}");
 }
+
+#[test]
+fn oscillators_of_many_periods_have_settled_though_their_population_never_comes_again() {
+    let file = format!("{}/Patterns/Life/Oscillators/billiard-table.rle", crate::oracle::GOLLY);
+    let report = Sandbox::new().json(&format!("run {file} --until-settled --gens 500"));
+    assert!(
+        report["settled_at"].as_u64().is_some_and(|at| at < 10)
+            && report["period"].as_u64() > Some(500),
+        "{report}"
+    );
+}

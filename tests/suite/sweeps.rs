@@ -67,6 +67,7 @@ fn a_sweep_goes_on_after_ctrl_c_or_a_kill_in_the_middle_of_a_row() {
         |file: &str, seeds: &str| format!("sweep --size 32 --seed {seeds} --census --csv {file}");
     let child = sandbox.start(&sweep("broken.csv", "1..1e9"));
     eventually("rows", || (sandbox.bytes("broken.csv").len() > 2000).then_some(()));
+    sandbox.run(&sweep("broken.csv", "1..1e9")).fails(2, "another run is writing it");
     signal(child.id(), "INT");
     outcome(child).fails(130, "the same command goes on from there");
     let written = sandbox.read("broken.csv");
@@ -83,6 +84,16 @@ fn a_sweep_goes_on_after_ctrl_c_or_a_kill_in_the_middle_of_a_row() {
     sandbox.run(&sweep("whole.csv", "2..900")).fails(2, "line 2 is of another sweep");
     sandbox.run("sweep --size 32 --csv whole.csv").fails(2, "other columns");
     assert_eq!(sandbox.read("broken.csv"), sandbox.read("whole.csv"));
+}
+
+#[test]
+fn a_rule_with_dots_and_commas_is_one_rule_and_one_field() {
+    const BUGS: &str = "R5,C0,M1,S34..58,B34..45,NM";
+    let csv = Sandbox::new()
+        .run(&format!("sweep --size 16 --seed 1 --gens 50 --rule {BUGS}"))
+        .success()
+        .stdout;
+    assert!(csv.lines().nth(1).unwrap().starts_with(&format!("\"{BUGS}\",torus,16,")), "{csv}");
 }
 
 #[test]

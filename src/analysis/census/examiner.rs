@@ -74,13 +74,19 @@ impl Examiner {
     }
 
     /// Also gives its live cells, from the group's origin, if they can lie on the plane.
-    pub(super) fn examine(&mut self, field: &Field, cluster: &Cluster) -> (Placed, Option<Figure>) {
+    /// Nothing if it has only links.
+    pub(super) fn examine(
+        &mut self,
+        field: &Field,
+        cluster: &Cluster,
+    ) -> Option<(Placed, Option<Figure>)> {
         let (grid, seed) = (field.grid, cluster.seed);
         let cell = |&offset: &Offset| {
             Some((offset, field.state(locate(grid, moved(seed, offset))?)))
                 .filter(|cell| cell.1 != 0)
         };
         let cells: Vec<Cell> = cluster.offsets.iter().filter_map(cell).collect();
+        (cells.is_empty() == cluster.offsets.is_empty()).then_some(())?;
         let unsettled = |is_too_large: bool| Placed {
             origin: seed,
             group: Group::unsettled(is_too_large, [[0; 2]; 2]).into(),
@@ -88,10 +94,13 @@ impl Examiner {
         // A mirrored copy of the grid follows the mirrored rule.
         let is_turned = cluster.crosses_a_seam && grid.turns_patterns() && !self.is_isotropic;
         if is_turned || cluster.is_a_ring(grid, self.reach()) {
-            return (self.confined(grid, seed, &cells).unwrap_or_else(|| unsettled(false)), None);
+            return Some((
+                self.confined(grid, seed, &cells).unwrap_or_else(|| unsettled(false)),
+                None,
+            ));
         }
         let Some(figure) = Figure::of(&cells, field.planes(), MAX_SIDE) else {
-            return (unsettled(true), None);
+            return Some((unsettled(true), None));
         };
         let origin = moved(seed, figure.corner);
         let figure = Figure { corner: [0; 2], ..figure };
@@ -110,7 +119,7 @@ impl Examiner {
             None => self.confined(grid, seed, &cells).unwrap_or(placed),
         };
         let corner = [0, 1].map(|axis| (origin[axis] - placed.origin[axis]) as i32);
-        (placed, Some(Figure { corner, ..figure }))
+        Some((placed, Some(Figure { corner, ..figure })))
     }
 
     fn on_the_plane(&mut self, figure: &Figure) -> Arc<Group> {

@@ -36,6 +36,11 @@ const MAX_ROUNDS: usize = 16;
 const SURE_ROUNDS: usize = 2;
 const MAX_SHAPE_CELLS: u64 = 1 << 19;
 
+/// No trail leads to the sparks behind a ship, so later rounds also take in what merely lies near.
+const TIGHT_ROUNDS: usize = 5;
+const SLACK_STEP: i32 = 4;
+const MAX_SLACK: i32 = 16;
+
 /// One object.
 pub(super) struct Part {
     species: Arc<Species>,
@@ -122,7 +127,9 @@ impl Examiner {
             let (mut groups, mut restless, mut has_grown) = (Vec::new(), Vec::new(), false);
             for cluster in Clusters::new(links.clone(), grid, self.reach()) {
                 Error::if_set(cancelled)?;
-                let (placed, _) = self.examine(field, &cluster);
+                let Some((placed, _)) = self.examine(field, &cluster) else {
+                    continue;
+                };
                 match &placed.group.orbit {
                     Some(orbit) if orbit.phases.len() == 1 || orbit.moves() => {}
                     Some(orbit) => {
@@ -180,15 +187,21 @@ impl Examiner {
         let (grid, mut trails, mut has_grown) = (field.grid, links.clone(), false);
         let (mut shapes, mut shape_cells) = (FxHashSet::default(), 0);
         for round in 1..=MAX_ROUNDS {
+            let slack = (SLACK_STEP * round.saturating_sub(TIGHT_ROUNDS) as i32).min(MAX_SLACK);
             let is_the_last = round >= SURE_ROUNDS && shape_cells > MAX_SHAPE_CELLS;
-            let mut clusters = Clusters::new(trails.clone(), grid, self.reach());
+            let mut clusters = Clusters::new(trails.clone(), grid, self.reach() + slack);
             for cluster in
                 std::mem::take(&mut seeds).into_iter().filter_map(|seed| clusters.around(seed))
             {
                 Error::if_set(cancelled)?;
-                let (Placed { origin, group }, figure) = self.examine(field, &cluster);
+                let Some((Placed { origin, group }, figure)) = self.examine(field, &cluster) else {
+                    continue;
+                };
                 if let Some(orbit) = &group.orbit {
-                    has_grown |= link(links, grid, origin, orbit.envelope.iter().copied());
+                    // What a ship has left behind is joined to it by the period before.
+                    for origin in [origin, moved(origin, orbit.shift.map(|cells| -cells))] {
+                        has_grown |= link(links, grid, origin, orbit.envelope.iter().copied());
+                    }
                 } else if let Some(figure) = figure.filter(|_| !is_the_last) {
                     if shapes.insert(figure.cells.clone()) {
                         shape_cells += u64::from(figure.cells.width() * figure.cells.height());

@@ -30,8 +30,9 @@ use pulse::Pulse;
 /// Strides are this times a power of two, which the common periods divide.
 const FIRST_STRIDE: u32 = 120;
 
-/// The stride is at most the root of this many times the generations so far.
-const STRIDE_FACTOR: u32 = 32;
+/// The stride is at most the root of this many times the generations so far: on a finite grid, and on
+/// one that grows, where the last generations cost most and are the ones that a search repeats.
+const STRIDE_FACTORS: [u32; 2] = [32, 4];
 
 /// With so many, every other look is forgotten.
 const MAX_LOOKS: usize = 1 << 12;
@@ -44,7 +45,8 @@ const MAX_BURST: u32 = 1 << 16;
 const BURST_SHARE: f64 = 0.02;
 
 /// At the cap, a larger population gets a census only if it is the same so many generations later.
-const SMALL_POPULATION: u32 = 1 << 12;
+/// The first is for a finite grid, where only `ash_at` hangs on it.
+const SMALL_POPULATIONS: [u32; 2] = [1 << 12, 1 << 17];
 const POPULATION_CYCLE: u32 = 120;
 
 /// When a world [settled](World::settle).
@@ -52,7 +54,7 @@ const POPULATION_CYCLE: u32 = 120;
 #[non_exhaustive]
 pub struct Settled {
     /// The first generation with nothing but still lifes, oscillators and ships that never collide.
-    /// On a finite grid, it is the first that comes again.
+    /// On a finite grid, it is the first that comes again, however much later.
     pub generation: BigUint,
     /// On a finite grid, the least number of generations after which it comes again. Otherwise, the
     /// least after which every object is in the same phase.
@@ -70,6 +72,7 @@ pub(crate) struct Watch {
     /// The generation of each hash, apart by parity if the rule alternates.
     seen: FxHashMap<(Hash, bool), BigUint>,
     stride: BigUint,
+    stride_factor: u32,
     alternates: bool,
     pulse: Pulse,
     /// Present if the rule has a census.
@@ -99,6 +102,7 @@ impl Watch {
             looks: Vec::new(),
             seen: FxHashMap::default(),
             stride: FIRST_STRIDE.into(),
+            stride_factor: STRIDE_FACTORS[usize::from(!world.grid().is_finite())],
             alternates: world.rule().alternates(),
             pulse: Pulse::new(),
             examiner,
@@ -129,14 +133,18 @@ impl Watch {
         self.examiner.as_mut()
     }
 
-    /// The generation at which `look` is due.
+    /// The generation at which `tend` has a look to take.
     pub fn next_look(&self) -> &BigUint {
         &self.next
     }
 
-    /// The run may end at any look, so a change of engine has to pay within a stride.
-    pub fn horizon(&self) -> &BigUint {
-        &self.stride
+    /// The generations within which a change of engine has to pay. The run may end at any look, but
+    /// ships that escape make a growing grid ever slower.
+    pub fn horizon(&self, timeline: &Timeline) -> BigUint {
+        match timeline.world().grid().is_finite() {
+            true => self.stride.clone(),
+            false => timeline.generation() - timeline.first(),
+        }
     }
 
     fn key(&self, generation: &BigUint, hash: Hash) -> (Hash, bool) {
@@ -156,7 +164,7 @@ impl Watch {
             .map(|first| &look.generation - &first.generation)
             .unwrap_or_default();
         let is_outgrown = |stride: &BigUint| {
-            (stride * 2_u8).pow(2) <= &span * STRIDE_FACTOR || stride * (MAX_LOOKS / 2) <= span
+            (stride * 2_u8).pow(2) <= &span * self.stride_factor || stride * (MAX_LOOKS / 2) <= span
         };
         while is_outgrown(&self.stride) {
             self.stride *= 2_u8;
@@ -191,14 +199,16 @@ impl Watch {
         let (Some(examiner), started) = (&mut self.examiner, Instant::now()) else {
             return Ok(None);
         };
-        let settled = search::by_objects(timeline, examiner, self.stride.clone())?;
+        let restless = self.looks.iter().nth_back(self.pulse.steady_looks().max(1));
+        let since =
+            restless.map_or(self.stride.clone(), |look| timeline.generation() - &look.generation);
+        let settled = search::by_objects(timeline, examiner, since)?;
         self.pulse.note_a_census(started.elapsed());
         settled.iter().try_for_each(|settled| timeline.seek(&settled.generation).map(drop))?;
         Ok(settled)
     }
 
-    /// If the world has settled, it is left at that generation.
-    pub fn look(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
+    fn look(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
         let (now, started) = (timeline.generation().clone(), Instant::now());
         if now < self.next_kept {
             let (_, settled) = self.compare(timeline)?;
@@ -238,7 +248,7 @@ impl Watch {
     }
 
     /// The last look, at the cap. The world is left there, or at the generation at which it settled.
-    pub fn conclude(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
+    fn conclude(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
         let cap = timeline.generation().clone();
         let mut settled = self.keep_look(timeline)?;
         if settled.is_none() && &cap + MAX_BURST < last_generation() {
@@ -276,26 +286,31 @@ impl Watch {
     /// If so, the world is left at the cap.
     fn may_be_ash(&self, timeline: &mut Timeline, cap: &BigUint) -> Result<bool> {
         let population = timeline.seek(cap)?.population_big()?;
-        let may_be = population <= SMALL_POPULATION.into()
+        let small = SMALL_POPULATIONS[usize::from(!timeline.world().grid().is_finite())];
+        let may_be = population <= small.into()
             || timeline.seek(&(cap + POPULATION_CYCLE))?.population_big()? == population;
         timeline.seek(cap).map(|_| may_be)
     }
 
-    /// Steps until the world has settled or is at the cap, and leaves it there.
+    /// Takes the look that is due, if any. If the world has settled, it is left at that generation.
+    pub fn tend(&mut self, timeline: &mut Timeline, cap: &BigUint) -> Result<Option<Settled>> {
+        match timeline.generation() {
+            now if now == cap => self.conclude(timeline),
+            now if *now == self.next => self.look(timeline),
+            _ => Ok(None),
+        }
+    }
+
+    /// Steps until the world has settled or is at the cap, with nothing else to do on the way.
     pub fn run(&mut self, timeline: &mut Timeline, cap: &BigUint) -> Result<Option<Settled>> {
-        while timeline.generation() < cap {
-            let settled =
-                timeline.persist(|timeline| match self.next > *timeline.generation() {
-                    true => {
-                        timeline.advance_some(cap.min(&self.next), self.horizon()).map(|()| None)
-                    }
-                    false => self.look(timeline),
-                })?;
-            if settled.is_some() {
+        loop {
+            let settled = timeline.persist(|timeline| self.tend(timeline, cap))?;
+            if settled.is_some() || timeline.generation() == cap {
                 return Ok(settled);
             }
+            let horizon = self.horizon(timeline);
+            timeline.persist(|timeline| timeline.advance_some(cap.min(&self.next), &horizon))?;
         }
-        timeline.persist(|timeline| self.conclude(timeline))
     }
 }
 

@@ -19,7 +19,7 @@ const SECONDS_PER_CELL: f64 = 3e-7;
 
 /// Looks that have each had a population that is remembered.
 struct Spell {
-    looks: u32,
+    looks: usize,
     started: Instant,
     census_time: Duration,
 }
@@ -43,6 +43,11 @@ impl Pulse {
     /// then be soon.
     pub fn is_in_doubt(&self) -> bool {
         self.is_in_doubt
+    }
+
+    /// How many of the last looks have had a population that they share.
+    pub fn steady_looks(&self) -> usize {
+        self.spell.as_ref().map_or(0, |spell| spell.looks + 1)
     }
 
     pub fn note_a_census(&mut self, took: Duration) {

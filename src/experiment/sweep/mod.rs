@@ -91,6 +91,9 @@ impl Sweep {
         let mut table = Table::open(path, self.header())?;
         table.keep_while(|row| {
             let line = totals.all.soups + 2;
+            if totals.all.soups == self.len() {
+                return Err(format!("it has more rows than the {} of this sweep", self.len()));
+            }
             totals
                 .add(self, row)
                 .map(|()| true)
