@@ -82,8 +82,12 @@ impl Table {
         };
         let whole_lines = whole_lines(file).map_err(failed)?;
         let length = file.metadata().map_err(failed)?.len();
-        let mut reader =
-            csv::ReaderBuilder::new().has_headers(false).from_reader(file.take(whole_lines));
+        let mut reader = csv::ReaderBuilder::new();
+        let mut reader = reader
+            .has_headers(false)
+            .terminator(csv::Terminator::Any(b'\n'))
+            .trim(csv::Trim::All)
+            .from_reader(file.take(whole_lines));
         let (mut kept, mut row) = (0, StringRecord::new());
         while reader.read_record(&mut row).map_err(|error| foreign(error.to_string()))? {
             if kept == 0 && row != self.header || kept > 0 && !wants(&row).map_err(foreign)? {

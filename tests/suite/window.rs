@@ -88,6 +88,8 @@ fn a_new_user_draws_a_glider_pastes_a_gun_changes_the_rule_goes_back_saves_and_r
     let mut desktop = Desktop::open_with_panel("--size 120x80 --density 0 --paused");
     desktop.wait_for_title("population 0");
     desktop.xdotool("key w");
+    // Until the first frame at the new size, the buttons are where they were.
+    desktop.wait_until_asleep();
     let shows = |desktop: &Desktop, world: &World, mark: &str| {
         let (rule, generation, count) =
             (world.rule(), world.generation(), world.population().unwrap());
@@ -232,7 +234,7 @@ fn the_window_outlives_its_device_with_the_cells_and_the_drawing() {
         desktop.sandbox.read("notes").contains("the device was lost").then_some(())
     });
     desktop.xdotool("key Return");
-    desktop.xdotool("key Escape key g key 7 0 key Return");
+    desktop.xdotool("key Escape key g key 7 0 key Return mousemove 500 590");
     expected.advance(70).unwrap();
     shows(&expected);
     eventually("the picture", || {

@@ -147,19 +147,14 @@ impl Examiner {
     }
 
     /// Of the smallest object whose box holds a spot, if there are live cells near that.
-    pub fn species_near(
-        &mut self,
-        field: &Field,
-        spot: Spot,
-        cancelled: &AtomicBool,
-    ) -> Result<Option<Species>> {
+    pub fn species_near(&mut self, field: &Field, spot: Spot) -> Result<Option<Species>> {
         const NEAR: i32 = 3;
         let around = iproduct!(-NEAR..=NEAR, -NEAR..=NEAR)
             .filter_map(|(x, y)| locate(field.grid, moved(spot, [x, y])));
         if around.into_iter().all(|near| field.state(near) == 0) {
             return Ok(None);
         }
-        let census = self.census(field, cancelled)?;
+        let census = self.census(field, &NEVER)?;
         let holds = |(_, [first, last]): &Sighting| {
             let mut spots = iproduct!(first[0]..=last[0], first[1]..=last[1]);
             spots.any(|(x, y)| locate(field.grid, [x, y]) == Some(spot))

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 use num_integer::Integer;
 
-use super::primes_of;
+use super::search::primes_of;
 use crate::analysis::census::{Census, Examiner};
 use crate::analysis::clusters::Offset;
 use crate::analysis::field::{Field, Spot, moved};

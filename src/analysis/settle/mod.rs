@@ -7,6 +7,7 @@
 //! All this only decides when the answer is found. The answer comes from going back (`search`).
 
 mod ash;
+mod cap;
 mod pulse;
 mod search;
 mod windows;
@@ -20,7 +21,6 @@ use rustc_hash::FxHashMap;
 use super::census::Examiner;
 use crate::engine::EngineKind;
 use crate::error::Result;
-use crate::geometry::last_generation;
 use crate::pattern::hash::Hash;
 use crate::world::history::Purpose;
 use crate::world::timeline::{Listener, Timeline};
@@ -39,15 +39,9 @@ const MAX_LOOKS: usize = 1 << 12;
 
 /// Up to so many generations, the stride stays short enough for a burst.
 const SURE_GENERATIONS: u64 = 1 << 27;
-const MAX_BURST: u32 = 1 << 16;
 
 /// Of the time, for bursts.
 const BURST_SHARE: f64 = 0.02;
-
-/// At the cap, a larger population gets a census only if it is the same so many generations later.
-/// The first is for a finite grid, where only `ash_at` hangs on it.
-const SMALL_POPULATIONS: [u32; 2] = [1 << 12, 1 << 17];
-const POPULATION_CYCLE: u32 = 120;
 
 /// When a world [settled](World::settle).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -173,7 +167,7 @@ impl Watch {
         self.looks.push(look);
     }
 
-    /// Whether the present is an earlier look's generation again. It is also its hash.
+    /// The present's hash, and the answer if an earlier look had that.
     fn compare(&mut self, timeline: &mut Timeline) -> Result<(Hash, Option<Settled>)> {
         let (now, hash) = (timeline.generation().clone(), timeline.world().cells().hash()?);
         let Some(earlier) = self.seen.get(&self.key(&now, hash)).filter(|earlier| **earlier < now)
@@ -247,51 +241,6 @@ impl Watch {
         Ok(None)
     }
 
-    /// The last look, at the cap. The world is left there, or at the generation at which it settled.
-    fn conclude(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
-        let cap = timeline.generation().clone();
-        let mut settled = self.keep_look(timeline)?;
-        if settled.is_none() && &cap + MAX_BURST < last_generation() {
-            timeline.keep()?;
-            settled = self.last_burst(timeline)?;
-            if settled.is_none() && self.may_be_ash(timeline, &cap)? {
-                settled = self.take_census(timeline)?;
-            }
-        }
-        let settled = settled.filter(|settled| settled.generation <= cap);
-        timeline.seek(settled.as_ref().map_or(&cap, |settled| &settled.generation))?;
-        Ok(settled)
-    }
-
-    /// If any generation has come again by now, one of the next stride is like one that was looked at.
-    fn last_burst(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
-        let gaps = self.looks.windows(2).map(|pair| &pair[1].generation - &pair[0].generation);
-        let length = gaps.max().and_then(|gap| gap.to_u32()).filter(|&gap| gap <= MAX_BURST);
-        let Some(length) = length.filter(|_| timeline.world().grid().is_finite()) else {
-            return Ok(None);
-        };
-        let known: Vec<&[Hash]> = self.looks.iter().map(|look| &look.windows[..]).collect();
-        if windows::rule_out(timeline.world(), length, &known)? {
-            return Ok(None);
-        }
-        for _ in 0..length {
-            timeline.seek(&(timeline.generation() + 1_u8))?;
-            if let (_, Some(settled)) = self.compare(timeline)? {
-                return Ok(Some(settled));
-            }
-        }
-        Ok(None)
-    }
-
-    /// If so, the world is left at the cap.
-    fn may_be_ash(&self, timeline: &mut Timeline, cap: &BigUint) -> Result<bool> {
-        let population = timeline.seek(cap)?.population_big()?;
-        let small = SMALL_POPULATIONS[usize::from(!timeline.world().grid().is_finite())];
-        let may_be = population <= small.into()
-            || timeline.seek(&(cap + POPULATION_CYCLE))?.population_big()? == population;
-        timeline.seek(cap).map(|_| may_be)
-    }
-
     /// Takes the look that is due, if any. If the world has settled, it is left at that generation.
     pub fn tend(&mut self, timeline: &mut Timeline, cap: &BigUint) -> Result<Option<Settled>> {
         match timeline.generation() {
@@ -312,23 +261,6 @@ impl Watch {
             timeline.persist(|timeline| timeline.advance_some(cap.min(&self.next), &horizon))?;
         }
     }
-}
-
-/// A number that has come from stepping, or is a side or a period, has one large factor at most.
-fn primes_of(mut number: BigUint) -> Vec<u64> {
-    let mut primes = Vec::new();
-    for divisor in 2..1_u64 << 24 {
-        if number < (divisor * divisor).into() {
-            break;
-        }
-        while &number % divisor == BigUint::ZERO {
-            number /= divisor;
-            primes.push(divisor);
-        }
-    }
-    primes.extend(number.to_u64().filter(|&rest| rest > 1));
-    primes.dedup();
-    primes
 }
 
 impl World {

@@ -3,8 +3,8 @@
 use num_bigint::BigUint;
 use num_traits::{CheckedSub, ToPrimitive};
 
+use super::Settled;
 use super::ash::Ash;
-use super::{Settled, primes_of};
 use crate::analysis::census::Examiner;
 use crate::analysis::field::Field;
 use crate::error::{Error, Result};
@@ -35,6 +35,23 @@ fn first_that(
         }
     }
     Ok(known)
+}
+
+/// A number that has come from stepping, or is a side or a period, has one large factor at most.
+pub(super) fn primes_of(mut number: BigUint) -> Vec<u64> {
+    let mut primes = Vec::new();
+    for divisor in 2..1_u64 << 24 {
+        if number < (divisor * divisor).into() {
+            break;
+        }
+        while &number % divisor == BigUint::ZERO {
+            number /= divisor;
+            primes.push(divisor);
+        }
+    }
+    primes.extend(number.to_u64().filter(|&rest| rest > 1));
+    primes.dedup();
+    primes
 }
 
 /// The hash so many generations on.

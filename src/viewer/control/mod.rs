@@ -6,6 +6,7 @@ mod editing;
 mod files;
 mod follower;
 pub(super) mod keys;
+mod naming;
 pub(super) mod numbers;
 pub(super) mod objects;
 pub(super) mod overlay;
@@ -36,7 +37,8 @@ use commands::{Command, Request, Sheet, Time};
 use editing::Editor;
 use follower::Follower;
 use keys::Keystroke;
-use objects::{Highlight, Namer};
+use naming::Namer;
+use objects::Highlight;
 use pointer::Pointer;
 use questions::{Farewell, Question};
 use session::Session;
@@ -245,8 +247,13 @@ impl Controller {
     /// When a frame would have more to show, though the cells stay as they are.
     pub fn next_news(&self) -> Option<Instant> {
         let bounds = self.follower.next_look(&self.session).filter(|_| !self.pointer.is_dragging());
-        let times =
-            self.session.next_count().into_iter().chain(bounds).chain(self.next_look_at_objects());
+        let times = self
+            .session
+            .next_count()
+            .into_iter()
+            .chain(bounds)
+            .chain(self.next_naming())
+            .chain(self.next_census());
         times.min().filter(|_| !self.session.is_running())
     }
 
@@ -260,7 +267,8 @@ impl Controller {
             this.camera.glide(elapsed);
             this.session.count()?;
             this.look_under_the_pointer()?;
-            this.look_at_objects()
+            this.name_object();
+            this.tend_census().inspect_err(|_| this.highlight = None)
         });
     }
 }

@@ -1,4 +1,4 @@
-//! Names the object under the pointer, and keeps a census of the world while that is shown.
+//! Keeps a census of the world while its objects are marked and listed.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -13,15 +13,11 @@ use super::overlay::{Outline, outlines};
 use crate::analysis::census::{Census, Examiner, Object, ObjectKind, Species};
 use crate::analysis::field::{Field, Spot};
 use crate::error::{Error, Result};
-use crate::geometry::{Grid, Point, Rectangle};
+use crate::geometry::{Grid, Rectangle};
 use crate::rule::colour::Colour;
-use crate::world::timeline::NEVER;
-
-/// The cells on each side of the pointer that are examined with it.
-const SURROUNDINGS: u32 = 64;
 
 /// Work on the window's thread is followed by a rest of so many times its length.
-const REST: u32 = 10;
+pub(super) const REST: u32 = 10;
 
 /// How often a census that is under way is asked whether it is done.
 const PATIENCE: Duration = Duration::from_millis(30);
@@ -96,21 +92,6 @@ pub(super) struct Highlight {
     next: Instant,
     /// The object that was jumped to last, by its apgcode and number.
     visited: Option<(String, usize)>,
-}
-
-/// What is under the pointer.
-pub(super) struct Namer {
-    examiner: Option<Examiner>,
-    /// The position that it is of, and the revision if that matters.
-    subject: Option<(Point, Option<u64>)>,
-    object: Option<Object>,
-    next: Instant,
-}
-
-impl Namer {
-    pub fn new() -> Self {
-        Self { examiner: None, subject: None, object: None, next: Instant::now() }
-    }
 }
 
 impl Controller {
@@ -213,67 +194,15 @@ impl Controller {
         marks
     }
 
-    /// The object under the pointer, in words.
-    pub fn describe_object(&self) -> Option<String> {
-        let (position, _) = self.cell_under_the_pointer()?;
-        let is_current = self.namer.subject.as_ref().is_some_and(|subject| subject.0 == *position);
-        let lasts = |object: &&Object| object.period.is_some() || !self.session.is_running();
-        self.namer.object.as_ref().filter(|_| is_current).filter(lasts).map(describe)
-    }
-
-    fn subject(&self) -> Option<(Point, Option<u64>)> {
-        let (position, _) = self.cell_under_the_pointer().filter(|_| self.names_objects())?;
-        // In a world that runs, a pointer at rest follows its object, and does not wait for one.
-        let has_object = self.namer.object.as_ref().is_some_and(|object| object.period.is_some());
-        let is_followed = has_object || !self.session.is_running();
-        Some((position.clone(), is_followed.then(|| self.session.revision())))
-    }
-
-    /// Whether objects are large enough to point at, and the pointer is not at work.
-    pub fn names_objects(&self) -> bool {
-        self.camera.scale() >= self.scales.naming && !self.is_dragging() && !self.is_pasting()
-    }
-
-    /// When `look_at_objects` next has something to do.
-    pub(super) fn next_look_at_objects(&self) -> Option<Instant> {
-        let name = self.subject().filter(|subject| Some(subject) != self.namer.subject.as_ref());
-        let census = self
-            .highlight
-            .as_ref()
-            .filter(|shown| shown.job.is_some() || shown.revision != Some(self.session.revision()));
-        name.map(|_| self.namer.next).into_iter().chain(census.map(|shown| shown.next)).min()
-    }
-
-    pub(super) fn look_at_objects(&mut self) -> Result<()> {
-        self.tend_census().inspect_err(|_| self.highlight = None)?;
-        let (started, subject) = (Instant::now(), self.subject());
-        if let Some((position, _)) =
-            subject.as_ref().filter(|_| subject != self.namer.subject && started >= self.namer.next)
-        {
-            self.namer.subject.clone_from(&subject);
-            // Too far out, or under a rule without objects, there is just no name.
-            self.namer.object = self.object_at(position).unwrap_or_default();
-            self.namer.next = started + started.elapsed() * REST;
-        }
-        Ok(())
-    }
-
-    fn object_at(&mut self, position: &Point) -> Result<Option<Object>> {
-        let world = self.session.world();
-        let examiner = match self.namer.examiner.take().filter(|old| old.rule() == world.rule()) {
-            Some(examiner) => self.namer.examiner.insert(examiner),
-            None => self.namer.examiner.insert(Examiner::new(world.rule())?),
+    /// When `tend_census` next has something to do.
+    pub(super) fn next_census(&self) -> Option<Instant> {
+        let is_stale = |shown: &&Highlight| {
+            shown.job.is_some() || shown.revision != Some(self.session.revision())
         };
-        let field = Field::of_part(
-            world,
-            &position.each_ref().map(|at| at - SURROUNDINGS),
-            [2 * SURROUNDINGS; 2],
-        )?;
-        let species = examiner.species_near(&field, field.spot_of(position)?, &NEVER)?;
-        Ok(species.map(|species| species.counted(1)))
+        self.highlight.as_ref().filter(is_stale).map(|shown| shown.next)
     }
 
-    fn tend_census(&mut self) -> Result<()> {
+    pub(super) fn tend_census(&mut self) -> Result<()> {
         let (world, revision, started) =
             (self.session.world(), Some(self.session.revision()), Instant::now());
         let Some(shown) = &mut self.highlight else {
