@@ -212,7 +212,7 @@ impl<'a> Ash<'a> {
         time: Time,
     ) -> bool {
         let (origin, mut cells) = (ship.at(time).0, [Vec::<Cell>::new(), Vec::new()]);
-        for body in near.chain([ship]).unique_by(|body| body.origin) {
+        for body in near.chain([ship]).unique_by(|&body| std::ptr::from_ref(body)) {
             let laps = [0, 1].map(|axis| {
                 let middles =
                     body.span.iter().zip(ship.span).map(|(its, own)| its[axis] - own[axis]);

@@ -9,16 +9,19 @@ use crate::geometry::{Area, Grid, Point, point};
 use crate::pattern::hash::Hash;
 use crate::world::World;
 
-/// So many windows lie side by side in the middle, and cover a quarter of each side.
+/// So many windows lie side by side in the middle, and cover a quarter of each side if they may.
 const COUNT: u32 = 8;
 const SIDE_PARTS: u32 = 4;
 const LEAST_SIDE: u32 = 16;
+
+/// HashLife holds tori of which no fixed share would fit in memory.
+const MAX_SIDE: u32 = 512;
 
 /// So many are tried before the whole is.
 const MAX_TRIES: usize = 4;
 
 fn window_size(grid: Grid) -> Option<[u32; 2]> {
-    let size = grid.sides().map(|side| side / (SIDE_PARTS * COUNT));
+    let size = grid.sides().map(|side| (side / (SIDE_PARTS * COUNT)).min(MAX_SIDE));
     (size[0].min(size[1]) >= LEAST_SIDE).then_some(size)
 }
 
