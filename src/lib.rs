@@ -42,6 +42,8 @@ mod conformance;
 mod film;
 mod render;
 
+mod models;
+
 mod experiment;
 
 #[doc(hidden)]

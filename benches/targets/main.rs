@@ -7,13 +7,14 @@
 mod desktop;
 mod experiments;
 mod files;
+mod models;
 mod rates;
 #[path = "../../tests/suite/support.rs"]
 #[allow(dead_code, reason = "the tests use more of it")]
 mod support;
 mod window;
 
-const PARTS: [(&str, fn()); 16] = [
+const PARTS: [(&str, fn()); 18] = [
     ("golly", rates::beside_golly),
     ("sizes", rates::sizes),
     ("rules", rates::rules),
@@ -26,6 +27,8 @@ const PARTS: [(&str, fn()); 16] = [
     ("sweep", experiments::sweep),
     ("checkpoints", experiments::checkpoints),
     ("memory", experiments::memory),
+    ("penrose", models::penrose),
+    ("sprout", models::sprout),
     ("panning", window::panning),
     ("input", window::input),
     ("jump", window::input_in_a_jump),

@@ -1,4 +1,4 @@
-//! What `run` and `sweep` have in common: their files, and how they tell what they found.
+//! What the headless runs have in common: their files, and how they tell what they found.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{Outcome, console};
 use crate::analysis::census::Object;
 use crate::error::{Error, Result};
+use crate::experiment::slot::{Slot, former};
 use crate::experiment::table::is_standard_output;
 
 /// With `--until-settled` and no other cap.
@@ -42,6 +43,30 @@ pub(super) fn check_apart(options: &[(&str, Option<&PathBuf>)]) -> Result<()> {
         ))),
         None => Ok(()),
     }
+}
+
+/// The first command of a long run is easily given again in place of the one that goes on. `new_csv`
+/// is a series that this run would start anew.
+pub(super) fn spare_an_earlier_run(slot: &Slot, new_csv: Option<&Path>) -> Result<()> {
+    if !slot.displaces {
+        return Ok(());
+    }
+    console::note(&format!(
+        "{} is farther on than this run, or of another, and will be kept as {}; to go on from a checkpoint, give it as the first argument",
+        slot.path.display(),
+        former(&slot.path).display()
+    ));
+    let keep = |csv: &Path| {
+        std::fs::copy(csv, former(csv)).map(drop).map_err(Error::unwritable(&former(csv)))
+    };
+    new_csv.filter(|csv| csv.is_file() && !is_standard_output(csv)).map_or(Ok(()), keep)
+}
+
+/// A path as a shell takes it.
+pub(super) fn word(path: &Path) -> String {
+    let text = path.display().to_string();
+    let is_plain = text.chars().all(|sign| sign.is_alphanumeric() || "._-/".contains(sign));
+    if is_plain { text } else { format!("'{}'", text.replace('\'', "'\\''")) }
 }
 
 /// Standard output is for one thing, so if it has the rows, this goes to standard error.

@@ -10,7 +10,7 @@ use crate::rule::colour::Colour;
 
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Looks")]
-pub(super) struct LooksOptions {
+pub(super) struct ColourOptions {
     /// night, paper, amber, ocean, neon, mono, or clear (safe for colour-blind eyes) [default: night]
     #[arg(long, value_parser = Theme::named)]
     theme: Option<Theme>,
@@ -23,20 +23,28 @@ pub(super) struct LooksOptions {
     #[arg(long, value_name = "COLOUR", value_parser = colour)]
     dead: Option<Colour>,
 
-    /// state, age, trails, or heat (how often a cell changes)
-    #[arg(long, value_name = "WHAT", default_value = "state", alias = "color-by")]
-    colour_by: Colouring,
-
     /// Leave out the lines between large cells
     #[arg(long)]
     no_grid_lines: bool,
+}
+
+/// With those that only a rule on a grid has.
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "Looks")]
+pub(super) struct LooksOptions {
+    #[command(flatten)]
+    colours: ColourOptions,
+
+    /// state, age, trails, or heat (how often a cell changes)
+    #[arg(long, value_name = "WHAT", default_value = "state", alias = "color-by")]
+    colour_by: Colouring,
 
     /// Draw hexagonal rules on the square grid, as Golly does
     #[arg(long)]
     square_cells: bool,
 }
 
-impl LooksOptions {
+impl ColourOptions {
     pub fn resolve(self) -> Looks {
         let saved = match self.theme {
             Some(theme) => Looks::DEFAULT.with_theme(theme),
@@ -46,12 +54,16 @@ impl LooksOptions {
             }),
         };
         Looks {
-            theme: saved.theme,
             alive: self.alive.or(saved.alive),
             dead: self.dead.or(saved.dead),
-            colouring: self.colour_by,
             grid_lines: !self.no_grid_lines,
-            hexagons: !self.square_cells,
+            ..saved
         }
+    }
+}
+
+impl LooksOptions {
+    pub fn resolve(self) -> Looks {
+        Looks { colouring: self.colour_by, hexagons: !self.square_cells, ..self.colours.resolve() }
     }
 }

@@ -8,11 +8,17 @@ mod info;
 mod interrupt;
 mod looks;
 mod misplaced;
+mod model_args;
 mod patterns;
+mod penrose;
+mod play;
 mod ranges;
 mod render;
 mod rules;
 mod run;
+mod sprout;
+#[cfg(feature = "viewer")]
+mod stage;
 mod sweep;
 mod values;
 mod verify;
@@ -55,6 +61,12 @@ enum Command {
     Sweep(Box<sweep::Arguments>),
     /// Make a picture or a film, without a window
     Render(Box<render::Arguments>),
+    /// Life on Penrose tilings, with a glider
+    Penrose(Box<penrose::Arguments>),
+    /// SproutLife: organisms that reproduce, mutate and evolve
+    Sprout(Box<sprout::Arguments>),
+    /// A puzzle: place a few cells, and bring the goal to life
+    Play(Box<play::Arguments>),
     /// Print the format, rule, size, population and comments of a pattern
     Info(info::Arguments),
     /// List the patterns that can be given by name
@@ -119,7 +131,7 @@ pub fn main() -> ExitCode {
 
 fn run_command(command: Command) -> Outcome {
     interrupt::install();
-    if matches!(command, Command::Run(_) | Command::Sweep(_)) {
+    if matches!(command, Command::Run(_) | Command::Sweep(_) | Command::Sprout(_)) {
         interrupt::install_for_sigterm();
     }
     match command {
@@ -127,6 +139,9 @@ fn run_command(command: Command) -> Outcome {
         Command::Run(arguments) => run::run(&arguments),
         Command::Sweep(arguments) => sweep::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
+        Command::Penrose(arguments) => penrose::run(&arguments),
+        Command::Sprout(arguments) => sprout::run(&arguments),
+        Command::Play(arguments) => play::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Patterns(arguments) => patterns::run(&arguments),
@@ -134,6 +149,11 @@ fn run_command(command: Command) -> Outcome {
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
     }
+}
+
+#[cfg(not(feature = "viewer"))]
+fn no_viewer(advice: &str) -> Outcome {
+    Err(Error::System(format!("this build has no viewer (the `viewer` feature); {advice}")).into())
 }
 
 fn subcommand_hint() -> Option<Error> {

@@ -14,7 +14,7 @@ use super::{Failure, Outcome, interrupt, values};
 use crate::amounts;
 use crate::engine::gpu::device::Gpu;
 use crate::error::{Error, Result};
-use crate::film::{self, Film, Medium};
+use crate::film::{self, FILM_GENERATIONS, Film, MAX_FRAMES, Medium};
 use crate::format::atomic::AtomicFile;
 use crate::render::afterglow::MEMORY_GENERATIONS;
 use crate::render::camera::Camera;
@@ -22,12 +22,6 @@ use crate::render::lattice::Lattice;
 use crate::render::photo::{MAX_REMEMBERING_SIDE, Photographer};
 use crate::render::region::{FOLLOWED_SCALE, Region};
 use crate::world::{World, saturated};
-
-const FILM_GENERATIONS: u8 = 100;
-const MAX_FRAMES: u64 = 10_000_000;
-
-/// Browsers slow down a GIF that asks for more.
-const MAX_GIF_RATE: u32 = 50;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -127,9 +121,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             "--to needs a film; give --frames, or end the name in .gif or .mp4".to_owned(),
         );
     }
-    if medium == Medium::Gif && arguments.fps > MAX_GIF_RATE {
-        return refuse(format!("a GIF has at most {MAX_GIF_RATE} frames a second"));
-    }
+    medium.check_rate(arguments.fps)?;
     AtomicFile::check(&arguments.out)?;
     let looks = arguments.looks.resolve();
     let (mut builder, start) = arguments.world.resolve()?;
@@ -137,10 +129,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let lattice = looks.lattice(&start.rule);
     let usual_pixels = || region.usual_pixels(start.grid, lattice);
     let size = medium.checked_size(arguments.pixels.unwrap_or_else(usual_pixels))?;
-    builder.gpu = match Gpu::open_headless(builder.adapter.as_deref()) {
-        Err(Error::NoAdapter) if builder.adapter.is_none() => None,
-        gpu => Some(gpu?),
-    };
+    builder.gpu = Gpu::open_if_any(builder.adapter.as_deref())?;
     let mut world = builder.build_from(&start)?;
     match builder.gpu {
         Some(_) => note_fallback(&world),
@@ -177,11 +166,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 }
 
 fn unless_interrupted<T>(outcome: Result<T>) -> Result<T> {
-    if interrupt::requested() {
-        Err(Error::System("it was interrupted".to_owned()))
-    } else {
-        outcome
-    }
+    Error::if_set(&interrupt::REQUESTED).and(outcome)
 }
 
 /// A photographer that remembers is shown each of the last generations.

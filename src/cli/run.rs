@@ -1,6 +1,5 @@
 //! `toruslife run`: steps a world without a window.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use num_bigint::BigUint;
 use serde_json::{Value, json};
 
 use super::console::{self, Progress};
-use super::findings::{self, USUAL_CAP};
+use super::findings::{self, USUAL_CAP, word};
 use super::world_args::{WorldArguments, note_fallback};
 use super::{Failure, Outcome, interrupt, values};
 use crate::amounts::{self, json_integer};
@@ -20,8 +19,9 @@ use crate::analysis::settle::Settled;
 use crate::error::{Error, Result};
 use crate::experiment::run::{Plan, Run};
 use crate::experiment::series::Series;
+use crate::experiment::slot::Slot;
 use crate::experiment::table::is_standard_output;
-use crate::experiment::{keeper, plot};
+use crate::experiment::{keeper, plot, tallies};
 use crate::format::atomic::AtomicFile;
 use crate::format::checkpoint::Checkpoint;
 use crate::format::save::Format;
@@ -130,35 +130,8 @@ impl Arguments {
         plot.iter().try_for_each(|path| plot::check(path))
     }
 
-    /// The first command of a long run is easily given again in place of the one that goes on.
-    fn spare_an_earlier_run(&self, start: &Start) -> Result<()> {
-        let Some(path) = self.checkpoint.as_ref().filter(|path| keeper::displaces(start, path))
-        else {
-            return Ok(());
-        };
-        let (path, former) = (path.display(), keeper::former(path));
-        console::note(&format!(
-            "{path} is farther on than this run, and will be kept as {}; to go on from a checkpoint, give it as the pattern",
-            former.display()
-        ));
-        let is_replaced = |csv: &&PathBuf| {
-            csv.is_file() && !is_standard_output(csv) && start.checkpoint.is_none()
-        };
-        let keep = |csv: &PathBuf| {
-            fs::copy(csv, keeper::former(csv))
-                .map(drop)
-                .map_err(Error::unwritable(&keeper::former(csv)))
-        };
-        self.csv.iter().filter(is_replaced).try_for_each(keep)
-    }
-
     /// The command that goes on from the checkpoint.
     fn sequel(&self, checkpoint: &Path, end: &BigUint) -> String {
-        let word = |path: &Path| {
-            let text = path.display().to_string();
-            let is_plain = text.chars().all(|sign| sign.is_alphanumeric() || "._-/".contains(sign));
-            if is_plain { text } else { format!("'{}'", text.replace('\'', "'\\''")) }
-        };
         let flags = [
             ("--until-settled", self.until_settled),
             ("--census", self.census),
@@ -185,11 +158,22 @@ impl Arguments {
     }
 
     fn plan(&self, start: &Start, end: BigUint) -> Result<Plan> {
+        let slot = |path: &PathBuf| {
+            Slot::new(
+                path.clone(),
+                self.checkpoint_secs,
+                start.generation.clone(),
+                keeper::displaces(start, path),
+            )
+        };
+        let checkpoint = self.checkpoint.as_ref().map(slot);
+        let new_csv = self.csv.as_deref().filter(|_| start.checkpoint.is_none());
+        checkpoint.iter().try_for_each(|slot| findings::spare_an_earlier_run(slot, new_csv))?;
         let every =
             self.every.clone().or_else(|| start.checkpoint.as_ref()?.head.progress.every.clone());
         let series = (self.csv.is_some() || self.plot.is_some()).then(|| {
             Series::open(
-                start,
+                tallies::header(&start.rule),
                 every.unwrap_or(1_u8.into()),
                 self.csv.as_deref(),
                 self.plot.is_some(),
@@ -200,7 +184,7 @@ impl Arguments {
             until_settled: self.until_settled,
             is_audited: self.audit,
             series: series.transpose()?,
-            checkpoint: self.checkpoint.clone().map(|path| (path, self.checkpoint_secs)),
+            checkpoint,
         })
     }
 }
@@ -212,7 +196,6 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         (arguments.end(&start.generation)?, start.first_soup().map(|(soup, _)| soup.seed));
     let examiner = arguments.census.then(|| Examiner::new(&start.rule)).transpose()?;
     let world = builder.build_from(&start)?;
-    arguments.spare_an_earlier_run(&start)?;
     let plan = arguments.plan(&start, end.clone())?;
     if builder.adapter.is_some() && world.adapter().is_none() {
         console::note(&format!("the {} engine has no use for --adapter", world.engine()));
@@ -238,7 +221,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let drawn = run
         .series()
         .zip(arguments.plot.as_ref())
-        .map(|(series, path)| series.plot(title).save(path));
+        .map(|(series, path)| tallies::plot(series, title).save(path));
     let objects = examiner.map(|examiner| census(examiner, &mut run)).transpose();
     if [saved.as_ref().err(), objects.as_ref().err()]
         .into_iter()

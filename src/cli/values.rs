@@ -68,3 +68,9 @@ pub(super) fn engine(text: &str) -> Result<EngineKind, String> {
     let found = kinds.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text));
     found.ok_or_else(|| format!("the engines are {}", kinds.map(EngineKind::name).join(", ")))
 }
+
+/// `X,Y`.
+pub(super) fn pair<T: std::str::FromStr>(text: &str) -> Option<[T; 2]> {
+    let (x, y) = text.split_once(',')?;
+    Some([x.trim().parse().ok()?, y.trim().parse().ok()?])
+}

@@ -71,6 +71,5 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 
 #[cfg(not(feature = "viewer"))]
 pub(super) fn run(_: &Arguments) -> Outcome {
-    let message = "this build has no viewer (the `viewer` feature); use `toruslife run --gens N`";
-    Err(crate::Error::System(message.to_owned()).into())
+    super::no_viewer("use `toruslife run --gens N`")
 }

@@ -1,16 +1,14 @@
 //! Saves the checkpoints of a run, and finds in one how the run began.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
 use super::series::Series;
+use super::slot::Slot;
 use crate::analysis::settle::Watch;
 use crate::error::{Error, Result};
-use crate::format::atomic::AtomicFile;
 use crate::format::checkpoint::{Checkpoint, Progress};
 use crate::pattern::soup::Soup;
 use crate::pattern::symmetry::Symmetry;
@@ -37,34 +35,22 @@ pub(super) fn origin_of(start: &Start) -> Result<Option<Start>> {
     Ok(checkpoint.origin()?.map(Start::of_checkpoint).or(checkpoint.head.soup.map(of_soup)))
 }
 
-/// Whether a run from this start would replace the checkpoint of one that has come farther.
+/// Whether a run from this start would replace the checkpoint of one that has come farther, or one
+/// that it cannot read.
 pub(crate) fn displaces(start: &Start, path: &Path) -> bool {
-    matches!(Checkpoint::open(path), Ok(Some(old)) if old.head.generation > start.generation)
-}
-
-/// The name under which a file that is displaced lives on.
-pub(crate) fn former(path: &Path) -> PathBuf {
-    path.with_added_extension("old")
+    Checkpoint::open(path)
+        .map_or(true, |old| old.is_some_and(|old| old.head.generation > start.generation))
 }
 
 pub(super) struct Keeper {
-    path: PathBuf,
-    displaces: bool,
-    interval: Duration,
+    pub slot: Slot,
     soup: Option<(Soup, Symmetry)>,
     origin: Arc<[u8]>,
-    /// When the last save ended, and its generation.
-    last: (Instant, BigUint),
 }
 
 impl Keeper {
     /// The world has just been made from `start`.
-    pub fn new(
-        (path, interval): (PathBuf, Duration),
-        start: &Start,
-        world: &World,
-        is_watched: bool,
-    ) -> Result<Self> {
+    pub fn new(slot: Slot, start: &Start, world: &World, is_watched: bool) -> Result<Self> {
         let is_a_soup =
             start.soup.is_some() && start.placements.is_empty() && start.generation.bits() == 0;
         let origin = match watched(start) {
@@ -74,22 +60,11 @@ impl Keeper {
                 let mut bytes = Vec::new();
                 world
                     .write_checkpoint(&mut bytes, None, &Progress::default())
-                    .map_err(Error::writing(&path))?;
+                    .map_err(Error::writing(&slot.path))?;
                 bytes.into()
             }
         };
-        Ok(Self {
-            displaces: displaces(start, &path),
-            path,
-            interval,
-            soup: start.first_soup(),
-            origin,
-            last: (Instant::now(), start.generation.clone()),
-        })
-    }
-
-    pub fn is_due(&self, generation: &BigUint) -> bool {
-        self.last.0.elapsed() >= self.interval && self.last.1 != *generation
+        Ok(Self { slot, soup: start.first_soup(), origin })
     }
 
     pub fn save(
@@ -106,18 +81,7 @@ impl Keeper {
             looks: looks.filter(|(generation, _)| generation <= world.generation_big()).collect(),
             origin: Arc::clone(&self.origin),
         };
-        let save = || {
-            let mut file = AtomicFile::create(&self.path)?;
-            world.write_checkpoint(&mut file, self.soup, &progress)?;
-            if self.displaces {
-                let (old, former) = (fs::canonicalize(&self.path)?, former(&self.path));
-                let _ = fs::remove_file(&former);
-                fs::hard_link(&old, &former).or_else(|_| fs::copy(&old, &former).map(drop))?;
-            }
-            file.commit()
-        };
-        save().map_err(Error::writing(&self.path))?;
-        (self.last, self.displaces) = ((Instant::now(), world.generation_big().clone()), false);
-        Ok(())
+        self.slot
+            .save(world.generation_big(), |file| world.write_checkpoint(file, self.soup, &progress))
     }
 }

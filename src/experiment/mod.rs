@@ -1,11 +1,14 @@
 //! Runs with nobody watching, and the tables and plots that they leave.
 
 pub(crate) mod keeper;
+pub(crate) mod model_run;
 pub(crate) mod plot;
 pub(crate) mod run;
 pub(crate) mod series;
+pub(crate) mod slot;
 pub(crate) mod sweep;
 pub(crate) mod table;
+pub(crate) mod tallies;
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;

@@ -1,4 +1,4 @@
-//! Two line charts over one axis, as SVG or PNG.
+//! Line charts over one axis, as SVG or PNG.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -46,7 +46,7 @@ pub(super) struct Panel {
 pub(crate) struct Plot {
     pub(super) title: String,
     pub(super) x_name: &'static str,
-    pub(super) panels: [Panel; 2],
+    pub(super) panels: Vec<Panel>,
 }
 
 fn is_svg(path: &Path) -> Result<bool> {
@@ -107,7 +107,7 @@ impl Plot {
             page.fill(&WHITE)?;
             let title = self.title.replace(char::is_control, " ");
             let body = page.margin(12, 4, 4, 30).titled(&title, text(23))?;
-            for (panel, area) in self.panels.iter().zip(body.split_evenly((2, 1))) {
+            for (panel, area) in self.panels.iter().zip(body.split_evenly((self.panels.len(), 1))) {
                 self.draw_panel(panel, &area)?;
             }
             page.present()

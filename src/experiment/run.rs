@@ -1,6 +1,5 @@
 //! One run to its end, with all that stops it on the way: rows, looks, audits and checkpoints.
 
-use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
@@ -8,6 +7,8 @@ use num_bigint::BigUint;
 
 use super::keeper::{self, Keeper};
 use super::series::Series;
+use super::slot::Slot;
+use super::tallies;
 use crate::analysis::audit::Audit;
 use crate::analysis::settle::{Settled, Watch};
 use crate::error::{Error, Result};
@@ -22,8 +23,7 @@ pub(crate) struct Plan {
     pub until_settled: bool,
     pub is_audited: bool,
     pub series: Option<Series>,
-    /// Where to save one, and how often.
-    pub checkpoint: Option<(PathBuf, Duration)>,
+    pub checkpoint: Option<Slot>,
 }
 
 /// All of a run but its world.
@@ -51,10 +51,10 @@ impl<'a> Run<'a> {
         let Plan { end, until_settled, is_audited, mut series, checkpoint } = plan;
         world.prepare(&(&end - &start.generation))?;
         let keeper =
-            checkpoint.map(|plan| Keeper::new(plan, &start, &world, until_settled)).transpose()?;
+            checkpoint.map(|slot| Keeper::new(slot, &start, &world, until_settled)).transpose()?;
         series.iter_mut().try_for_each(|series| match start.checkpoint {
-            Some(_) => series.resume(&world, listener),
-            None => series.begin(&world),
+            Some(_) => series.resume(&start.generation, &world.population_big()?, listener),
+            None => series.begin(&tallies::row(&world, false)?),
         })?;
         let (mut watch, mut origin) = (until_settled.then(|| Watch::new(&world)), None);
         if let Some((watch, checkpoint)) = watch.as_mut().zip(keeper::watched(&start)) {
@@ -103,17 +103,21 @@ impl<'a> Run<'a> {
                 .errands
                 .keeper
                 .as_ref()
-                .is_some_and(|keeper| keeper.is_due(self.timeline.generation()))
+                .is_some_and(|keeper| keeper.slot.is_due(self.timeline.generation()))
             {
                 self.save()?;
             }
         }
         self.is_saved = self.save()?;
-        let Errands { series, watch, .. } = &mut self.errands;
+        let Errands { series, ash, .. } = &mut self.errands;
         // Watching has gone on for a while before it knew.
-        let overshot = series.as_mut().filter(|_| watch.is_some());
+        let overshot = series.as_mut().filter(|_| ash.is_some());
         overshot.map_or(Ok(()), |series| {
-            self.timeline.persist(|timeline| series.cut_after(timeline.world())).map(drop)
+            self.timeline
+                .persist(|timeline| {
+                    series.cut_after(timeline.generation(), &timeline.world().population_big()?)
+                })
+                .map(drop)
         })
     }
 
@@ -177,7 +181,7 @@ impl Errands {
         if let Some(series) = self.series.as_mut().filter(|_| before_row.as_ref() == Some(&now)) {
             timeline.advance_some(series.next_row(), &horizon)?;
             if timeline.generation() == series.next_row() {
-                series.add_row(timeline.world(), true)?;
+                series.add_row(&tallies::row(timeline.world(), true)?)?;
             }
             return Ok(false);
         }

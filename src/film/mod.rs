@@ -14,6 +14,12 @@ use ffmpeg::Ffmpeg;
 const MAX_PNG_SIDE: u64 = 65_536;
 const MAX_FILM_SIDE: u64 = 8192;
 
+pub(crate) const FILM_GENERATIONS: u8 = 100;
+pub(crate) const MAX_FRAMES: u64 = 10_000_000;
+
+/// Browsers slow down a GIF that asks for more.
+const MAX_GIF_RATE: u32 = 50;
+
 /// From 1 for the best palette to 30 for the quickest, if a frame has more than 256 colours.
 const GIF_SPEED: i32 = 10;
 
@@ -40,6 +46,15 @@ impl Medium {
                 path.display()
             ))),
         }
+    }
+
+    pub fn check_rate(self, frames_per_second: u32) -> Result<()> {
+        if self == Self::Gif && frames_per_second > MAX_GIF_RATE {
+            return Err(Error::Invalid(format!(
+                "a GIF has at most {MAX_GIF_RATE} frames a second"
+            )));
+        }
+        Ok(())
     }
 
     pub fn checked_size(self, (width, height): (u64, u64)) -> Result<[u32; 2]> {

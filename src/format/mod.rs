@@ -7,6 +7,7 @@ mod blocks;
 pub(crate) mod checkpoint;
 mod comments;
 mod gzip;
+pub(crate) mod level;
 mod macrocell;
 mod mcell;
 mod picture;

@@ -124,7 +124,7 @@ impl Camera {
     }
 
     /// The point of the grid at a point of the viewport.
-    fn point_at(&self, pixel: [f64; 2]) -> [f64; 2] {
+    pub fn point_at(&self, pixel: [f64; 2]) -> [f64; 2] {
         let (corner, upright) = (self.corner(), self.lattice.upright(pixel));
         from_fn(|axis| corner[axis] + upright[axis] / self.scale)
     }

@@ -16,7 +16,9 @@ mod from_tree;
 pub(crate) mod lattice;
 pub(crate) mod looks;
 mod map;
-mod palette;
+pub(crate) mod mosaic;
+pub(crate) mod mosaic_pass;
+pub(crate) mod palette;
 mod passes;
 pub(crate) mod photo;
 pub(crate) mod plain;
@@ -34,7 +36,6 @@ use std::time::Instant;
 use wgpu::TextureUsages;
 
 use crate::engine::gpu::device::Gpu;
-use crate::engine::gpu::transfer::rows_of;
 use crate::engine::pacer::Pacer;
 use crate::error::Result;
 use crate::rule::Rule;
@@ -213,16 +214,6 @@ impl Renderer {
 
     /// What `draw` gives, in reading order.
     pub fn photograph(&mut self, camera: &Camera) -> Result<Vec<Colour>> {
-        let (gpu, size @ [width, height]) = (Arc::clone(&self.gpu), camera.pixels());
-        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
-        let target = gpu.texture("picture", size, wgpu::TextureFormat::Rgba8Unorm, usage);
-        let pitch = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let pixels: Vec<[u8; 4]> = gpu.download(u64::from(pitch * height), |encoder, buffer| {
-            self.draw(&mut Pass::onto(&target, encoder), camera);
-            let to = wgpu::TexelCopyBufferInfo { buffer, layout: rows_of(pitch) };
-            encoder.copy_texture_to_buffer(target.as_image_copy(), to, target.size());
-        })?;
-        let rows = pixels.chunks(pitch as usize / 4).flat_map(|row| &row[..width as usize]);
-        Ok(rows.map(|&[red, green, blue, _]| [red, green, blue]).collect())
+        photo::take(&Arc::clone(&self.gpu), camera.pixels(), |pass| self.draw(pass, camera))
     }
 }

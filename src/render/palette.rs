@@ -6,7 +6,7 @@ use crate::rule::{Family, Rule};
 
 /// A colour for each state. Rainbow Life has just that of state 0: its cells are their own colours.
 pub(crate) fn of(rule: &Rule, theme: Theme) -> Vec<Colour> {
-    let Theme { alive, dead, fading, kinds, .. } = theme;
+    let Theme { alive, dead, kinds, .. } = theme;
     let states = rule.states();
     let live: Vec<Colour> = match rule.family() {
         Family::Table(rule) if states > 2 || rule.colours.iter().any(Option::is_some) => {
@@ -27,10 +27,12 @@ pub(crate) fn of(rule: &Rule, theme: Theme) -> Vec<Colour> {
         Family::Immigration => kinds[..2].to_vec(),
         Family::QuadLife => kinds.to_vec(),
         Family::Rainbow => Vec::new(),
-        _ => {
-            let dying = gradient(fading[1], fading[2], states - 2);
-            [fading[0]].into_iter().chain(dying).collect()
-        }
+        _ => fading(theme, states),
     };
     [vec![dead], live].concat()
+}
+
+/// For the live states of a rule whose cells die slowly.
+pub(crate) fn fading(Theme { fading, .. }: Theme, states: u32) -> Vec<Colour> {
+    [fading[0]].into_iter().chain(gradient(fading[1], fading[2], states - 2)).collect()
 }

@@ -11,6 +11,18 @@ pub(super) fn screen_pipeline(
     groups: &[&wgpu::BindGroupLayout],
     targets: &[Option<wgpu::ColorTargetState>],
 ) -> wgpu::RenderPipeline {
+    strip_pipeline(gpu, module, entry_point, groups, &[], targets)
+}
+
+/// A pipeline that draws triangle strips.
+pub(super) fn strip_pipeline(
+    gpu: &Gpu,
+    module: &wgpu::ShaderModule,
+    entry_point: &str,
+    groups: &[&wgpu::BindGroupLayout],
+    buffers: &[Option<wgpu::VertexBufferLayout>],
+    targets: &[Option<wgpu::ColorTargetState>],
+) -> wgpu::RenderPipeline {
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(entry_point),
         layout: Some(&pipeline_layout(gpu, entry_point, groups)),
@@ -18,7 +30,7 @@ pub(super) fn screen_pipeline(
             module,
             entry_point: Some("vertex"),
             compilation_options: Default::default(),
-            buffers: &[],
+            buffers,
         },
         fragment: Some(wgpu::FragmentState {
             module,
@@ -26,7 +38,10 @@ pub(super) fn screen_pipeline(
             compilation_options: Default::default(),
             targets,
         }),
-        primitive: Default::default(),
+        primitive: wgpu::PrimitiveState {
+            topology: wgpu::PrimitiveTopology::TriangleStrip,
+            ..Default::default()
+        },
         depth_stencil: None,
         multisample: Default::default(),
         multiview_mask: None,

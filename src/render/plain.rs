@@ -16,7 +16,7 @@ use crate::rule::colour::Colour;
 use crate::world::World;
 
 /// As in `shaders/view.wgsl`.
-const FAINTEST: f32 = 0.45;
+pub(super) const FAINTEST: f32 = 0.45;
 
 #[derive(Clone, Copy)]
 enum Spot {

@@ -16,6 +16,10 @@ use crate::engine::gpu::shader::Shader;
 /// Grid lines fade in between these scales.
 const GRID_SCALES: [f64; 2] = [4.0, 8.0];
 
+pub(super) fn line_opacity(scale: f64) -> f32 {
+    ((scale - GRID_SCALES[0]) / (GRID_SCALES[1] - GRID_SCALES[0])).clamp(0.0, 1.0) as f32
+}
+
 /// The seam of a torus is marked if the world is at least this many pixels both ways.
 const SEAM_PIXELS: f64 = 16.0;
 
@@ -86,13 +90,12 @@ impl ViewUniform {
             view.inside_end[axis] = pixels(inside_end);
             view.samples[axis] = window.count as f32;
         }
-        let grid_opacity = (scale - GRID_SCALES[0]) / (GRID_SCALES[1] - GRID_SCALES[0]);
         let marks_seam =
             wraps && sight.sides.iter().all(|&side| f64::from(side) * scale >= SEAM_PIXELS);
         Self {
             samples_per_pixel: (1.0 / (scale * spacing)) as f32,
             gain: plan.gain(),
-            grid_opacity: if grid_lines { grid_opacity.clamp(0.0, 1.0) as f32 } else { 0.0 },
+            grid_opacity: if grid_lines { line_opacity(scale) } else { 0.0 },
             edge_opacity: marks_seam.into(),
             row_step: camera.lattice().row_step().map(|step| step as f32),
             colours: [
@@ -164,8 +167,7 @@ impl ViewPass {
             BindingResource::TextureView(painted.unwrap_or(&map.view)),
             BindingResource::Sampler(&self.sampler),
         ];
-        let [width, height] = camera.pixels();
-        pass.inner.set_scissor_rect(0, 0, width.min(pass.size[0]), height.min(pass.size[1]));
+        pass.keep_within(camera.pixels());
         pass.inner.set_pipeline(pipeline);
         pass.inner.set_bind_group(0, &gpu.bind("view", &self.layout, &resources), &[]);
         pass.inner.draw(0..3, 0..1);
@@ -175,11 +177,15 @@ impl ViewPass {
 /// A render pass onto a texture that starts black.
 pub(crate) struct Pass {
     pub inner: wgpu::RenderPass<'static>,
-    format: TextureFormat,
+    pub(super) format: TextureFormat,
     pub size: [u32; 2],
 }
 
 impl Pass {
+    pub(super) fn keep_within(&mut self, [width, height]: [u32; 2]) {
+        self.inner.set_scissor_rect(0, 0, width.min(self.size[0]), height.min(self.size[1]));
+    }
+
     pub fn onto(target: &wgpu::Texture, encoder: &mut wgpu::CommandEncoder) -> Self {
         let view = target.create_view(&Default::default());
         Self {

@@ -46,7 +46,7 @@ pub(crate) const ENTRIES: &[Entry] = &[
 ];
 
 /// Letter case, blanks, hyphens and the like make no difference to a name.
-pub(super) fn simplified(name: &str) -> String {
+pub(crate) fn simplified(name: &str) -> String {
     let spelled_out = name.to_lowercase().replace('&', "and");
     spelled_out.chars().filter(|character| !" -_'".contains(*character)).collect()
 }

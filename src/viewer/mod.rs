@@ -2,6 +2,7 @@
 //! simulation logic.
 
 mod control;
+pub(crate) mod stage;
 mod terminal;
 mod window;
 
@@ -9,7 +10,10 @@ use crate::error::Result;
 use crate::world::setup::Start;
 use crate::world::{World, WorldBuilder};
 pub(crate) use control::Options;
-pub(crate) use terminal::{is_available as has_terminal, run as run_in_terminal, still_frame};
+pub(crate) use terminal::{
+    is_available as has_terminal, puzzle::run as play_in_terminal, run as run_in_terminal,
+    still_frame,
+};
 pub(crate) use window::{Ending, run as run_in_window};
 
 /// All that a viewer needs to start.

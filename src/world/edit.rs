@@ -132,6 +132,11 @@ impl World {
         self.cells.change(&position, [1, 1], |cells, left| cells.set(left, 0, state))
     }
 
+    /// Replaces all cells of a finite grid.
+    pub(crate) fn replace_cells(&mut self, cells: &crate::pattern::bitmap::Bitmap) -> Result<()> {
+        self.cells.write(&self.grid.corner_point(), cells)
+    }
+
     pub(super) fn stamp(&mut self, placement: &Placement) -> Result<()> {
         placement.check_fit(self.grid, "the pattern")?;
         let Some(part) = placement.part.clone() else {

@@ -9,13 +9,13 @@ use crate::support::{Cells, Sandbox, finish, live_cells, world_on};
 
 const MONO: &str = "--theme mono --no-grid-lines";
 
-struct Picture {
-    width: usize,
-    pixels: Vec<[u8; 3]>,
+pub struct Picture {
+    pub width: usize,
+    pub pixels: Vec<[u8; 3]>,
 }
 
 impl Picture {
-    fn open(sandbox: &Sandbox, name: &str) -> Self {
+    pub fn open(sandbox: &Sandbox, name: &str) -> Self {
         let file = BufReader::new(File::open(sandbox.0.path().join(name)).unwrap());
         let mut reader = png::Decoder::new(file).read_info().unwrap();
         let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
@@ -35,7 +35,7 @@ impl Picture {
     }
 }
 
-fn gif_frames(sandbox: &Sandbox, name: &str) -> Vec<Picture> {
+pub fn gif_frames(sandbox: &Sandbox, name: &str) -> Vec<Picture> {
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
     let decoder = options.read_info(File::open(sandbox.0.path().join(name)).unwrap()).unwrap();

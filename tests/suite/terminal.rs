@@ -147,3 +147,26 @@ fn with_no_display_and_no_terminal_one_frame_is_printed() {
     assert!(sandbox.run("").success().stdout.matches('O').count() > 500);
     sandbox.run("--terminal").fails(2, "toruslife run");
 }
+
+#[test]
+fn a_user_loses_and_wins_a_level_in_a_terminal() {
+    let tmux = Tmux::new();
+    tmux.start("play");
+    let screen = tmux.wait_for("Level 1: Fourth Corner   0 cells   par 3");
+    tmux.types("\r");
+    tmux.wait_for("Lost");
+    tmux.types("\r");
+    // The cursor starts at 5,3, and the goal is at 7,5.
+    tmux.tell(&["send-keys", "Right", "Down", "x", "Right", "x"]);
+    tmux.wait_for("2 cells");
+    let (row, line) = screen.lines().enumerate().find(|(_, line)| line.contains("++<>")).unwrap();
+    tmux.drags(0, [[line.find("<>").unwrap() as u8 - 1, row as u8]; 2]);
+    tmux.wait_for("██<>");
+    tmux.types("\r");
+    tmux.wait_for("Won at generation 1 with 3 cells, at par");
+    tmux.types("\r");
+    tmux.wait_for("Level 2");
+    tmux.types("q");
+    tmux.wait_until_restored(0);
+    assert_eq!(tmux.0.json("play 1")["best"], 3);
+}

@@ -260,3 +260,58 @@ fn one_key_marks_the_objects_and_a_click_in_the_list_goes_to_one() {
         });
     }
 }
+
+#[test]
+fn a_user_steps_clears_and_edits_a_tiling_whose_device_fails() {
+    let mut desktop = Desktop::open_in_a_drill("penrose --tiles 3000 --paused", "lost-once:2");
+    desktop.wait_for_title("paused at generation 0, population 2");
+    desktop.xdotool("key space key space key space key space");
+    desktop.wait_for_title("paused at generation 4, population 2");
+    desktop.xdotool("key Delete");
+    desktop.wait_for_title("paused at generation 0, population 0");
+    eventually("an empty picture", || desktop.lit_pixels().is_empty().then_some(()));
+    desktop.xdotool("key l");
+    desktop.click([300, 400]);
+    desktop.wait_for_title("population 2");
+    eventually("the head under the pointer", || {
+        desktop.lit_pixels().contains(&(300, 400)).then_some(())
+    });
+    desktop.xdotool("key space key space key r");
+    desktop.click([300, 400]);
+    desktop.wait_for_title("paused at generation 0, population 1");
+    assert!(desktop.sandbox.read("notes").contains("going on with a new device"));
+    desktop.xdotool("key ctrl+q");
+    desktop.wait_for_exit();
+}
+
+#[test]
+fn a_world_of_sprouts_is_saved_from_the_window_and_when_it_closes() {
+    let mut desktop =
+        Desktop::open_with_panel("sprout --size 64 --seed 1 --paused --checkpoint w.ckpt");
+    let hash = |desktop: &Desktop, world: &str| {
+        desktop.sandbox.json(&format!("sprout {world}"))["hash"].clone()
+    };
+    desktop.xdotool("key space key space key ctrl+s");
+    eventually("the file", || desktop.sandbox.path("w.ckpt").exists().then_some(()));
+    assert_eq!(hash(&desktop, "w.ckpt"), hash(&desktop, "--size 64 --seed 1 --gens 2"));
+    desktop.xdotool("key space key ctrl+q");
+    desktop.wait_for_exit();
+    assert_eq!(hash(&desktop, "w.ckpt"), hash(&desktop, "--size 64 --seed 1 --gens 3"));
+}
+
+#[test]
+fn a_user_wins_a_level_in_the_window() {
+    let desktop = Desktop::open("play 1 --cells 6,4 7,4");
+    desktop.wait_for_title("Fourth Corner, paused at generation 0, population 17");
+    // The 16x9 cells get 55 pixels each, around 500,250.
+    desktop.xdotool("key w");
+    desktop.click([500 - 83, 250 + 55]);
+    desktop.wait_for_title("population 18");
+    desktop.xdotool("key Return");
+    desktop.wait_for_title("paused at generation 1, population 19");
+    assert_eq!(desktop.sandbox.json("play 1")["best"], 3);
+    desktop.xdotool("key Return");
+    eventually("the next level", || {
+        desktop.xdotool("getwindowname WINDOW").contains("Hive").then_some(())
+    });
+}

@@ -34,6 +34,14 @@ impl Gpu {
         Self::open(&adapters::choose(&adapters::headless_instance(), wanted, |_| true)?)
     }
 
+    /// Nothing if none is asked for by name, and there is none.
+    pub fn open_if_any(wanted: Option<&str>) -> Result<Option<Arc<Self>>> {
+        match Self::open_headless(wanted) {
+            Err(Error::NoAdapter) if wanted.is_none() => Ok(None),
+            gpu => gpu.map(Some),
+        }
+    }
+
     pub fn open(adapter: &wgpu::Adapter) -> Result<Arc<Self>> {
         let info = adapter.get_info();
         let descriptor = wgpu::DeviceDescriptor {
@@ -57,11 +65,7 @@ impl Gpu {
             });
         });
 
-        let cells = |access: StorageTextureAccess| BindingType::StorageTexture {
-            access,
-            format: super::tile::FORMAT,
-            view_dimension: wgpu::TextureViewDimension::D2,
-        };
+        let cells = |access: StorageTextureAccess| storage_texture(access, super::tile::FORMAT);
         let both_stages = ShaderStages::COMPUTE | ShaderStages::FRAGMENT;
         let [read, write] =
             [StorageTextureAccess::ReadOnly, StorageTextureAccess::WriteOnly].map(cells);
@@ -237,6 +241,13 @@ const STORAGE: BindingType = buffer_binding(wgpu::BufferBindingType::Storage { r
 
 const fn buffer_binding(ty: wgpu::BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+pub(crate) fn storage_texture(
+    access: StorageTextureAccess,
+    format: wgpu::TextureFormat,
+) -> BindingType {
+    BindingType::StorageTexture { access, format, view_dimension: wgpu::TextureViewDimension::D2 }
 }
 
 /// A layout with these bindings at 0, 1 and so on.

@@ -157,7 +157,7 @@ impl Sweep {
                 Axis::Rule => "rule, by its number in the sweep",
                 Axis::Seed => "seed",
             },
-            panels: [
+            panels: vec![
                 panel("final density", Sums::final_density),
                 panel("lifespan", Sums::lifespan),
             ],

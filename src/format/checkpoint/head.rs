@@ -7,7 +7,7 @@ use std::sync::Arc;
 use num_bigint::{BigInt, BigUint};
 use serde_json::{Value, json};
 
-use super::records::{Reader, Writer, damaged};
+use super::records::{Reader, SPROUT_FACTS, Writer, damaged};
 use crate::amounts::json_integer;
 use crate::geometry::{Grid, MAX_SIDE, POSITION_BITS, Point, last_generation};
 use crate::pattern::hash::Hash;
@@ -77,6 +77,11 @@ impl Head {
     }
 
     pub(super) fn read(reader: &mut Reader) -> io::Result<Self> {
+        if reader.take(SPROUT_FACTS)?.is_some() {
+            return Err(io::Error::other(
+                "it is a world of sprouts, which `toruslife sprout` goes on from",
+            ));
+        }
         let facts: Value = serde_json::from_slice(&reader.take_long(FACTS)?).map_err(damaged)?;
         let text = String::from_utf8(reader.take_long(RULE_FILE)?).map_err(damaged)?;
         let name = field(&facts, "rule", Value::as_str)?;

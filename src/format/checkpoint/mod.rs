@@ -1,7 +1,7 @@
 //! Checkpoints: a whole world and how far its run has come. `docs/checkpoints.md` has the format.
 
 mod head;
-mod records;
+pub(crate) mod records;
 mod squares;
 mod tiles;
 
@@ -19,9 +19,7 @@ use crate::pattern::shape::Shape;
 use crate::rule::Rule;
 pub(crate) use head::{Head, Progress};
 pub(super) use records::starts_one;
-use records::{Reader, Record, Writer, damaged};
-
-const END: u8 = b'E';
+use records::{END, Reader, Record, Writer, damaged};
 
 pub(crate) enum Cells<'a> {
     /// Reads an area of the head's frame. It may give nothing if that is empty.

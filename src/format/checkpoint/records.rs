@@ -8,6 +8,12 @@ const VERSION: u32 = 1;
 /// Of a record's contents, unpacked. Longer contents go on in the next record.
 pub(super) const MAX_BYTES: usize = 1 << 24;
 
+/// The kind of the last record.
+pub(crate) const END: u8 = b'E';
+
+/// The kind of the first, in a world of sprouts.
+pub(crate) const SPROUT_FACTS: u8 = b'P';
+
 /// Its kind and two lengths.
 const HEAD_BYTES: usize = 9;
 
@@ -17,7 +23,7 @@ pub(crate) fn starts_one(start: &[u8]) -> bool {
     !start.is_empty() && differences <= usize::from(start.len() >= MAGIC.len())
 }
 
-pub(super) fn damaged(what: impl std::fmt::Display) -> io::Error {
+pub(crate) fn damaged(what: impl std::fmt::Display) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, format!("the checkpoint is damaged: {what}"))
 }
 
@@ -37,7 +43,7 @@ fn number_at(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes(std::array::from_fn(|index| bytes[at + index]))
 }
 
-pub(super) struct Record {
+pub(crate) struct Record {
     pub kind: u8,
     length: usize,
     packed: Vec<u8>,
@@ -56,7 +62,7 @@ impl Record {
     }
 }
 
-pub(super) struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     out: &'a mut dyn Write,
     count: u64,
 }
@@ -79,7 +85,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     input: &'a mut dyn Read,
     count: u64,
     ahead: Option<Record>,
@@ -90,6 +96,7 @@ impl<'a> Reader<'a> {
         let mut reader = Self { input, count: 0, ahead: None };
         let found = reader.bytes(preamble(VERSION).len())?;
         match number_at(&found, MAGIC.len()) {
+            _ if !starts_one(&found) => Err(io::Error::other("it is no checkpoint")),
             version if found != preamble(version) || version == 0 => {
                 Err(damaged("its first bytes are wrong"))
             }

@@ -9,6 +9,8 @@ use crate::error::Result;
 use crate::film::write_png;
 use crate::format::save::Format;
 use crate::pattern::Pattern;
+use crate::render::looks::Looks;
+use crate::render::settings;
 use crate::rule::colour::Colour;
 use crate::rule::find;
 use crate::world::setup;
@@ -59,26 +61,37 @@ impl Controller {
 
     pub(super) fn save(&mut self, path: PathBuf) -> Result<Option<Request>> {
         self.world().save(&path)?;
-        self.tell_saved(&path);
+        self.tell(saved(&path));
         (self.question, self.saved) = (None, Some((path, self.session.history().edition())));
         self.go_on_leaving()
     }
 
-    fn tell_saved(&mut self, path: &Path) {
-        self.tell(format!(
-            "saved {}",
-            std::path::absolute(path).as_deref().unwrap_or(path).display()
-        ));
-    }
-
-    /// Under the next free name in the current folder.
     pub fn save_screenshot(&mut self, size: [u32; 2], pixels: Result<Vec<Colour>>) {
-        let mut names =
-            (1..=u32::MAX).map(|number| PathBuf::from(format!("toruslife-{number:04}.png")));
-        let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-        match write_png(&path, size, &mut [pixels].into_iter()) {
-            Ok(()) => self.tell_saved(&path),
-            Err(error) => self.complain(&error),
-        }
+        self.attempt(|this| save_screenshot(size, pixels).map(|news| this.tell(news)));
     }
+}
+
+pub(in crate::viewer) fn saved(path: &Path) -> String {
+    format!("saved {}", std::path::absolute(path).as_deref().unwrap_or(path).display())
+}
+
+/// The next in the current folder.
+pub(in crate::viewer) fn free_name(extension: &str) -> PathBuf {
+    let mut names =
+        (1..=u32::MAX).map(|number| PathBuf::from(format!("toruslife-{number:04}.{extension}")));
+    names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+/// Returns what to tell the user.
+pub(in crate::viewer) fn save_screenshot(
+    size: [u32; 2],
+    pixels: Result<Vec<Colour>>,
+) -> Result<String> {
+    let path = free_name("png");
+    write_png(&path, size, &mut [pixels].into_iter()).map(|()| saved(&path))
+}
+
+/// Returns what to tell the user.
+pub(in crate::viewer) fn keep_looks(looks: &Looks) -> Result<String> {
+    Ok(format!("the colours are kept in {}", settings::save(looks)?.display()))
 }

@@ -176,3 +176,15 @@ pub(in crate::viewer) const HELP: [HelpGroup; 4] = [
         ],
     ),
 ];
+
+/// Those that also run a model.
+pub(in crate::viewer) const STAGE_HELP: HelpGroup = (
+    "Run",
+    &[
+        ("Enter", "run or pause"),
+        ("Space", "one generation"),
+        ("+  -  End", "faster, slower, flat out"),
+        ("R", "back to the start"),
+        ("E  B", "next theme, invert"),
+    ],
+);

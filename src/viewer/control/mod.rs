@@ -3,7 +3,7 @@
 
 pub(super) mod commands;
 mod editing;
-mod files;
+pub(super) mod files;
 mod follower;
 pub(super) mod keys;
 mod naming;
@@ -28,7 +28,6 @@ use crate::engine::gpu::device::Gpu;
 use crate::error::{Error, Result};
 use crate::render::camera::Camera;
 use crate::render::looks::{Colouring, Looks};
-use crate::render::settings;
 use crate::rule::Rule;
 use crate::world::World;
 use crate::world::history::{Change, History, Purpose};
@@ -196,10 +195,7 @@ impl Controller {
             Command::Answer(topic, text) => return self.answer(topic, text.trim()),
             Command::Reply(reply) => return self.reply(reply),
             Command::Save(path) => return self.save_unless_taken(path),
-            Command::KeepLooks => {
-                let path = settings::save(&self.looks)?;
-                self.tell(format!("the colours are kept in {}", path.display()));
-            }
+            Command::KeepLooks => self.tell(files::keep_looks(&self.looks)?),
             Command::Show(sheet) => self.sheet = Some(sheet).filter(|_| self.sheet != Some(sheet)),
             Command::Escape if self.question.is_some() => self.question = None,
             Command::Escape if self.sheet.is_some() => self.sheet = None,

@@ -1,6 +1,7 @@
 //! Numbers of any size, short enough for the status bar.
 
 use num_bigint::{BigInt, BigUint, Sign};
+use num_traits::FromPrimitive;
 
 /// In full up to 15 digits, and past that the first four.
 pub(in crate::viewer) fn readable(number: &BigUint) -> String {
@@ -17,4 +18,8 @@ pub(in crate::viewer) fn readable(number: &BigUint) -> String {
 pub(super) fn signed(number: &BigInt) -> String {
     let sign = if number.sign() == Sign::Minus { "-" } else { "" };
     format!("{sign}{}", readable(number.magnitude()).replace(',', ""))
+}
+
+pub(super) fn rounded(number: f64) -> String {
+    readable(&BigUint::from_f64(number).unwrap_or_default())
 }

@@ -68,10 +68,8 @@ impl Session {
         self.speed
     }
 
-    /// The generations a second that are reached, if more are wanted.
-    pub fn falls_short(&self) -> Option<f64> {
-        let is_short = |reached: &f64| self.speed.rate().is_none_or(|rate| *reached < 0.8 * rate);
-        self.clock.as_ref()?.reached_rate.filter(is_short)
+    pub fn clock(&self) -> Option<&Clock> {
+        self.clock.as_ref()
     }
 
     /// Whether it runs, or is on its way to another moment.
@@ -177,7 +175,10 @@ impl Session {
     /// does not catch up. After an error it is paused, unless a new device will mend that.
     pub fn step_some(&mut self, show_each: bool) -> Result<()> {
         let pauses = |error: &Error| !matches!(error, Error::Gpu(_));
-        let horizon = self.falls_short().map_or(0.0, |reached| reached * HORIZON_SECONDS);
+        let horizon = self
+            .clock()
+            .and_then(|clock| clock.falls_short(self.speed))
+            .map_or(0.0, |reached| reached * HORIZON_SECONDS);
         let Some(clock) = self.clock.as_mut().filter(|_| self.history.goal().is_none()) else {
             return self
                 .history

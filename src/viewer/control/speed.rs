@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::FromPrimitive;
 
-use super::numbers::readable;
+use super::numbers::{readable, rounded};
 use crate::geometry::GENERATION_BITS;
 
 /// Generations a second. From 15 on they divide a common frame rate, and past the last they double.
@@ -60,6 +60,16 @@ impl Speed {
     }
 }
 
+/// For the status bar. A world that is paused has no clock.
+pub(in crate::viewer) fn describe(speed: Speed, clock: Option<&Clock>) -> String {
+    match clock.map(|clock| clock.falls_short(speed)) {
+        None => format!("paused, {speed}"),
+        Some(Some(reached)) if reached < 10.0 => format!("{speed} (reaching {reached:.1})"),
+        Some(Some(reached)) => format!("{speed} (reaching {})", rounded(reached)),
+        Some(None) => speed.to_string(),
+    }
+}
+
 impl fmt::Display for Speed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.rate().and_then(BigUint::from_f64) {
@@ -70,12 +80,12 @@ impl fmt::Display for Speed {
 }
 
 /// The clock of a running world.
-pub(super) struct Clock {
+pub(in crate::viewer) struct Clock {
     owed: f64,
     updated: Instant,
     /// The generations since this time, and the rate reached in the second before it.
     counted: (Instant, f64),
-    pub reached_rate: Option<f64>,
+    reached_rate: Option<f64>,
 }
 
 impl Clock {
@@ -97,6 +107,11 @@ impl Clock {
     pub fn next_due(&self, speed: Speed) -> Instant {
         let seconds = speed.rate().map_or(0.0, |rate| (speed.step() - self.owed).max(0.0) / rate);
         self.updated + Duration::from_secs_f64(seconds)
+    }
+
+    /// The generations a second that are reached, if more are wanted.
+    pub fn falls_short(&self, speed: Speed) -> Option<f64> {
+        self.reached_rate.filter(|reached| speed.rate().is_none_or(|rate| *reached < 0.8 * rate))
     }
 
     pub fn record(&mut self, generations: f64, now: Instant) {

@@ -1,11 +1,9 @@
 //! The state of a viewer, in words.
 
-use num_bigint::BigUint;
-use num_traits::FromPrimitive;
-
 use super::Controller;
-use super::numbers::{readable, signed};
+use super::numbers::{readable, rounded, signed};
 use super::pointer::Tool;
+use super::speed;
 use crate::geometry::{Grid, size_of_rectangle};
 
 pub(in crate::viewer) struct Status {
@@ -18,10 +16,6 @@ pub(in crate::viewer) struct Status {
     pub title: String,
 }
 
-fn rounded(number: f64) -> String {
-    readable(&BigUint::from_f64(number).unwrap_or_default())
-}
-
 impl Controller {
     pub fn status(&self) -> Status {
         let (session, world) = (&self.session, self.world());
@@ -31,15 +25,9 @@ impl Controller {
             Some((count, false)) => format!("~{}", readable(count)),
             None => "~".to_owned(),
         };
-        let speed = session.speed();
-        let pace = match session.falls_short() {
-            _ if let Some(goal) = session.history().goal() => {
-                format!("going to {}", readable(goal))
-            }
-            _ if !session.is_running() => format!("paused, {speed}"),
-            Some(reached) if reached < 10.0 => format!("{speed} (reaching {reached:.1})"),
-            Some(reached) => format!("{speed} (reaching {})", rounded(reached)),
-            None => speed.to_string(),
+        let pace = match session.history().goal() {
+            Some(goal) => format!("going to {}", readable(goal)),
+            None => speed::describe(session.speed(), session.clock()),
         };
         let zoom = match self.camera.scale() {
             scale if scale >= 1.0 => format!("{} px/cell", (scale * 10.0).round() / 10.0),

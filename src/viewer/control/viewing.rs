@@ -6,7 +6,7 @@ use super::Controller;
 use super::commands::View;
 use crate::error::Result;
 use crate::render::camera::Camera;
-use crate::render::looks::Colouring;
+use crate::render::looks::{Colouring, Looks};
 use crate::render::theme::THEMES;
 
 /// An arrow key pans by this share of the viewport's shorter side.
@@ -33,6 +33,41 @@ pub(super) fn round_from<T: Copy + PartialEq>(all: &[T], current: T, places: i32
     all[place.rem_euclid(all.len() as i32) as usize]
 }
 
+impl View {
+    /// Whether it puts an end to following.
+    pub fn takes_the_helm(&self) -> bool {
+        use View::{CentreOn, FitWorld, Middle, Pan, Scale, Zoom};
+        matches!(self, Zoom(_) | Scale(_) | Pan(_) | FitWorld | Middle | CentreOn(_))
+    }
+
+    /// Does what needs no knowledge of the cells. A zoom is about the pixel `aim`.
+    pub fn apply(self, camera: &mut Camera, looks: &mut Looks, aim: [f64; 2]) {
+        match self {
+            // Keys keep to powers of two, where cells are sharp.
+            Self::Zoom(factor) => {
+                camera.glide_to_scale(camera.target_scale().log2().round().exp2() * factor, aim)
+            }
+            Self::Scale(scale) => camera.glide_to_scale(scale, aim),
+            Self::Pan(way) => {
+                let [width, height] = camera.viewport();
+                camera.glide_by(way.map(|sign| -sign * (PAN_SHARE * width.min(height)).ceil()));
+            }
+            Self::FitWorld => camera.fit_world(),
+            Self::Middle => camera.look_at_middle(camera.scale()),
+            Self::CentreOn(position) => camera.centre_on(&position),
+            Self::GridLines => looks.grid_lines ^= true,
+            Self::Invert => {
+                let (shown, theme) = (looks.colours(), looks.theme);
+                looks.alive = Some(shown.dead).filter(|&colour| colour != theme.alive);
+                looks.dead = Some(shown.alive).filter(|&colour| colour != theme.dead);
+            }
+            Self::NextTheme => *looks = looks.with_theme(round_from(&THEMES, looks.theme, 1)),
+            Self::SetLooks(new) => *looks = new,
+            Self::FitPattern | Self::AutoFit | Self::NextColouring => {}
+        }
+    }
+}
+
 impl Controller {
     pub fn follows(&self) -> bool {
         self.follower.is_on()
@@ -54,37 +89,21 @@ impl Controller {
     }
 
     pub(super) fn change_view(&mut self, command: View) -> Result<()> {
-        use View::{CentreOn, FitWorld, Middle, Pan, Scale, Zoom};
-        if let Zoom(_) | Scale(_) | Pan(_) | FitWorld | Middle | CentreOn(_) = command {
+        if command.takes_the_helm() {
             self.follower.set(false, &mut self.camera);
         }
-        let looks = &mut self.looks;
+        let aim = self.aim();
         match command {
-            // Keys keep to powers of two, where cells are sharp.
-            Zoom(factor) => self.zoom_to(self.camera.target_scale().log2().round().exp2() * factor),
-            Scale(scale) => self.zoom_to(scale),
-            Pan(way) => {
-                let [width, height] = self.camera.viewport();
-                self.camera
-                    .glide_by(way.map(|sign| -sign * (PAN_SHARE * width.min(height)).ceil()));
+            View::FitWorld if !self.camera.grid().is_finite() => {
+                self.fit_pattern(self.scales.fit)?
             }
-            FitWorld if self.camera.grid().is_finite() => self.camera.fit_world(),
-            FitWorld | View::FitPattern => self.fit_pattern(self.scales.fit)?,
+            View::FitPattern => self.fit_pattern(self.scales.fit)?,
             View::AutoFit => self.follower.set(!self.follower.is_on(), &mut self.camera),
-            Middle => self.camera.look_at_middle(self.camera.scale()),
-            CentreOn(position) => self.camera.centre_on(&position),
-            View::GridLines => looks.grid_lines ^= true,
-            View::Invert => {
-                let (shown, theme) = (looks.colours(), looks.theme);
-                looks.alive = Some(shown.dead).filter(|&colour| colour != theme.alive);
-                looks.dead = Some(shown.alive).filter(|&colour| colour != theme.dead);
-            }
-            View::NextTheme => *looks = looks.with_theme(round_from(&THEMES, looks.theme, 1)),
             View::NextColouring => {
-                looks.colouring = round_from(&Colouring::ALL, looks.colouring, 1);
+                self.looks.colouring = round_from(&Colouring::ALL, self.looks.colouring, 1);
                 self.tell(format!("colour by {}", self.looks.colouring.name()));
             }
-            View::SetLooks(new) => *looks = new,
+            _ => command.apply(&mut self.camera, &mut self.looks, aim),
         }
         Ok(())
     }
@@ -100,11 +119,7 @@ impl Controller {
     /// For the wheel, and a pinch.
     pub fn zoom_by(&mut self, factor: f64) {
         self.follower.set(false, &mut self.camera);
-        self.zoom_to(self.camera.target_scale() * factor);
-    }
-
-    fn zoom_to(&mut self, scale: f64) {
-        self.camera.glide_to_scale(scale, self.aim());
+        self.camera.glide_to_scale(self.camera.target_scale() * factor, self.aim());
     }
 
     fn fit_pattern(&mut self, max_scale: f64) -> Result<()> {

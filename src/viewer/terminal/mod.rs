@@ -2,6 +2,7 @@
 
 mod input;
 mod picture;
+pub(super) mod puzzle;
 mod text;
 mod tty;
 
@@ -60,22 +61,23 @@ pub(crate) fn still_frame(launch: Launch) -> Result<String> {
     ))
 }
 
+fn failed(error: io::Error) -> Error {
+    Error::System(format!("the terminal failed: {error}"))
+}
+
 /// Returns when the user quits.
 pub(crate) fn run(launch: Launch) -> Result<()> {
-    let failed = |error: io::Error| Error::System(format!("the terminal failed: {error}"));
     let glyphs = if launch.start.rule.states() > 2 { Glyphs::HalfBlocks } else { Glyphs::Braille };
     let (columns, rows) = terminal::size().map_err(failed)?;
     let controller =
         launch.open(SCALES, dots_in(world_area(Rect::new(0, 0, columns, rows)), glyphs))?;
-    let has_true_colour =
-        std::env::var("COLORTERM").is_ok_and(|kind| kind == "truecolor" || kind == "24bit");
     let _takeover = Takeover::begin().map_err(failed)?;
     let mut viewer = Viewer {
         controller,
         terminal: Terminal::new(CrosstermBackend::new(io::stdout())).map_err(failed)?,
         picture: Picture::default(),
         glyphs,
-        shade: if has_true_colour { picture::true_colour } else { picture::one_of_256 },
+        shade: picture::shade_for_this_terminal(),
         clipboard: String::new(),
         shown_revision: None,
         next_frame: Instant::now(),

@@ -157,12 +157,15 @@ fn mean(colours: impl Iterator<Item = Colour>) -> Colour {
     colours.zip(1..).fold(Colour::default(), |mean, (colour, count)| blend(mean, colour, 1, count))
 }
 
-pub(super) fn true_colour([red, green, blue]: Colour) -> Color {
-    Color::Rgb(red, green, blue)
+pub(super) fn shade_for_this_terminal() -> fn(Colour) -> Color {
+    match std::env::var("COLORTERM").as_deref() {
+        Ok("truecolor" | "24bit") => |[red, green, blue]| Color::Rgb(red, green, blue),
+        _ => one_of_256,
+    }
 }
 
 /// The nearest in xterm's cube of colours or its ramp of greys.
-pub(super) fn one_of_256(colour: Colour) -> Color {
+fn one_of_256(colour: Colour) -> Color {
     const LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
     let nearest = |part: u8| {
         (0..6).min_by_key(|&level: &u8| LEVELS[usize::from(level)].abs_diff(part)).unwrap_or(0)

@@ -46,7 +46,10 @@ pub(super) fn draw(frame: &mut Frame, world: Rect, controller: &Controller) {
     frame.render_widget(Line::from(hint).green().right_aligned(), below);
 
     match controller.sheet() {
-        Some(Sheet::Help) => draw_help(frame, world),
+        Some(Sheet::Help) => {
+            let [run, view, edit, files] = HELP;
+            draw_help(frame, world, [&[run, view], &[edit, files, TERMINAL_KEYS]]);
+        }
         Some(Sheet::About) => {
             let lines: Vec<Line> =
                 controller.about().into_iter().map(|line| harmless(line).into()).collect();
@@ -93,16 +96,15 @@ fn open_box(frame: &mut Frame, room: Rect, [width, height]: [u16; 2]) -> Rect {
     border.inner(place)
 }
 
-fn draw_help(frame: &mut Frame, room: Rect) {
+pub(super) fn draw_help(frame: &mut Frame, room: Rect, columns: [&[HelpGroup]; 2]) {
     let lines = |(title, keys): HelpGroup| {
         let line = |(keys, meaning): &(&str, &'static str)| {
             Line::from(vec![format!(" {keys:13}").green(), Span::from(*meaning)])
         };
         [Line::from(title).bold()].into_iter().chain(keys.iter().map(line))
     };
-    let [run, view, edit, files] = HELP;
-    let columns: [Vec<Line>; 2] = [&[run, view][..], &[edit, files, TERMINAL_KEYS]]
-        .map(|groups| groups.iter().copied().flat_map(lines).collect());
+    let columns: [Vec<Line>; 2] =
+        columns.map(|groups| groups.iter().copied().flat_map(lines).collect());
     let inside =
         open_box(frame, room, [2 * COLUMN_WIDTH, columns[0].len().max(columns[1].len()) as u16]);
     for (column, place) in columns

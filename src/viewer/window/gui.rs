@@ -8,7 +8,12 @@ use winit::event::WindowEvent;
 use super::screen::Screen;
 use super::style;
 use crate::engine::gpu::device::Gpu;
+use crate::error::Result;
 use crate::render::view::Pass;
+
+/// What egui shows for the first time needs a few passes to find its size. Each is far quicker than
+/// a frame.
+pub(super) const MAX_PASSES: u32 = 4;
 
 pub(super) struct Gui {
     pub state: egui_winit::State,
@@ -44,6 +49,11 @@ impl Gui {
         let _ = self.state.on_window_event(&screen.window, event);
     }
 
+    /// Whether another pass would show no more for now.
+    pub fn is_settled(&self) -> bool {
+        self.next_change.is_none_or(|time| time > Instant::now())
+    }
+
     /// Whether a field of text, a list or the colour picker is waiting for keys.
     pub fn wants_keys(&self) -> bool {
         let context = self.state.egui_ctx();
@@ -70,8 +80,28 @@ impl Gui {
         self.output.append(output);
     }
 
-    /// Draws over what `pass` has drawn. `uploads` must be submitted before the pass.
-    pub fn draw(&mut self, gpu: &Gpu, uploads: &mut wgpu::CommandEncoder, pass: &mut Pass) {
+    /// Shows a frame: what `draw_world` draws, and egui's part over it.
+    pub fn present(
+        &mut self,
+        screen: &Screen,
+        frame: wgpu::SurfaceTexture,
+        draw_world: impl FnOnce(&mut Pass),
+    ) -> Result<()> {
+        let gpu = &screen.gpu;
+        gpu.check()?;
+        let (mut uploads, mut encoder) = (gpu.encoder("panel"), gpu.encoder("frame"));
+        let mut pass = Pass::onto(&frame.texture, &mut encoder);
+        draw_world(&mut pass);
+        self.draw(gpu, &mut uploads, &mut pass);
+        drop(pass);
+        gpu.queue.submit([uploads.finish(), encoder.finish()]);
+        screen.present(frame);
+        // Otherwise this frame's time would be taken for that of the next slice of stepping.
+        gpu.wait()
+    }
+
+    /// `uploads` must be submitted before the pass.
+    fn draw(&mut self, gpu: &Gpu, uploads: &mut wgpu::CommandEncoder, pass: &mut Pass) {
         let mut output = std::mem::take(&mut self.output);
         for (id, deltas) in output.textures_delta.set.drain() {
             for delta in &deltas {

@@ -11,7 +11,9 @@ mod minimap;
 mod panel;
 mod screen;
 mod sheets;
+mod staged;
 mod style;
+mod tenant;
 
 use std::panic;
 
@@ -20,21 +22,21 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
-use super::Launch;
 use crate::error::{Error, Result};
-use app::App;
 use screen::Screen;
+use tenant::{Applicant, Tenant};
 
-pub(crate) enum Ending {
+pub(crate) enum Ending<A> {
     Closed,
     /// There is no display, or no adapter that can draw on it.
     NeverOpened {
-        launch: Box<Launch>,
+        launch: Box<A>,
         reason: String,
     },
 }
 
-pub(crate) fn run(launch: Launch) -> Result<Ending> {
+#[expect(private_bounds, reason = "the viewer alone says what a window can show")]
+pub(crate) fn run<A: Applicant>(launch: A) -> Result<Ending<A>> {
     let mut handler = Handler { launch: Some(launch), app: None, error: None };
     match event_loop() {
         Ok(event_loop) => event_loop
@@ -77,21 +79,20 @@ fn event_loop() -> Result<EventLoop<()>> {
     }
 }
 
-struct Handler {
+struct Handler<A: Applicant> {
     /// Until there is a window.
-    launch: Option<Launch>,
-    app: Option<App>,
+    launch: Option<A>,
+    app: Option<A::Tenant>,
     error: Option<Error>,
 }
 
-impl Handler {
+impl<A: Applicant> Handler<A> {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Option<Result<()>> {
-        let screen =
-            match Screen::open(event_loop, self.launch.as_ref()?.builder.adapter.as_deref()) {
-                Ok(screen) => screen,
-                Err(error) => return Some(Err(error)),
-            };
-        Some(App::new(screen, self.launch.take()?).map(|app| self.app = Some(app)))
+        let screen = match Screen::open(event_loop, self.launch.as_ref()?.adapter()) {
+            Ok(screen) => screen,
+            Err(error) => return Some(Err(error)),
+        };
+        Some(self.launch.take()?.move_in(screen).map(|app| self.app = Some(app)))
     }
 
     fn exit_on_error(&mut self, event_loop: &ActiveEventLoop, result: Option<Result<()>>) {
@@ -102,7 +103,7 @@ impl Handler {
     }
 }
 
-impl ApplicationHandler for Handler {
+impl<A: Applicant> ApplicationHandler for Handler<A> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let result = self.open(event_loop);
         self.exit_on_error(event_loop, result);
@@ -117,7 +118,7 @@ impl ApplicationHandler for Handler {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let worked = self.app.as_mut().map(|app| app.surviving(|app| Ok(app.work())));
+        let worked = self.app.as_mut().map(|app| app.surviving(|app| Ok(app.work(event_loop))));
         let go_on = |flow: Option<ControlFlow>| {
             event_loop.set_control_flow(flow.unwrap_or(ControlFlow::Poll))
         };
@@ -127,6 +128,8 @@ impl ApplicationHandler for Handler {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go before the connection to the display does.
-        self.app = None;
+        if let Some(Err(error)) = self.app.take().map(Tenant::move_out) {
+            self.error.get_or_insert(error);
+        }
     }
 }

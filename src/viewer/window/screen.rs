@@ -1,18 +1,29 @@
 //! The window and its surface, through resizing, minimising and loss.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::Window;
+use winit::window::{Fullscreen, Window};
 
 use crate::engine::gpu::adapters;
 use crate::engine::gpu::device::Gpu;
 use crate::error::{Error, Result};
 
 const WANTED_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
+
+/// How long to leave a surface alone that gave no texture.
+pub(super) const RETRY: Duration = Duration::from_millis(100);
+
+/// A driver that is being reset takes some seconds to offer a device again.
+const RECONNECTIONS: u32 = 20;
+const RECONNECTION_PAUSE: Duration = Duration::from_millis(500);
+
+/// The window gives up when so many devices have failed within this time.
+const MAX_FAULTS: usize = 5;
+const FAULT_MEMORY: Duration = Duration::from_secs(60);
 
 pub(super) struct Screen {
     surface: Option<wgpu::Surface<'static>>,
@@ -23,6 +34,9 @@ pub(super) struct Screen {
     config: wgpu::SurfaceConfiguration,
     configured: bool,
     pub occluded: bool,
+    title: String,
+    /// When devices have failed of late.
+    faults: Vec<Instant>,
 }
 
 fn connect(
@@ -75,17 +89,48 @@ impl Screen {
             config,
             configured: false,
             occluded: false,
+            title: String::new(),
+            faults: Vec::new(),
         })
     }
 
-    /// Takes a new device for the same window.
-    pub fn reconnect(&mut self) -> Result<()> {
+    /// Takes a new device for the same window, in place of one that has failed. Returns whether it could.
+    pub fn recover(&mut self) -> bool {
+        self.faults.retain(|time| time.elapsed() < FAULT_MEMORY);
+        self.faults.push(Instant::now());
+        let pause = |_: &Error| std::thread::sleep(RECONNECTION_PAUSE);
+        self.faults.len() < MAX_FAULTS
+            && (0..RECONNECTIONS).any(|_| self.reconnect().inspect_err(pause).is_ok())
+    }
+
+    fn reconnect(&mut self) -> Result<()> {
         // A window has one swap chain at a time.
         (self.surface, self.configured) = (None, false);
         let (surface, gpu, config) =
             connect(&self.instance, &self.window, self.adapter_name.as_deref())?;
         (self.surface, self.gpu, self.config) = (Some(surface), gpu, config);
         Ok(())
+    }
+
+    pub fn set_title(&mut self, title: String) {
+        if self.title != title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+    }
+
+    pub fn toggle_full_screen(&self) {
+        self.window.set_fullscreen(
+            self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
+        );
+    }
+
+    pub fn adapter_name(&self) -> String {
+        format!(
+            "{}{}",
+            self.gpu.info.name,
+            if self.gpu.is_software() { ", a software adapter" } else { "" }
+        )
     }
 
     pub fn format(&self) -> TextureFormat {

@@ -24,6 +24,27 @@ pub(super) fn show(
     controller: &Controller,
     sheet: Sheet,
 ) -> Option<Command> {
+    let [run, view, edit, files] = HELP;
+    match sheet {
+        Sheet::Help => show_help(ui, viewport, &[run, view, edit, files, WINDOW_KEYS]),
+        Sheet::About => lay_over(ui, viewport, sheet, |ui, _| {
+            let text = RichText::new(controller.about().join("\n")).monospace();
+            ui.add(egui::Label::new(text).extend());
+        }),
+    }
+}
+
+pub(super) fn show_help(ui: &Ui, viewport: Rect, groups: &[HelpGroup]) -> Option<Command> {
+    lay_over(ui, viewport, Sheet::Help, |ui, width| help(ui, groups, width > 2.0 * COLUMN_WIDTH))
+}
+
+/// `fill` is told the width that there is room for.
+fn lay_over(
+    ui: &Ui,
+    viewport: Rect,
+    sheet: Sheet,
+    fill: impl FnOnce(&mut Ui, f32),
+) -> Option<Command> {
     let room = (viewport.size() - egui::Vec2::splat(6.0 * PADDING)).max(egui::Vec2::splat(PADDING));
     let area = egui::Area::new(Id::unique(("sheet", sheet == Sheet::Help)))
         .order(Order::Middle)
@@ -33,13 +54,7 @@ pub(super) fn show(
         ui.set_max_size(room);
         let height = (room.y - 3.0 * PADDING).max(PADDING);
         let scroll = ScrollArea::both().max_height(height);
-        scroll.show(ui, |ui| match sheet {
-            Sheet::Help => help(ui, room.x > 2.0 * COLUMN_WIDTH),
-            Sheet::About => {
-                let text = RichText::new(controller.about().join("\n")).monospace();
-                ui.add(egui::Label::new(text).extend());
-            }
-        });
+        scroll.show(ui, |ui| fill(ui, room.x));
         ui.button("Close").clicked()
     };
     let shown = area.show(ui.ctx(), |ui| {
@@ -48,9 +63,7 @@ pub(super) fn show(
     shown.inner.inner.then_some(Command::Show(sheet))
 }
 
-fn help(ui: &mut Ui, has_two_columns: bool) {
-    let [run, view, edit, files] = HELP;
-    let groups = [run, view, edit, files, WINDOW_KEYS];
+fn help(ui: &mut Ui, groups: &[HelpGroup], has_two_columns: bool) {
     let (left, right) = groups.split_at(if has_two_columns { 2 } else { groups.len() });
     ui.horizontal_top(|ui| {
         for (groups, column) in [left, right].into_iter().zip(0..) {

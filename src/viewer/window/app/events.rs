@@ -1,14 +1,14 @@
 //! Sends each event to egui or to the controller, and does what the controller asks of a window.
 
 use winit::event::{KeyEvent, WindowEvent};
-use winit::window::Fullscreen;
 
-use super::{App, viewport};
+use super::App;
 use crate::viewer::control::commands::{Command, Making, Request};
 use crate::viewer::control::keys::Key;
 use crate::viewer::control::pointer::Tool;
 use crate::viewer::control::questions::Question;
 use crate::viewer::window::input;
+use crate::viewer::window::panel::viewport;
 
 impl App {
     /// Returns whether the event may show.
@@ -25,7 +25,7 @@ impl App {
             | WindowEvent::ScaleFactorChanged { .. }
             | WindowEvent::Moved(_) => {
                 self.frame_interval = self.screen.frame_interval();
-                self.controller.resize(viewport(&self.screen, &self.panel));
+                self.controller.resize(viewport(&self.screen, self.panel.is_shown));
             }
             WindowEvent::Occluded(occluded) => self.screen.occluded = occluded,
             WindowEvent::Focused(false) => self.controller.release(None),
@@ -117,18 +117,13 @@ impl App {
             Some(Request::Close) => self.is_closing = true,
             Some(Request::Panel) => {
                 self.panel.is_shown ^= true;
-                self.controller.resize(viewport(&self.screen, &self.panel));
+                self.controller.resize(viewport(&self.screen, self.panel.is_shown));
             }
             Some(Request::ListObjects) => {
                 self.panel.show_objects();
-                self.controller.resize(viewport(&self.screen, &self.panel));
+                self.controller.resize(viewport(&self.screen, self.panel.is_shown));
             }
-            Some(Request::FullScreen) => {
-                let window = &self.screen.window;
-                window.set_fullscreen(
-                    window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
-                );
-            }
+            Some(Request::FullScreen) => self.screen.toggle_full_screen(),
             Some(Request::Screenshot) => {
                 self.restyle();
                 let (camera, world) = (self.controller.camera(), self.controller.world());

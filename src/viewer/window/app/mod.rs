@@ -1,35 +1,27 @@
 //! Shares one thread among input, stepping and drawing, each in short slices.
 
 mod events;
-mod rescue;
 
 use std::time::{Duration, Instant};
 
-use egui::Rect;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::ModifiersState;
 
 use super::dialogs::Dialogs;
-use super::gui::Gui;
+use super::gui::{Gui, MAX_PASSES};
+use super::minimap::Minimap;
 use super::panel::{self, Panel};
-use super::screen::Screen;
+use super::screen::{RETRY, Screen};
+use super::tenant::{Applicant, Tenant};
 use super::{bar, marks, sheets};
 use crate::error::Result;
 use crate::render::Renderer;
-use crate::render::view::Pass;
 use crate::viewer::Launch;
 use crate::viewer::control::Controller;
 use crate::viewer::control::viewing::Scales;
 
 const SCALES: Scales = Scales { fit: 32.0, launch: 6.0, cropped: 0.5, naming: 2.0 };
-
-/// What egui shows for the first time needs a few passes to find its size. Each is far quicker than
-/// a frame.
-const MAX_PASSES: u32 = 4;
-
-/// How long to leave a surface alone that gave no texture.
-const RETRY: Duration = Duration::from_millis(100);
 
 pub(super) struct App {
     controller: Controller,
@@ -40,7 +32,6 @@ pub(super) struct App {
     panel: Panel,
     dialogs: Dialogs,
     screen: Screen,
-    title: String,
     is_closing: bool,
     /// The revision of the cells in the newest map, and when work on that map began.
     mapped: (Option<u64>, Instant),
@@ -51,17 +42,21 @@ pub(super) struct App {
     next_frame: Instant,
     frame_interval: Duration,
     last_glide: Instant,
-    /// When devices have failed of late.
-    faults: Vec<Instant>,
     tell: fn(&str),
 }
 
-impl App {
-    pub fn new(screen: Screen, mut launch: Launch) -> Result<Self> {
-        launch.builder.gpu = Some(screen.gpu.clone());
-        let (now, panel, tell) = (Instant::now(), Panel::new(&screen), launch.tell);
-        let controller = launch.open(SCALES, viewport(&screen, &panel))?;
-        Ok(Self {
+impl Applicant for Launch {
+    type Tenant = App;
+
+    fn adapter(&self) -> Option<&str> {
+        self.builder.adapter.as_deref()
+    }
+
+    fn move_in(mut self, screen: Screen) -> Result<App> {
+        self.builder.gpu = Some(screen.gpu.clone());
+        let (now, panel, tell) = (Instant::now(), Panel::new(&screen), self.tell);
+        let controller = self.open(SCALES, panel::viewport(&screen, panel.is_shown))?;
+        Ok(App {
             renderer: Renderer::new(&screen.gpu, controller.world().rule(), controller.looks()),
             controller,
             modifiers: ModifiersState::default(),
@@ -69,7 +64,6 @@ impl App {
             gui: Gui::new(&screen),
             panel,
             dialogs: Dialogs::default(),
-            title: String::new(),
             is_closing: false,
             mapped: (None, now),
             next_map: now,
@@ -78,73 +72,27 @@ impl App {
             next_frame: now,
             frame_interval: screen.frame_interval(),
             last_glide: now,
-            faults: Vec::new(),
             tell,
             screen,
         })
     }
+}
 
-    pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
-        if !self.controller.camera().is_gliding() {
-            self.last_glide = Instant::now() - self.frame_interval;
-        }
-        let outcome = match event {
-            WindowEvent::RedrawRequested => self.draw_frame(),
-            event => {
-                self.wants_frame |= self.take_input(&event);
-                Ok(())
-            }
-        };
-        if self.is_closing {
-            event_loop.exit();
-        }
-        outcome
+impl Tenant for App {
+    fn screen(&mut self) -> &mut Screen {
+        &mut self.screen
     }
 
-    /// Lays out all that egui shows, and obeys what was clicked.
-    fn think(&mut self) {
-        let Self { controller, gui, panel, dialogs, screen, .. } = self;
-        let (status, mut commands) = (controller.status(), Vec::new());
-        let software = if screen.gpu.is_software() { ", a software adapter" } else { "" };
-        let adapter = format!("{}{software}", screen.gpu.info.name);
-        gui.think(screen, |ui| {
-            let size =
-                controller.camera().viewport().map(|side| side as f32 / ui.pixels_per_point());
-            let viewport = Rect::from_min_size(egui::Pos2::ZERO, size.into());
-            marks::paint(&ui.painter_at(viewport), controller);
-            commands.extend(bar::show(ui, &status, &adapter, panel.is_shown));
-            commands.extend(panel.show(ui, controller));
-            commands.extend(
-                controller.sheet().and_then(|sheet| sheets::show(ui, viewport, controller, sheet)),
-            );
-            commands.extend(dialogs.show(ui, controller));
-            if let Some(message) = controller.message().filter(|_| controller.question().is_none())
-            {
-                bar::show_message(ui, viewport, message);
-            }
-        });
-        if self.title != status.title {
-            self.screen.window.set_title(&status.title);
-            self.title = status.title;
-        }
-        self.wants_frame |= !commands.is_empty();
-        let had_question = self.controller.question().is_some();
-        commands.into_iter().for_each(|command| self.obey(command));
-        if had_question && self.controller.question().is_none() {
-            // Its field would otherwise take the next key.
-            self.think();
-        }
-        self.point();
+    fn renew(&mut self, news: String) {
+        let (gpu, controller) = (&self.screen.gpu, &mut self.controller);
+        (self.tell)(&news);
+        controller.change_device(Some(gpu.clone()), news);
+        self.renderer = Renderer::new(gpu, controller.world().rule(), controller.looks());
+        (self.gui, self.panel.minimap) = (Gui::new(&self.screen), Minimap::new(gpu));
+        (self.mapped.0, self.wants_frame, self.frame_requested) = (None, true, false);
     }
 
-    fn restyle(&mut self) {
-        if self.renderer.restyle(self.controller.world().rule(), self.controller.looks()) {
-            self.mapped.0 = None;
-        }
-    }
-
-    /// Does one slice of work between events, and says when to come back.
-    pub fn work(&mut self) -> ControlFlow {
+    fn work(&mut self, _: &ActiveEventLoop) -> ControlFlow {
         let is_due = |time: Option<Instant>| time.is_some_and(|time| time <= Instant::now());
         if is_due(self.frame_time()) {
             self.screen.window.request_redraw();
@@ -162,6 +110,61 @@ impl App {
         let busy = self.renderer.is_busy().then(Instant::now);
         let times = [self.frame_time(), self.step_time(), self.minimap_time(), busy];
         times.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil)
+    }
+
+    fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
+        if !self.controller.camera().is_gliding() {
+            self.last_glide = Instant::now() - self.frame_interval;
+        }
+        let outcome = match event {
+            WindowEvent::RedrawRequested => self.draw_frame(),
+            event => {
+                self.wants_frame |= self.take_input(&event);
+                Ok(())
+            }
+        };
+        if self.is_closing {
+            event_loop.exit();
+        }
+        outcome
+    }
+}
+
+impl App {
+    /// Lays out all that egui shows, and obeys what was clicked.
+    fn think(&mut self) {
+        let Self { controller, gui, panel, dialogs, screen, .. } = self;
+        let (status, mut commands) = (controller.status(), Vec::new());
+        let adapter = screen.adapter_name();
+        gui.think(screen, |ui| {
+            let viewport = panel::place_of(ui, controller.camera());
+            marks::paint(&ui.painter_at(viewport), controller);
+            commands.extend(bar::show(ui, &status, &adapter, panel.is_shown));
+            commands.extend(panel.show(ui, controller));
+            commands.extend(
+                controller.sheet().and_then(|sheet| sheets::show(ui, viewport, controller, sheet)),
+            );
+            commands.extend(dialogs.show(ui, controller));
+            if let Some(message) = controller.message().filter(|_| controller.question().is_none())
+            {
+                bar::show_message(ui, viewport, message);
+            }
+        });
+        self.screen.set_title(status.title);
+        self.wants_frame |= !commands.is_empty();
+        let had_question = self.controller.question().is_some();
+        commands.into_iter().for_each(|command| self.obey(command));
+        if had_question && self.controller.question().is_none() {
+            // Its field would otherwise take the next key.
+            self.think();
+        }
+        self.point();
+    }
+
+    fn restyle(&mut self) {
+        if self.renderer.restyle(self.controller.world().rule(), self.controller.looks()) {
+            self.mapped.0 = None;
+        }
     }
 
     fn minimap_time(&self) -> Option<Instant> {
@@ -217,7 +220,7 @@ impl App {
         self.controller.prepare_frame(elapsed);
         for _ in 0..MAX_PASSES {
             self.think();
-            if self.gui.next_change.is_none_or(|time| time > Instant::now()) {
+            if self.gui.is_settled() {
                 break;
             }
         }
@@ -234,27 +237,12 @@ impl App {
             }
         }
 
-        let gpu = &self.screen.gpu;
-        gpu.check()?;
-        let (mut uploads, mut encoder) = (gpu.encoder("panel"), gpu.encoder("frame"));
-        let mut pass = Pass::onto(&frame.texture, &mut encoder);
-        self.renderer.draw(&mut pass, self.controller.camera());
-        self.gui.draw(gpu, &mut uploads, &mut pass);
-        drop(pass);
-        gpu.queue.submit([uploads.finish(), encoder.finish()]);
-        self.screen.present(frame);
-        // Otherwise this frame's time would be taken for that of the next slice of stepping.
-        gpu.wait()?;
+        self.gui.present(&self.screen, frame, |pass| {
+            self.renderer.draw(pass, self.controller.camera())
+        })?;
         // A slow frame leaves a moment for stepping, so that dragging does not stop the world.
         self.next_frame =
             (started + self.frame_interval).max(Instant::now() + self.frame_interval / 8);
         Ok(())
     }
-}
-
-/// The part of the window beside the panel and above the status bar.
-fn viewport(screen: &Screen, panel: &Panel) -> [u32; 2] {
-    let taken = [if panel.is_shown { panel::WIDTH } else { 0.0 }, bar::HEIGHT];
-    let pixels = taken.map(|points| (f64::from(points) * screen.window.scale_factor()) as u32);
-    [0, 1].map(|axis| screen.size()[axis].saturating_sub(pixels[axis]))
 }

@@ -2,7 +2,7 @@
 
 use egui::{Align2, FontId, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
-use super::widgets::{Form, action, named, remark, share_of_row, title};
+use super::widgets::{Form, action, buttons, named, remark, share_of_row, title};
 use crate::render::looks::{Colouring, Looks};
 use crate::render::theme::{THEMES, Theme};
 use crate::viewer::control::commands::{Command, View};
@@ -11,8 +11,8 @@ use crate::viewer::window::style::{EDGE, TEXT, opaque};
 const CARD_HEIGHT: f32 = 46.0;
 const CARDS_IN_A_ROW: usize = 4;
 
-pub(super) fn show(ui: &mut Ui, form: &mut Form) {
-    let (before, rule) = (form.controller.looks(), form.controller.world().rule());
+/// The themes, and the colours of live and dead cells.
+pub(in crate::viewer::window) fn colours(ui: &mut Ui, before: Looks) -> Option<Command> {
     let mut looks = before;
     for themes in THEMES.chunks(CARDS_IN_A_ROW) {
         ui.horizontal(|ui| {
@@ -33,14 +33,20 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form) {
             *own = Some(colour);
         }
     }
-    form.buttons(
+    let clicked = buttons(
         ui,
         [
             action("Invert", "B", View::Invert),
             action("Keep as default", "Writes the colours to settings.toml", Command::KeepLooks),
         ],
     );
+    clicked.or((looks != before).then_some(View::SetLooks(looks).into()))
+}
 
+pub(super) fn show(ui: &mut Ui, form: &mut Form) {
+    let (before, rule) = (form.controller.looks(), form.controller.world().rule());
+    let mut looks = before;
+    form.commands.extend(colours(ui, before));
     title(ui, "Colour by");
     let choice = |colouring: Colouring, name: &str| {
         action(name, "O", View::SetLooks(Looks { colouring, ..before }))

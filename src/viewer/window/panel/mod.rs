@@ -1,13 +1,13 @@
 //! The panel beside the world. Its widgets only give commands.
 
 mod edit_tab;
-mod looks_tab;
+pub(super) mod looks_tab;
 mod objects_tab;
 mod patterns_tab;
 mod rule_tab;
-mod run_tab;
+pub(super) mod run_tab;
 mod transport;
-mod widgets;
+pub(super) mod widgets;
 mod world_tab;
 
 use egui::{Rect, ScrollArea, Stroke, Ui, UiBuilder, pos2};
@@ -16,6 +16,7 @@ use super::bar;
 use super::minimap::{self, Minimap};
 use super::screen::Screen;
 use super::style::{EDGE, PADDING, PANEL};
+use crate::render::camera::Camera;
 use crate::viewer::control::Controller;
 use crate::viewer::control::commands::Command;
 use patterns_tab::PatternsTab;
@@ -25,7 +26,7 @@ use widgets::Form;
 use world_tab::WorldTab;
 
 /// In points.
-pub(super) const WIDTH: f32 = minimap::SIZE.x + 2.0 * PADDING;
+const WIDTH: f32 = minimap::SIZE.x + 2.0 * PADDING;
 
 /// A narrower window starts without the panel.
 const LEAST_WINDOW_WIDTH: f64 = 800.0;
@@ -51,11 +52,39 @@ pub(super) struct Panel {
     patterns: PatternsTab,
 }
 
+pub(super) fn has_room(screen: &Screen) -> bool {
+    f64::from(screen.size()[0]) / screen.window.scale_factor() >= LEAST_WINDOW_WIDTH
+}
+
+/// The pixels of the window beside the panel and above the status bar.
+pub(super) fn viewport(screen: &Screen, has_panel: bool) -> [u32; 2] {
+    let taken = [if has_panel { WIDTH } else { 0.0 }, bar::HEIGHT];
+    let pixels = taken.map(|points| (f64::from(points) * screen.window.scale_factor()) as u32);
+    [0, 1].map(|axis| screen.size()[axis].saturating_sub(pixels[axis]))
+}
+
+/// The same in points.
+pub(super) fn place_of(ui: &Ui, camera: &Camera) -> Rect {
+    let size = camera.viewport().map(|side| side as f32 / ui.pixels_per_point());
+    Rect::from_min_size(egui::Pos2::ZERO, size.into())
+}
+
+/// Paints the panel's ground, and returns the room on it, if there is any.
+pub(super) fn open(ui: &mut Ui) -> Option<Ui> {
+    let end = Some(ui.max_rect().max - egui::vec2(0.0, bar::HEIGHT))
+        .filter(|end| end.y > 2.0 * PADDING)?;
+    let place = Rect::from_min_max(pos2(end.x - WIDTH, 0.0), end);
+    ui.painter().rect_filled(place, 0.0, PANEL);
+    ui.painter().hline(place.x_range(), place.bottom() - 0.5, Stroke::new(1.0, EDGE));
+    let mut ui = ui.new_child(UiBuilder::new().id_salt("panel").max_rect(place.shrink(PADDING)));
+    ui.set_clip_rect(place);
+    Some(ui)
+}
+
 impl Panel {
     pub fn new(screen: &Screen) -> Self {
         Self {
-            is_shown: f64::from(screen.size()[0]) / screen.window.scale_factor()
-                >= LEAST_WINDOW_WIDTH,
+            is_shown: has_room(screen),
             minimap: Minimap::new(&screen.gpu),
             tab: Tab::Run,
             run: RunTab::default(),
@@ -72,14 +101,9 @@ impl Panel {
     pub fn show(&mut self, ui: &mut Ui, controller: &Controller) -> Vec<Command> {
         self.minimap.hide();
         let mut form = Form { controller, commands: Vec::new() };
-        let end = ui.max_rect().max - egui::vec2(0.0, bar::HEIGHT);
-        if self.is_shown && end.y > 2.0 * PADDING {
-            let place = Rect::from_min_max(pos2(end.x - WIDTH, 0.0), end);
-            ui.painter().rect_filled(place, 0.0, PANEL);
-            ui.painter().hline(place.x_range(), place.bottom() - 0.5, Stroke::new(1.0, EDGE));
-            let mut ui =
-                ui.new_child(UiBuilder::new().id_salt("panel").max_rect(place.shrink(PADDING)));
-            ui.set_clip_rect(place);
+        if self.is_shown
+            && let Some(mut ui) = open(ui)
+        {
             self.fill(&mut ui, &mut form);
         }
         form.commands

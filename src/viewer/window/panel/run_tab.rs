@@ -1,9 +1,9 @@
 //! Speed, the population plot and the minimap.
 
 use egui::{Slider, Ui};
-use egui_plot::{GridInput, GridMark, Line, Plot, PlotPoints};
+use egui_plot::{GridInput, GridMark, Line, Plot};
 
-use super::widgets::{Form, action, entry, named, title};
+use super::widgets::{Form, action, buttons, entry, named, title};
 use crate::viewer::control::commands::{Command, Sheet, Time, View};
 use crate::viewer::control::questions::Topic;
 use crate::viewer::control::speed::Speed;
@@ -22,22 +22,7 @@ pub(super) struct RunTab {
 impl RunTab {
     pub fn show(&mut self, ui: &mut Ui, form: &mut Form, minimap: &mut Minimap) {
         let (controller, session) = (form.controller, form.controller.session());
-        named(ui, "Speed", |ui| {
-            let (mut notch, is_flat_out) =
-                (session.speed().notch(), session.speed() == Speed::FLAT_OUT);
-            let last = LAST_NOTCH.max(notch);
-            ui.spacing_mut().slider_width -= 16.0;
-            let slider =
-                ui.add(Slider::new(&mut notch, 0..=last).show_value(false).smart_aim(false));
-            if slider.on_hover_text(format!("{}; + and -", session.speed())).changed() {
-                form.give(Time::SetSpeed(Speed::at(notch)));
-            }
-            let other = if is_flat_out { Speed::DEFAULT } else { Speed::FLAT_OUT };
-            form.buttons(
-                ui,
-                [action("Flat out", "End", Time::SetSpeed(other)).chosen(is_flat_out)],
-            );
-        });
+        form.commands.extend(speed_row(ui, session.speed()).map(Command::from));
         if named(ui, "Generation", |ui| {
             entry(ui, &mut self.generation, "1000, 2^40, +50 or -50", "Go")
         }) {
@@ -45,25 +30,7 @@ impl RunTab {
         }
 
         title(ui, "Population");
-        let first = session.plot().front().map_or(0.0, |[generation, _]| *generation);
-        let points: PlotPoints = session.plot().iter().copied().collect();
-        let plot = Plot::new("population")
-            .height(PLOT_HEIGHT)
-            .include_y(0.0)
-            .include_y(1.0)
-            .include_x(first + 10.0)
-            .show_grid(false);
-        let plot =
-            plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
-        let plot = plot
-            .allow_axis_zoom_drag(false)
-            .x_grid_spacer(round_marks)
-            .y_grid_spacer(round_marks)
-            .y_axis_min_width(36.0);
-        let plot = plot
-            .x_axis_formatter(|mark, _| brief(mark.value))
-            .y_axis_formatter(|mark, _| brief(mark.value));
-        plot.show(ui, |plot| plot.line(Line::new("", points).color(ACCENT).width(1.5)));
+        chart(ui, "population", session.plot().iter().copied().collect(), PLOT_HEIGHT);
 
         form.commands.extend(minimap.show(ui, controller));
         form.buttons(
@@ -77,6 +44,47 @@ impl RunTab {
             ],
         );
     }
+}
+
+pub(in crate::viewer::window) fn speed_row(ui: &mut Ui, speed: Speed) -> Option<Time> {
+    named(ui, "Speed", |ui| {
+        let (mut notch, is_flat_out) = (speed.notch(), speed == Speed::FLAT_OUT);
+        let last = LAST_NOTCH.max(notch);
+        ui.spacing_mut().slider_width -= 16.0;
+        let slider = ui.add(Slider::new(&mut notch, 0..=last).show_value(false).smart_aim(false));
+        let slid =
+            slider.on_hover_text(format!("{speed}; + and -")).changed().then_some(Speed::at(notch));
+        let other = if is_flat_out { Speed::DEFAULT } else { Speed::FLAT_OUT };
+        buttons(ui, [action("Flat out", "End", other).chosen(is_flat_out)])
+            .or(slid)
+            .map(Time::SetSpeed)
+    })
+}
+
+/// A count over the generations.
+pub(in crate::viewer::window) fn chart(
+    ui: &mut Ui,
+    name: &str,
+    points: Vec<[f64; 2]>,
+    height: f32,
+) {
+    let first = points.first().map_or(0.0, |[generation, _]| *generation);
+    let plot = Plot::new(name)
+        .height(height)
+        .include_y(0.0)
+        .include_y(1.0)
+        .include_x(first + 10.0)
+        .show_grid(false);
+    let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
+    let plot = plot
+        .allow_axis_zoom_drag(false)
+        .x_grid_spacer(round_marks)
+        .y_grid_spacer(round_marks)
+        .y_axis_min_width(36.0);
+    let plot = plot
+        .x_axis_formatter(|mark, _| brief(mark.value))
+        .y_axis_formatter(|mark, _| brief(mark.value));
+    plot.show(ui, |plot| plot.line(Line::new("", points).color(ACCENT).width(1.5)));
 }
 
 /// Two to four round numbers. There are no fractions of a cell or a generation.

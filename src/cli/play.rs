@@ -1,0 +1,110 @@
+//! `toruslife play`: the puzzle.
+
+use std::ffi::OsString;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::model_args::{Extras, ModelArguments};
+use super::{Outcome, console, values};
+use crate::error::Result;
+use crate::format::level::Level;
+use crate::models::puzzle::scores::Scores;
+use crate::models::puzzle::{Puzzle, Verdict, levels};
+#[cfg(feature = "viewer")]
+use crate::viewer::stage::game::Game;
+
+/// A move that has neither won nor come again by then stays open.
+const USUAL_CAP: u64 = 100_000;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  toruslife play                               the first level that you have not won
+  toruslife play 5 --terminal
+  toruslife play mine.level
+  toruslife play --list
+  toruslife play 1 --cells 4,3 5,3 --json      try a move without a window")]
+pub(super) struct Arguments {
+    /// A number or a name from --list, or a level's file [default: the first that is not won]
+    level: Option<OsString>,
+
+    /// List the levels, with your best scores
+    #[arg(long, conflicts_with_all = ["level", "cells", "terminal", "gens", "out", "csv", "plot"])]
+    list: bool,
+
+    /// Play in the terminal, as happens anyway if no window can be opened
+    #[arg(long, conflicts_with_all = ["json", "gens", "out", "csv", "plot"])]
+    terminal: bool,
+
+    /// Your cells, by column and row from 0,0 at the top left. Without a window, they run until they win
+    /// or come again, or for --gens [default: 100000]
+    #[arg(long, value_name = "X,Y", num_args = 1.., value_parser = place)]
+    cells: Vec<[u32; 2]>,
+
+    #[command(flatten)]
+    model: ModelArguments,
+}
+
+fn place(text: &str) -> Result<[u32; 2], String> {
+    values::pair(text).ok_or_else(|| "expected a column and a row, such as 4,3".to_owned())
+}
+
+fn list(levels: &[Level], scores: &Scores, as_json: bool) -> Outcome {
+    let facts = |(level, number): (&Level, u32)| {
+        let best = scores.best(level).map(|cells| cells.len());
+        json!({ "number": number, "name": level.name, "topic": level.topic, "par": level.par, "best": best })
+    };
+    let all: Vec<Value> = levels.iter().zip(1..).map(facts).collect();
+    if as_json {
+        return console::print(&json!({ "levels": all }).to_string());
+    }
+    let keys = ["number", "name", "topic", "par", "best"];
+    let text = |value: &Value| {
+        value.as_str().map_or_else(
+            || value.as_u64().map(|count| count.to_string()).unwrap_or_default(),
+            str::to_owned,
+        )
+    };
+    let rows = all.iter().map(|facts| keys.map(|key| text(&facts[key])).into());
+    console::print(&console::table(
+        &[keys.map(str::to_owned).into()].into_iter().chain(rows).collect::<Vec<_>>(),
+    ))
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let mut scores = Scores::load().unwrap_or_else(|error| {
+        console::tell(&format!("warning: {error}"));
+        Scores::default()
+    });
+    if arguments.list {
+        return list(&levels::built_in(), &scores, arguments.model.json);
+    }
+    let (levels, index) = levels::choose(arguments.level.as_deref(), &scores)?;
+    let mut puzzle = Puzzle::new(levels[index].clone())?;
+    puzzle.set_up(arguments.cells.iter().copied().collect())?;
+    if !arguments.model.is_headless() {
+        #[cfg(feature = "viewer")]
+        return super::stage::play(
+            Game::new(puzzle, (levels, index), scores),
+            arguments.terminal,
+            &arguments.model,
+        );
+        #[cfg(not(feature = "viewer"))]
+        return super::no_viewer("give --gens N or --json");
+    }
+    let generations = (!arguments.cells.is_empty()).then_some(USUAL_CAP);
+    arguments.model.run(
+        &mut puzzle,
+        Extras { generations, ..Extras::default() },
+        |puzzle, report| {
+            if puzzle.verdict() == Verdict::Won {
+                scores.record(puzzle).unwrap_or_else(|error| {
+                    console::tell(&format!("warning: the score is not kept: {error}"))
+                });
+            }
+            report["best"] = json!(scores.best(&puzzle.level).map(|cells| cells.len()));
+            Ok(())
+        },
+    )
+}

@@ -1,0 +1,192 @@
+//! `toruslife sprout`: organisms that evolve.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::findings::{self, word};
+use super::model_args::{Extras, ModelArguments};
+use super::{Failure, Outcome, console, interrupt, values};
+use crate::amounts;
+use crate::error::{Error, Result};
+use crate::experiment::model_run::Scribe;
+use crate::experiment::slot::Slot;
+use crate::experiment::table::is_standard_output;
+use crate::format::atomic::AtomicFile;
+use crate::models::Model;
+use crate::models::sprout::contest::Contest;
+use crate::models::sprout::{Collisions, MAX_MUTATION, Settings, Sprout};
+use crate::pattern::soup::Soup;
+#[cfg(feature = "viewer")]
+use crate::viewer::stage::garden::Garden;
+
+const USUAL_SIZE: (u64, u64) = (320, 240);
+const USUAL_MUTATION: u32 = 5;
+
+/// Few founders ever have a line, so a window passes over the wait for one, up to this tick.
+const WARM_UP_TICKS: u64 = 10_000;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  toruslife sprout                             watch organisms evolve; click one for its genes
+  toruslife sprout --seed 1 --gens 20000 --contest 2000 --plot evolution.svg --out world.png
+  toruslife sprout --size 512 --seed 1 --gens 1e6 --checkpoint world.ckpt --csv world.csv --every 100
+  toruslife sprout world.ckpt                  goes on in a window")]
+pub(super) struct Arguments {
+    /// A world that was saved, to go on from
+    #[arg(value_name = "CHECKPOINT", conflicts_with_all = ["size", "seed"])]
+    saved: Option<PathBuf>,
+
+    /// In cells, with dead edges [default: 320x240]
+    #[arg(long, value_name = "N|WxH", value_parser = amounts::size)]
+    size: Option<(u64, u64)>,
+
+    /// The same seed gives the same history on every machine
+    #[arg(long, value_name = "N", value_parser = amounts::count)]
+    seed: Option<u64>,
+
+    /// What happens where organisms meet: simple, friendly or competitive [default: competitive]
+    #[arg(long, value_name = "HOW", value_parser = collisions)]
+    collisions: Option<Collisions>,
+
+    /// The chance in 10,000 that a live cell mutates its organism in a tick; 0 is off [default: 5]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_MUTATION)))]
+    mutation: Option<u32>,
+
+    /// Save all that is needed to go on: now and then, at the end, and on Ctrl-C or SIGTERM
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+
+    /// The seconds from the end of one checkpoint to the next
+    #[arg(long, value_name = "S", default_value = "60", requires = "checkpoint", value_parser = values::seconds)]
+    checkpoint_secs: Duration,
+
+    /// Start the window paused, at tick 0. Otherwise it opens when life has taken hold
+    #[arg(long)]
+    paused: bool,
+
+    /// Run until the count of ticks is this
+    #[arg(long, value_name = "N", conflicts_with = "gens", value_parser = amounts::count, help_heading = "Without a window")]
+    until: Option<u64>,
+
+    /// At the end, set the organisms against their founders in a new world, for this many ticks
+    #[arg(long, value_name = "N", value_parser = amounts::count, help_heading = "Without a window")]
+    contest: Option<u64>,
+
+    #[command(flatten)]
+    model: ModelArguments,
+}
+
+fn collisions(text: &str) -> Result<Collisions, String> {
+    let found = Collisions::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(text));
+    found.ok_or_else(|| {
+        format!("the choices are {}", Collisions::ALL.map(Collisions::name).join(", "))
+    })
+}
+
+impl Arguments {
+    /// If it was saved, with the `--every` of that run.
+    fn world(&self) -> Result<(Sprout, Option<Option<u64>>)> {
+        let (mut world, resumed) = match &self.saved {
+            Some(path) => Sprout::open(path).map(|(world, every)| (world, Some(every)))?,
+            None => {
+                let (size, seed) =
+                    (self.size.unwrap_or(USUAL_SIZE), self.seed.unwrap_or_else(Soup::fresh_seed));
+                let world = Sprout::new(Settings {
+                    size,
+                    seed,
+                    collisions: Collisions::Competitive,
+                    mutation: USUAL_MUTATION,
+                })?;
+                if self.seed.is_none() {
+                    console::note(&format!("this world comes again with --seed {seed}"));
+                }
+                (world, None)
+            }
+        };
+        let settings = &mut world.settings;
+        settings.collisions = self.collisions.unwrap_or(settings.collisions);
+        settings.mutation = self.mutation.unwrap_or(settings.mutation);
+        Ok((world, resumed))
+    }
+
+    fn slot(&self, world: &Sprout) -> Result<Option<Slot>> {
+        for own in
+            [("--checkpoint", self.checkpoint.as_ref()), ("the saved world", self.saved.as_ref())]
+        {
+            findings::check_apart(&[&self.model.files()[..], &[own]].concat())?;
+        }
+        let Some(path) = &self.checkpoint else {
+            return Ok(None);
+        };
+        if is_standard_output(path) {
+            return Err(Error::Invalid("--checkpoint needs a file, which it replaces".to_owned()));
+        }
+        AtomicFile::check(path)?;
+        let is_behind = |(old, _): (Sprout, _)| old.generation() <= world.generation();
+        let displaces = self.saved.as_ref() != Some(path)
+            && path.exists()
+            && !Sprout::open(path).is_ok_and(is_behind);
+        Ok(Some(Slot::new(
+            path.clone(),
+            self.checkpoint_secs,
+            world.generation().into(),
+            displaces,
+        )))
+    }
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let (mut world, resumed) = arguments.world()?;
+    let (slot, first) = (arguments.slot(&world)?, world.generation());
+    if !arguments.model.is_headless() && arguments.until.is_none() && arguments.contest.is_none() {
+        slot.iter().try_for_each(|slot| findings::spare_an_earlier_run(slot, None))?;
+        while !arguments.paused
+            && !world.thrives()
+            && world.generation() < WARM_UP_TICKS
+            && resumed.is_none()
+        {
+            world.advance_some(1)?;
+        }
+        #[cfg(feature = "viewer")]
+        return super::stage::watch_garden(
+            Garden::new(world, slot, resumed.flatten())?,
+            arguments.checkpoint.is_some(),
+            arguments.paused,
+            &arguments.model,
+        );
+        #[cfg(not(feature = "viewer"))]
+        return super::no_viewer("give --gens N or --json");
+    }
+    let behind = |until: u64| {
+        Error::Invalid(format!("cannot run until {until}: the world is at tick {first}"))
+    };
+    let generations = arguments
+        .until
+        .map(|until| until.checked_sub(first).ok_or_else(|| behind(until)))
+        .transpose()?;
+    let checkpoint = slot.map(|slot| (slot, Sprout::write_checkpoint as Scribe<Sprout>));
+    let outcome = arguments.model.run(
+        &mut world,
+        Extras { generations, resumed, checkpoint, gpu: None },
+        |world, report| {
+            let contest = arguments
+                .contest
+                .map(|ticks| Contest::hold(world, ticks, || Error::if_set(&interrupt::REQUESTED)));
+            contest
+                .transpose()?
+                .into_iter()
+                .for_each(|contest| report["contest"] = serde_json::json!(contest));
+            Ok(())
+        },
+    );
+    match (outcome, &arguments.checkpoint) {
+        (Err(Failure::Interrupted(place)), Some(path)) => Err(Failure::Interrupted(format!(
+            "{place}; to go on, give the options again after:\ntoruslife sprout {}",
+            word(path)
+        ))),
+        (outcome, _) => outcome,
+    }
+}

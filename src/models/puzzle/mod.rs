@@ -1,0 +1,190 @@
+//! The puzzle: cells that the player puts in the marked area must bring the goal to life.
+
+pub(crate) mod levels;
+pub(crate) mod scores;
+
+use std::collections::BTreeSet;
+
+use itertools::iproduct;
+use rustc_hash::FxHashSet;
+use serde_json::{Value, json};
+
+use super::Model;
+use crate::engine::EngineKind;
+use crate::error::{Error, Result};
+use crate::format::level::{Ground, Level};
+use crate::geometry::{Grid, Topology};
+use crate::pattern::bitmap::Bitmap;
+use crate::pattern::hash::Hash;
+use crate::render::mosaic::{Mosaic, square};
+use crate::render::theme::Theme;
+use crate::rule::colour::{Colour, blend};
+use crate::world::World;
+
+/// The columns and rows of the player's cells.
+pub(crate) type Move = BTreeSet<[u32; 2]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Open,
+    Won,
+    /// The cells have come again, so the goal never will.
+    Lost,
+}
+
+pub(crate) struct Puzzle {
+    pub level: Level,
+    placed: Move,
+    goal: [u32; 2],
+    dead_zones: Bitmap,
+    cells: Bitmap,
+    /// Steps the cells.
+    world: World,
+    generation: u64,
+    past: FxHashSet<Hash>,
+    verdict: Verdict,
+}
+
+fn bitmap(level: &Level, places: impl Iterator<Item = [u32; 2]>) -> Bitmap {
+    let mut cells = Bitmap::new(level.size()[0], level.size()[1], 1);
+    places.for_each(|[x, y]| cells.set(x, y, 1));
+    cells
+}
+
+impl Puzzle {
+    pub fn new(level: Level) -> Result<Self> {
+        let [width, height] = level.size().map(u64::from);
+        let builder = World::builder().size(width, height).topology(Topology::Bounded);
+        let goal = level.places(Ground::Goal).next().expect("a level has a goal");
+        Ok(Self {
+            placed: Move::new(),
+            goal,
+            dead_zones: bitmap(&level, level.places(Ground::DeadZone)),
+            cells: bitmap(&level, level.places(Ground::Alive)),
+            world: builder.engine(EngineKind::Cpu).threads(1).build()?,
+            generation: 0,
+            past: FxHashSet::default(),
+            verdict: Verdict::Open,
+            level,
+        })
+    }
+
+    pub fn placed(&self) -> &Move {
+        &self.placed
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    pub fn is_alive(&self, [x, y]: [u32; 2]) -> bool {
+        self.cells.get(x, y) != 0
+    }
+
+    /// Goes back to the start, with these cells for the player's.
+    pub fn set_up(&mut self, placed: Move) -> Result<()> {
+        if let Some([x, y]) =
+            placed.iter().find(|&&place| self.level.ground(place) != Some(Ground::Marked))
+        {
+            return Err(Error::Invalid(format!("{x},{y} is outside the marked area")));
+        }
+        self.cells =
+            bitmap(&self.level, self.level.places(Ground::Alive).chain(placed.iter().copied()));
+        (self.placed, self.generation, self.verdict) = (placed, 0, Verdict::Open);
+        self.past.clear();
+        Ok(())
+    }
+
+    pub fn colour_of(ground: Ground, theme: Theme) -> Colour {
+        match ground {
+            Ground::Marked => blend(theme.dead, theme.kinds[1], 1, 3),
+            Ground::DeadZone => blend(theme.dead, theme.kinds[0], 1, 3),
+            Ground::Goal => theme.kinds[3],
+            Ground::Empty | Ground::Alive => theme.dead,
+        }
+    }
+
+    /// Of a place, without the mark of the goal.
+    pub fn colour(&self, place: [u32; 2], theme: Theme) -> Colour {
+        match self.level.ground(place) {
+            _ if self.generation == 0 && self.placed.contains(&place) => theme.kinds[1],
+            _ if self.is_alive(place) => theme.alive,
+            Some(Ground::Goal) | None => theme.dead,
+            Some(ground) => Self::colour_of(ground, theme),
+        }
+    }
+}
+
+impl Model for Puzzle {
+    const MEASURES: &[&str] = &["population"];
+
+    fn grid(&self) -> Grid {
+        self.world.grid()
+    }
+
+    fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    fn advance_some(&mut self, _: u64) -> Result<Option<String>> {
+        self.past.insert(Hash::of(&self.cells));
+        let corner = self.grid().corner_point();
+        self.world.replace_cells(&self.cells)?;
+        self.world.advance(1)?;
+        self.cells = self.world.cells().read(&corner, self.level.size())?;
+        self.cells.erase(&self.dead_zones);
+        self.generation += 1;
+        if self.is_alive(self.goal) {
+            self.verdict = Verdict::Won;
+        } else if self.past.contains(&Hash::of(&self.cells)) {
+            self.verdict = Verdict::Lost;
+        }
+        Ok(None)
+    }
+
+    fn is_over(&self) -> bool {
+        self.verdict != Verdict::Open
+    }
+
+    fn measures(&self) -> Vec<f64> {
+        vec![self.cells.population() as f64]
+    }
+
+    fn report(&self) -> Value {
+        let [left, top] = self.grid().corner();
+        json!({
+            "level": self.level.name,
+            "verdict": (["open", "won", "lost"][self.verdict as usize]),
+            "generation": self.generation,
+            "population": self.cells.population(),
+            "cells": self.placed.len(),
+            "par": self.level.par,
+            "width": self.level.size()[0],
+            "height": self.level.size()[1],
+            "hash": Hash::of(&self.cells).moved(left, top).to_string(),
+        })
+    }
+
+    fn title(&self) -> String {
+        self.level.name.clone()
+    }
+
+    fn lay(&self, mosaic: &mut Mosaic) {
+        let ([columns, rows], [width, height], theme) =
+            (mosaic.seen(), self.level.size(), mosaic.theme);
+        let along = |seen: std::ops::Range<f64>, side: u32| {
+            seen.start as u32..side.min(seen.end.ceil() as u32)
+        };
+        for (y, x) in iproduct!(along(rows, height), along(columns, width)) {
+            let colour = self.colour([x, y], theme);
+            if colour != theme.dead || mosaic.has_lines() {
+                mosaic.add(square([x, y]), colour);
+            }
+        }
+        let [x, y] = self.goal.map(|at| f64::from(at) + 0.5);
+        mosaic.add(
+            [[x, y - 0.48], [x + 0.48, y], [x, y + 0.48], [x - 0.48, y]],
+            Self::colour_of(Ground::Goal, theme),
+        );
+    }
+}

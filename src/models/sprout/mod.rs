@@ -1,0 +1,224 @@
+//! SproutLife: cells belong to organisms, which sprout children and so evolve. The idea is Alex
+//! Shapiro's; `docs/sprout.md` has the rules as they are here.
+
+mod board;
+mod body;
+pub(crate) mod contest;
+mod dice;
+pub(crate) mod organism;
+mod saved;
+#[cfg(test)]
+mod tests;
+mod tick;
+
+use std::time::Instant;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Model;
+use crate::engine::pacer::SLICE;
+use crate::error::{Error, Result};
+use crate::geometry::{Grid, Topology};
+use crate::pattern::soup_states::mix;
+use crate::render::mosaic::{Mosaic, square};
+use crate::rule::colour::{Colour, blend, hue};
+use board::Board;
+pub(crate) use board::Collisions;
+use body::Body;
+use organism::Organism;
+
+const SIDES: std::ops::RangeInclusive<u64> = 16..=16_384;
+pub(crate) const MAX_MUTATION: u32 = 100;
+const FIRST_LIFESPAN: u32 = 15;
+
+/// All that a run follows from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub size: (u64, u64),
+    pub seed: u64,
+    pub collisions: Collisions,
+    /// The chance in 10,000 that a live cell is hit in a tick.
+    pub mutation: u32,
+}
+
+/// The counts of a world.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Annals {
+    tick: u64,
+    /// Founders included. It is also the number of the youngest.
+    births: u64,
+    /// Changes to a genome.
+    mutations: u64,
+    founders_lifespan: u32,
+}
+
+pub(crate) struct Sprout {
+    pub settings: Settings,
+    annals: Annals,
+    /// Whether founders come while few organisms live.
+    is_reseeded: bool,
+    /// In the order of birth.
+    living: Vec<Organism>,
+    board: Board,
+    /// For each organism's next cells.
+    spare_bodies: Vec<Body>,
+}
+
+impl Sprout {
+    /// It starts empty, and founders come by themselves.
+    pub fn new(settings: Settings) -> Result<Self> {
+        let Settings { size: (width, height), mutation, .. } = settings;
+        if !SIDES.contains(&width) || !SIDES.contains(&height) || mutation > MAX_MUTATION {
+            let (least, most) = SIDES.into_inner();
+            return Err(Error::Invalid(format!(
+                "a world of sprouts cannot be {width}x{height} with a mutation of {mutation}: each side is {least} to {most}, and the mutation at most {MAX_MUTATION}"
+            )));
+        }
+        Ok(Self {
+            settings,
+            annals: Annals { tick: 0, births: 0, mutations: 0, founders_lifespan: FIRST_LIFESPAN },
+            is_reseeded: true,
+            living: Vec::new(),
+            board: Board::new([width as u32, height as u32])?,
+            spare_bodies: Vec::new(),
+        })
+    }
+
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut copy = Self { annals: self.annals, ..Self::new(self.settings)? };
+        self.living.iter().for_each(|organism| copy.admit(organism.clone()));
+        Ok(copy)
+    }
+
+    /// Whether life has taken hold, so that founders are no longer helped.
+    pub fn thrives(&self) -> bool {
+        self.living.len() >= tick::THRIVING_ORGANISMS
+    }
+
+    /// It is younger than all others, and its cells lie on empty places.
+    fn admit(&mut self, organism: Organism) {
+        self.board.put(&organism, self.living.len() as u32 + 1);
+        self.living.push(organism);
+    }
+
+    fn index_of(&self, id: u64) -> Option<usize> {
+        self.living.binary_search_by_key(&id, |organism| organism.id).ok()
+    }
+
+    /// If it still lives.
+    pub fn organism(&self, id: u64) -> Option<&Organism> {
+        self.index_of(id).map(|index| &self.living[index])
+    }
+
+    /// The one with the nearest cell, within so many cells of a column and row along both axes.
+    pub fn organism_near(&self, [x, y]: [i32; 2], reach: i32) -> Option<&Organism> {
+        let offsets = (-reach..=reach).cartesian_product(-reach..=reach);
+        let owners =
+            offsets.map(|(dx, dy)| (dx * dx + dy * dy, self.board.owner([x + dx, y + dy])));
+        let (_, owner) = owners.filter(|&(_, owner)| owner != 0).min()?;
+        self.living.get(owner as usize - 1)
+    }
+
+    /// Of each organism's number, lifespan, genes and cells. It may not change.
+    fn hash(&self) -> String {
+        let words = self.living.iter().flat_map(|organism| {
+            let heritage = &organism.heritage;
+            let genes = heritage
+                .genome
+                .iter()
+                .map(|gene| u32::from_be_bytes([0, gene.age, gene.x as u8, gene.y as u8]));
+            let cells = organism.cells().map(|[x, y]| (y as u32) << 16 | x as u32);
+            let counts = [heritage.lifespan, heritage.genome.len() as u32, organism.size()];
+            [organism.id]
+                .into_iter()
+                .chain(counts.into_iter().chain(genes).chain(cells).map(u64::from))
+        });
+        format!("{:016x}", words.fold(0, |hash, word| mix(hash ^ word)))
+    }
+
+    /// By lineage, and so that it stands out from the theme's ground.
+    pub fn colour(organism: &Organism, ground: Colour) -> Colour {
+        blend(hue(organism.heritage.hue), ground.map(|part| !part), 2, 7)
+    }
+}
+
+impl Model for Sprout {
+    const MEASURES: &[&str] =
+        &["population", "organisms", "lifespan", "genome_length", "births", "mutations"];
+    const CHARTED: &[usize] = &[1, 2, 3];
+
+    fn grid(&self) -> Grid {
+        let (width, height) = self.settings.size;
+        Grid::new(width, height, Topology::Bounded).expect("the size has been checked")
+    }
+
+    fn generation(&self) -> u64 {
+        self.annals.tick
+    }
+
+    fn advance_some(&mut self, most: u64) -> Result<Option<String>> {
+        let started = Instant::now();
+        for _ in 0..most {
+            self.tick();
+            if started.elapsed() >= SLICE {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    fn measures(&self) -> Vec<f64> {
+        let sum = |of: fn(&Organism) -> u32| {
+            self.living.iter().map(|organism| u64::from(of(organism))).sum::<u64>() as f64
+        };
+        let count = self.living.len() as f64;
+        let mean = |of: fn(&Organism) -> u32| (sum(of) / count.max(1.0) * 1e3).round() / 1e3;
+        vec![
+            sum(Organism::size),
+            count,
+            mean(|organism| organism.heritage.lifespan),
+            mean(|organism| organism.heritage.genome.len() as u32),
+            self.annals.births as f64,
+            self.annals.mutations as f64,
+        ]
+    }
+
+    fn report(&self) -> Value {
+        let (Settings { size: (width, height), seed, collisions, mutation }, measures) =
+            (self.settings, self.measures());
+        let heritages = || self.living.iter().map(|organism| &organism.heritage);
+        json!({
+            "generation": self.annals.tick,
+            "population": measures[0] as u64,
+            "organisms": self.living.len(),
+            "lifespan": measures[2],
+            "genome_length": measures[3],
+            "genomes": heritages().map(|heritage| &heritage.genome).sorted().dedup().count(),
+            "lineages": heritages().map(|heritage| heritage.founder).unique().count(),
+            "births": self.annals.births,
+            "mutations": self.annals.mutations,
+            "collisions": collisions,
+            "mutation": mutation,
+            "width": width,
+            "height": height,
+            "seed": seed,
+            "hash": self.hash(),
+        })
+    }
+
+    fn title(&self) -> String {
+        let Settings { size: (width, height), seed, collisions, .. } = self.settings;
+        format!("SproutLife, {}, {width}x{height}, seed {seed}", collisions.name())
+    }
+
+    fn lay(&self, mosaic: &mut Mosaic) {
+        for organism in &self.living {
+            let colour = Self::colour(organism, mosaic.theme.dead);
+            organism
+                .cells()
+                .for_each(|place| mosaic.add(square(place.map(|at| at as u32)), colour));
+        }
+    }
+}

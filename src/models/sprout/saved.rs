@@ -1,0 +1,107 @@
+//! A world of sprouts as a checkpoint. `docs/sprout.md` has the format.
+
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::organism::{KNOWN_ANCESTORS, MAX_LIFESPAN, Organism};
+use super::{Annals, Settings, Sprout};
+use crate::error::{Error, Result};
+use crate::format::checkpoint::records::{END, Reader, Record, SPROUT_FACTS, Writer, damaged};
+use crate::rule::colour::HUES;
+
+const ORGANISMS: u8 = b'L';
+const ORGANISMS_A_RECORD: usize = 256;
+
+/// No count that grows by ticks comes near it.
+const MAX_COUNT: u64 = 1 << 62;
+
+#[derive(Serialize, Deserialize)]
+struct Facts {
+    settings: Settings,
+    annals: Annals,
+    every: Option<u64>,
+    hash: String,
+}
+
+impl Sprout {
+    /// `every` is that of the run's series.
+    pub fn write_checkpoint(&self, out: &mut dyn Write, every: Option<u64>) -> io::Result<()> {
+        let mut writer = Writer::new(out)?;
+        let facts =
+            Facts { settings: self.settings, annals: self.annals, every, hash: self.hash() };
+        writer.write_long(SPROUT_FACTS, &serde_json::to_vec(&facts)?)?;
+        for organisms in self.living.chunks(ORGANISMS_A_RECORD) {
+            writer.write(&Record::pack(ORGANISMS, &serde_json::to_vec(organisms)?))?;
+        }
+        writer.write(&Record::pack(END, &[]))
+    }
+
+    /// The world, and the `every` of its series.
+    pub fn open(path: &Path) -> Result<(Self, Option<u64>)> {
+        let read = || {
+            let mut file = BufReader::new(File::open(path)?);
+            let mut reader = Reader::new(&mut file)?;
+            let facts = reader.take(SPROUT_FACTS)?.ok_or_else(|| {
+                io::Error::other(
+                    "it is the checkpoint of a grid, which `toruslife run` goes on from",
+                )
+            })?;
+            let Facts { settings, annals, every, hash } =
+                serde_json::from_slice(&facts.unpack()?).map_err(damaged)?;
+            let mut world = Self { annals, ..Self::new(settings).map_err(io::Error::other)? };
+            let is_sound = [annals.tick, annals.births, annals.mutations]
+                .iter()
+                .all(|&count| count < MAX_COUNT)
+                && (1..=MAX_LIFESPAN).contains(&annals.founders_lifespan)
+                && every != Some(0);
+            while let Some(record) = reader.take(ORGANISMS)? {
+                for organism in
+                    serde_json::from_slice::<Vec<Organism>>(&record.unpack()?).map_err(damaged)?
+                {
+                    if !world.could_have(&organism) {
+                        return Err(damaged(format!("organism {} makes no sense", organism.id)));
+                    }
+                    world.admit(organism);
+                }
+            }
+            reader.finish(END)?;
+            if !is_sound || world.hash() != hash {
+                return Err(damaged("its organisms do not fit its facts"));
+            }
+            Ok((world, every))
+        };
+        read().map_err(Error::reading(path))
+    }
+
+    /// As its next organism.
+    fn could_have(&self, organism: &Organism) -> bool {
+        let Organism { id, born, heritage, origin, .. } = organism;
+        let Some(age) =
+            self.annals.tick.checked_sub(*born).filter(|&age| age <= MAX_LIFESPAN.into())
+        else {
+            return false;
+        };
+        let reach = 3 + age as i32 / 2;
+        let mut reached = organism.body.cells().chain(organism.visited.cells());
+        (self.living.last().map_or(0, |elder| elder.id) + 1..=self.annals.births).contains(id)
+            && [heritage.lifespan, heritage.founders_lifespan]
+                .iter()
+                .all(|ticks| (1..=MAX_LIFESPAN).contains(ticks))
+            && heritage.genome.is_sorted_by(|a, b| a < b)
+            && heritage.hue < HUES
+            && organism.orientation.0 < 8
+            && organism.ancestors.len() <= KNOWN_ANCESTORS
+            && self.board.holds(*origin, 0)
+            && organism
+                .body
+                .rows()
+                .all(|(y, _)| y.abs() <= reach && self.board.holds(organism.place_of([0, y]), 0))
+            && reached.all(|[x, y]| x.abs() + y.abs() <= reach)
+            && organism
+                .cells()
+                .all(|place| self.board.holds(place, 0) && self.board.owner(place) == 0)
+    }
+}
