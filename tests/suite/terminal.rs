@@ -161,7 +161,7 @@ fn a_user_loses_and_wins_a_level_in_a_terminal() {
     tmux.wait_for("2 cells");
     let (row, line) = screen.lines().enumerate().find(|(_, line)| line.contains("++<>")).unwrap();
     tmux.drags(0, [[line.find("<>").unwrap() as u8 - 1, row as u8]; 2]);
-    tmux.wait_for("██<>");
+    tmux.wait_for("##<>");
     tmux.types("\r");
     tmux.wait_for("Won at generation 1 with 3 cells, at par");
     tmux.types("\r");

@@ -161,12 +161,13 @@ fn period(penrose: &mut Penrose) -> Option<u64> {
 #[test]
 fn gliders_on_kites_and_darts_loop_with_the_published_periods() {
     let (mut penrose, mut periods) =
-        (penrose(Kind::KitesAndDarts, 2500, "goucher"), BTreeSet::new());
+        (penrose(Kind::KitesAndDarts, 12_000, "goucher"), BTreeSet::new());
     penrose.place_usual_glider().unwrap();
     assert_eq!(period(&mut penrose), Some(200));
-    for step in 0..24 {
+    for step in 0..36 {
         penrose.states.fill(0);
-        penrose.place_glider([f64::from(step) * 0.41 - 5.0, 2.3]).unwrap();
+        let point = [step % 6, step / 6].map(|at| f64::from(at) * 1.37 - 4.0);
+        penrose.place_glider(point).unwrap();
         periods.extend(period(&mut penrose));
     }
     // Twice the lengths of OEIS A215878.

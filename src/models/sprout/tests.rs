@@ -66,8 +66,8 @@ fn the_step_follows_the_rules_of_each_kind_of_collision() {
     for collisions in Collisions::ALL {
         let (mut world, mut meetings) = (world(64, 5, collisions, 20), 0);
         world.annals.founders_lifespan = 40;
-        for _ in 0..40 {
-            run(&mut world, 13);
+        for _ in 0..150 {
+            run(&mut world, 7);
             let (cells, mut stepped) = (owners(&world), world.try_clone().unwrap());
             assert!(
                 iproduct!(0..64, 0..64)
@@ -152,8 +152,8 @@ fn a_gene_kills_its_cell_at_its_age_in_every_orientation() {
 #[test]
 fn with_mutation_off_no_genome_or_lifespan_changes() {
     let traits = |one: &Organism| (one.heritage.genome.clone(), one.heritage.lifespan);
-    let mut world = world(128, 1, Collisions::Competitive, 5);
-    run(&mut world, 4000);
+    let mut world = world(160, 1, Collisions::Competitive, 5);
+    run(&mut world, 12_000);
     (world.settings.mutation, world.is_reseeded) = (0, false);
     let mut known: BTreeMap<u64, _> =
         world.living.iter().map(|one| (one.id, traits(one))).collect();
