@@ -316,7 +316,7 @@ impl fmt::Display for Grid {
 }
 
 /// A rectangle of columns and rows.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Area {
     pub columns: Range<u32>,
     pub rows: Range<u32>,

@@ -63,7 +63,7 @@ pub(super) fn install_for_sigterm() {
     }
 }
 
-fn request() {
+pub(super) fn request() {
     REQUESTED.store(true, Relaxed);
     std::thread::spawn(|| {
         let mut was_held = true;

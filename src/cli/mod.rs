@@ -6,6 +6,7 @@ mod console;
 mod findings;
 mod info;
 mod interrupt;
+mod launch;
 mod looks;
 mod misplaced;
 mod model_args;
@@ -27,10 +28,12 @@ mod world_args;
 
 use std::io;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Error;
+use crate::world::workshop::Ranks;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -100,20 +103,30 @@ type Outcome = Result<(), Failure>;
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
+    launch::run(program).into()
+}
+
+fn program(ranks: Option<Arc<dyn Ranks>>) -> u8 {
     let outcome = match Arguments::try_parse() {
-        Ok(arguments) => run_command(arguments.command.unwrap_or(Command::View(arguments.view))),
+        Ok(arguments) => {
+            run_command(arguments.command.unwrap_or(Command::View(arguments.view)), ranks)
+        }
         Err(error) => match subcommand_hint().filter(|_| error.use_stderr()) {
             Some(hint) => Err(hint.into()),
-            None => error.exit(),
+            None => {
+                // As for our own errors, there may be nowhere to say it.
+                let _ = error.print();
+                return error.exit_code() as u8;
+            }
         },
     };
     let (code, message) = match outcome {
-        Ok(()) => return ExitCode::SUCCESS,
+        Ok(()) => return 0,
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
-            return ExitCode::SUCCESS;
+            return 0;
         }
         Err(Failure::Error(error)) if findings::is_closed_output(&error) => {
-            return ExitCode::SUCCESS;
+            return 0;
         }
         Err(Failure::Output(error)) => (1, format!("error: cannot write the output: {error}")),
         Err(Failure::Wrong(what)) => (1, format!("error: {what}")),
@@ -126,19 +139,23 @@ pub fn main() -> ExitCode {
         }
     };
     console::tell(&message);
-    ExitCode::from(code)
+    code
 }
 
-fn run_command(command: Command) -> Outcome {
+fn run_command(command: Command, ranks: Option<Arc<dyn Ranks>>) -> Outcome {
     interrupt::install();
     if matches!(command, Command::Run(_) | Command::Sweep(_) | Command::Sprout(_)) {
         interrupt::install_for_sigterm();
     }
     match command {
+        Command::Run(arguments) => run::run(&arguments, ranks),
+        Command::Render(arguments) => render::run(&arguments, ranks),
+        _ if ranks.is_some() => Err(Error::Invalid(
+            "only `run` and `render` work on several ranks; start this without mpirun".to_owned(),
+        )
+        .into()),
         Command::View(arguments) => view::run(&arguments),
-        Command::Run(arguments) => run::run(&arguments),
         Command::Sweep(arguments) => sweep::run(&arguments),
-        Command::Render(arguments) => render::run(&arguments),
         Command::Penrose(arguments) => penrose::run(&arguments),
         Command::Sprout(arguments) => sprout::run(&arguments),
         Command::Play(arguments) => play::run(&arguments),

@@ -1,6 +1,7 @@
 //! `toruslife render`: pictures and film, without a window.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
@@ -21,6 +22,7 @@ use crate::render::camera::Camera;
 use crate::render::lattice::Lattice;
 use crate::render::photo::{MAX_REMEMBERING_SIDE, Photographer};
 use crate::render::region::{FOLLOWED_SCALE, Region};
+use crate::world::workshop::Ranks;
 use crate::world::{World, saturated};
 
 #[derive(Args)]
@@ -111,7 +113,7 @@ impl Schedule {
     }
 }
 
-pub(super) fn run(arguments: &Arguments) -> Outcome {
+pub(super) fn run(arguments: &Arguments, ranks: Option<Arc<dyn Ranks>>) -> Outcome {
     let medium = Medium::of_path(&arguments.out)?;
     let is_film = medium != Medium::Png || arguments.every.is_some() || arguments.frames.is_some();
     let schedule = is_film.then(|| Schedule::of(arguments)).transpose()?;
@@ -129,6 +131,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let lattice = looks.lattice(&start.rule);
     let usual_pixels = || region.usual_pixels(start.grid, lattice);
     let size = medium.checked_size(arguments.pixels.unwrap_or_else(usual_pixels))?;
+    builder.ranks = ranks;
     builder.gpu = Gpu::open_if_any(builder.adapter.as_deref())?;
     let mut world = builder.build_from(&start)?;
     match builder.gpu {

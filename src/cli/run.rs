@@ -1,6 +1,7 @@
 //! `toruslife run`: steps a world without a window.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
@@ -26,6 +27,7 @@ use crate::format::atomic::AtomicFile;
 use crate::format::checkpoint::Checkpoint;
 use crate::format::save::Format;
 use crate::world::setup::Start;
+use crate::world::workshop::Ranks;
 use crate::world::{World, saturated};
 
 #[derive(Args)]
@@ -130,6 +132,22 @@ impl Arguments {
         plot.iter().try_for_each(|path| plot::check(path))
     }
 
+    /// Refuses what would bring all the cells to one rank.
+    fn check_for_ranks(&self, start: &Start) -> Result<()> {
+        let format =
+            self.out.as_ref().map(|path| Format::of_path(path, &start.rule)).transpose()?;
+        let needs_all = [
+            ("--until-settled", self.until_settled),
+            ("--census", self.census),
+            ("a macrocell file", format.is_some_and(Format::takes_a_tree)),
+        ];
+        needs_all.into_iter().find(|(_, is_asked)| *is_asked).map_or(Ok(()), |(what, _)| {
+            Err(Error::Invalid(format!(
+                "{what} needs the whole world in one process\nsave a --checkpoint, and go on from it without mpirun"
+            )))
+        })
+    }
+
     /// The command that goes on from the checkpoint.
     fn sequel(&self, checkpoint: &Path, end: &BigUint) -> String {
         let flags = [
@@ -189,9 +207,11 @@ impl Arguments {
     }
 }
 
-pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let (builder, start) = arguments.world.resolve()?;
+pub(super) fn run(arguments: &Arguments, ranks: Option<Arc<dyn Ranks>>) -> Outcome {
+    let (mut builder, start) = arguments.world.resolve()?;
     arguments.check_files(&start)?;
+    ranks.iter().try_for_each(|_| arguments.check_for_ranks(&start))?;
+    builder.ranks = ranks;
     let (end, seed) =
         (arguments.end(&start.generation)?, start.first_soup().map(|(soup, _)| soup.seed));
     let examiner = arguments.census.then(|| Examiner::new(&start.rule)).transpose()?;

@@ -58,13 +58,7 @@ pub(super) fn folder(text: &str) -> Result<PathBuf, String> {
 }
 
 pub(super) fn engine(text: &str) -> Result<EngineKind, String> {
-    let kinds = [
-        EngineKind::Auto,
-        EngineKind::Gpu,
-        EngineKind::Cpu,
-        EngineKind::HashLife,
-        EngineKind::Reference,
-    ];
+    let kinds = EngineKind::ALL;
     let found = kinds.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text));
     found.ok_or_else(|| format!("the engines are {}", kinds.map(EngineKind::name).join(", ")))
 }

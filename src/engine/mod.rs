@@ -1,5 +1,7 @@
 //! Engines hold the cells of a grid and step them. They all give the same cells, bit for bit.
 
+#[cfg(feature = "mpi")]
+pub(crate) mod cluster;
 pub(crate) mod cpu;
 pub(crate) mod gpu;
 pub(crate) mod hashlife;
@@ -15,6 +17,7 @@ use crate::geometry::{Area, Grid};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
 use crate::pattern::soup::Soup;
+use crate::pattern::soup_states;
 use crate::pattern::turnover::Turnover;
 use crate::rule::Rule;
 
@@ -38,6 +41,9 @@ pub enum EngineKind {
 }
 
 impl EngineKind {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Auto, Self::Gpu, Self::Cpu, Self::HashLife, Self::Reference];
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
@@ -94,8 +100,16 @@ pub(crate) trait Engine: Send + Sync {
 
     fn write(&mut self, aligned: &Area, cells: &Bitmap) -> Result<()>;
 
-    /// The live cells get state 1.
-    fn fill(&mut self, soup: Soup) -> Result<()>;
+    /// The live cells get state 1. Column 0 and row 0 take the soup's cell at `corner`.
+    fn fill(&mut self, soup: Soup, corner: [i64; 2]) -> Result<()>;
+
+    /// After `fill`, gives the live cells of the whole `area` the states that a soup has under this rule.
+    fn vary(&mut self, soup: Soup, [left, top]: [i64; 2], area: &Area, rule: &Rule) -> Result<()> {
+        area.bands(rule.planes()).try_for_each(|band| {
+            let corner = [left, top + i64::from(band.rows.start)];
+            self.write(&band, &soup_states::varied(soup, rule, corner, &self.read(&band)?))
+        })
+    }
 
     fn population(&self) -> Result<u64>;
 

@@ -39,6 +39,11 @@ impl Bitmap {
         (is_whole && cells.words.chunks(cells.row_words()).all(ends_cleanly)).then_some(cells)
     }
 
+    #[cfg(feature = "mpi")]
+    pub fn into_words(self) -> Vec<u64> {
+        self.words
+    }
+
     pub fn word_count(width: u32, height: u32, planes: usize) -> usize {
         width.div_ceil(WORD_CELLS) as usize * height as usize * planes
     }

@@ -10,7 +10,7 @@
 
 use crate::error::{Error, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Soup {
     pub seed: u64,
     /// From 0 (all dead) to 2^32 (all alive).

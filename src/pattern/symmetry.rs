@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use super::bitmap::Bitmap;
 use crate::error::{Error, Result};
+use crate::geometry::Area;
 
-/// The whole soup is held in memory once more, with up to 2 to this power bits.
+/// A soup has up to 2 to this power bits. It is drawn cell by cell, which then takes a minute.
 const SOUP_BITS: u32 = 32;
 
 /// Whether the axes are swapped, and then whether x and y are mirrored.
@@ -63,17 +64,40 @@ impl Symmetry {
         )))
     }
 
-    /// The state of a cell of a soup that has passed `check`, once it is symmetric.
-    pub fn state_at(self, soup: &Bitmap, column: u32, row: u32) -> u32 {
-        let image = |&[swaps, mirrors_x, mirrors_y]: &Motion| {
+    /// An area of a soup that has passed `check`. `plain` gives any area of it without the symmetry.
+    pub fn apply(
+        self,
+        [width, height]: [u32; 2],
+        area: &Area,
+        plain: impl Fn(&Area) -> Bitmap,
+    ) -> Bitmap {
+        if self.is_none() {
+            return plain(area);
+        }
+        // As row and column, which compare in reading order.
+        let image = |[swaps, mirrors_x, mirrors_y]: Motion, column: u32, row: u32| {
             let (x, y) = if swaps { (row, column) } else { (column, row) };
-            (
-                if mirrors_y { soup.height() - 1 - y } else { y },
-                if mirrors_x { soup.width() - 1 - x } else { x },
-            )
+            (if mirrors_y { height - 1 - y } else { y }, if mirrors_x { width - 1 - x } else { x })
         };
-        let (y, x) = GROUPS[self.0].1.iter().map(image).fold((row, column), Ord::min);
-        soup.get(x, y)
+        let Area { columns, rows } = area;
+        let source = |&motion: &Motion| {
+            let (first, last) = (
+                image(motion, columns.start, rows.start),
+                image(motion, columns.end - 1, rows.end - 1),
+            );
+            let span = |a: u32, b: u32| a.min(b)..a.max(b) + 1;
+            let area = Area { columns: span(first.1, last.1), rows: span(first.0, last.0) };
+            (motion, plain(&area), area)
+        };
+        let sources: Vec<(Motion, Bitmap, Area)> = GROUPS[self.0].1.iter().map(source).collect();
+        Bitmap::from_fn(area.width(), area.height(), sources[0].1.planes(), |x, y| {
+            let images = sources
+                .iter()
+                .map(|source| (image(source.0, columns.start + x, rows.start + y), source));
+            let first = images.min_by_key(|(place, _)| *place).expect("a group has a motion");
+            let ((row, column), (_, cells, area)) = first;
+            cells.get(column - area.columns.start, row - area.rows.start)
+        })
     }
 }
 

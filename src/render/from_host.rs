@@ -43,9 +43,9 @@ pub(super) fn sample(
                 rows: down.cells_under(&(row..row + 1)),
             };
             let area = aligned(&area, across.side);
-            let cells = read(&area)?;
             let values: Vec<f32> = match plan.detail {
                 Detail::Cells => {
+                    let cells = read(&area)?;
                     let states = samples.map(|x| cells.get(x - area.columns.start, 0));
                     let colour =
                         |state: u32| if state == 0 { [0.0; 4] } else { colours.rgba(state) };
@@ -55,10 +55,17 @@ pub(super) fn sample(
                         states.map(|state| state as f32).collect()
                     }
                 }
-                Detail::Density { .. } if colours.are_mixed() => {
-                    mixtures(plan, colours, &cells, &area, samples, row)
+                Detail::Density { .. } => {
+                    let weigh = if colours.are_mixed() { mixtures } else { densities };
+                    let mut sums = vec![0.0; channels * samples.len()];
+                    // Under one row of samples of a huge grid lie more cells than memory holds.
+                    for band in area.bands(colours.planes) {
+                        let parts =
+                            weigh(plan, colours, &read(&band)?, &band, samples.clone(), row);
+                        sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
+                    }
+                    sums
                 }
-                Detail::Density { .. } => densities(plan, &cells, &area, samples, row),
             };
             texels[channels * first as usize..][..values.len()].convert_from_f32_slice(&values);
         }
@@ -71,8 +78,15 @@ pub(super) fn sample(
     Ok(texels)
 }
 
-/// One stretch of a row of samples, from the cells of `area`.
-fn densities(plan: &Plan, cells: &Bitmap, area: &Area, samples: Range<u32>, row: u32) -> Vec<f32> {
+/// What the cells of `area` add to one stretch of a row of samples.
+fn densities(
+    plan: &Plan,
+    _: &Colours,
+    cells: &Bitmap,
+    area: &Area,
+    samples: Range<u32>,
+    row: u32,
+) -> Vec<f32> {
     let spacing = plan.detail.spacing();
     // A piece lies in one byte and on one slope of the tent.
     let piece_cells = spacing.min(8);

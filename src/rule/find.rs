@@ -132,3 +132,12 @@ fn unknown_name(name: &str) -> String {
         ),
     }
 }
+
+/// The rule that has this spelling and this `file_text`, which is empty if it has none.
+pub(crate) fn rebuild(name: &str, file_text: &str) -> Result<Rule> {
+    if file_text.is_empty() {
+        return find(name, &[]);
+    }
+    let table = TableRule::parse(file_text, "its rule file", 1)?;
+    Ok(Family::Table(TableRule { name: name.to_owned(), ..table }).into())
+}

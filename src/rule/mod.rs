@@ -76,6 +76,10 @@ impl Rule {
         }
     }
 
+    pub(crate) fn file_text(&self) -> Option<&Arc<str>> {
+        if let Family::Table(table) = self.family() { Some(&table.text) } else { None }
+    }
+
     pub(crate) fn family(&self) -> &Family {
         &self.0
     }

@@ -8,7 +8,7 @@ use super::World;
 use super::cells::Cells;
 use super::setup::{Request, Start};
 use super::source::Source;
-use super::workshop::Workshop;
+use super::workshop::{Ranks, Workshop};
 use crate::engine::EngineKind;
 use crate::engine::cpu::CpuOptions;
 use crate::engine::gpu::GpuOptions;
@@ -50,6 +50,7 @@ pub struct WorldBuilder {
     pub(crate) has_looked: bool,
     /// Whether someone waits for each time slice to end.
     pub(crate) is_watched: bool,
+    pub(crate) ranks: Option<Arc<dyn Ranks>>,
     pub(crate) gpu_options: GpuOptions,
     pub(crate) cpu_options: CpuOptions,
 }

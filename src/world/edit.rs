@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::World;
 use super::placement::{Placement, UnderRule};
 use crate::error::{Error, Result};
-use crate::geometry::{Grid, MAX_COORDINATE, Point, point};
+use crate::geometry::{Area, Grid, MAX_COORDINATE, Point, clamped, point};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::body::Body;
 use crate::pattern::soup::Soup;
@@ -37,7 +37,7 @@ impl World {
     /// Along an infinite side the soup is 1024 cells long, or as
     /// [`size`](super::WorldBuilder::size) says.
     pub fn fill_soup(&mut self, density: f64, seed: u64) -> Result<()> {
-        self.fill(Soup::new(density, seed)?)
+        self.fill(Soup::new(density, seed)?, Symmetry::default())
     }
 
     /// Where a soup lies.
@@ -45,45 +45,26 @@ impl World {
         self.grid.cut_to(self.soup_size)
     }
 
-    /// The world holds a soup and nothing else.
-    pub(super) fn make_symmetric(&mut self, symmetry: Symmetry) -> Result<()> {
-        if symmetry.is_none() {
-            return Ok(());
-        }
-        let (patch, planes) = (self.soup_patch(), self.rule.planes());
-        let corner = patch.corner_point();
-        let soup = self.cells.read(&corner, patch.sides())?;
-        patch.area().bands(planes).try_for_each(|band| {
-            self.cells.change(&band.corner_from(&corner), band.size(), |cells, _| {
-                let state =
-                    |column: u32, row: u32| symmetry.state_at(&soup, column, band.rows.start + row);
-                *cells = Bitmap::from_fn(band.width(), band.height(), planes, state);
-            })
-        })
-    }
-
-    pub(super) fn fill(&mut self, soup: Soup) -> Result<()> {
-        let patch = self.soup_patch();
+    pub(super) fn fill(&mut self, soup: Soup, symmetry: Symmetry) -> Result<()> {
+        let (patch, rule) = (self.soup_patch(), &self.rule);
+        symmetry.check(patch.sides(), rule.planes())?;
         let is_filled = self.cells.fill(soup, patch)?;
-        let (rule, is_varied) = (&self.rule, soup_states::are_varied(&self.rule));
-        if soup.is_empty() || is_filled && !is_varied {
+        if soup.is_empty() || is_filled && symmetry.is_none() {
             return Ok(());
         }
-        for band in patch.area().bands(rule.planes()) {
-            let (left, top) = (patch.left(), patch.top() + i64::from(band.rows.start));
-            self.cells.change(&point(left, top), band.size(), |cells, _| {
-                *cells = match is_filled {
-                    true => soup_states::varied(soup, rule, [left, top], cells),
-                    false => soup_states::block(soup, rule, [left, top], band.size()),
-                };
-            })?;
-        }
-        Ok(())
+        let plain = |area: &Area| {
+            let corner = area.corner_from(&patch.corner_point()).each_ref().map(clamped);
+            soup_states::block(soup, rule, corner, area.size())
+        };
+        patch.area().bands(rule.planes()).try_for_each(|band| {
+            let cells = symmetry.apply(patch.sides(), &band, plain);
+            self.cells.write(&band.corner_from(&patch.corner_point()), &cells)
+        })
     }
 
     /// Kills all cells. The generation count goes on.
     pub fn clear(&mut self) -> Result<()> {
-        self.fill(Soup::EMPTY)
+        self.fill(Soup::EMPTY, Symmetry::default())
     }
 
     /// Whether a cell is in any state but 0.
@@ -133,7 +114,7 @@ impl World {
     }
 
     /// Replaces all cells of a finite grid.
-    pub(crate) fn replace_cells(&mut self, cells: &crate::pattern::bitmap::Bitmap) -> Result<()> {
+    pub(crate) fn replace_cells(&mut self, cells: &Bitmap) -> Result<()> {
         self.cells.write(&self.grid.corner_point(), cells)
     }
 

@@ -10,12 +10,14 @@ mod export;
 pub(crate) mod history;
 mod pilot;
 pub(crate) mod placement;
+#[cfg(feature = "mpi")]
+pub(crate) mod ranks;
 pub(crate) mod region;
 mod restart;
 pub(crate) mod setup;
 pub(crate) mod source;
 pub(crate) mod timeline;
-mod workshop;
+pub(crate) mod workshop;
 
 use std::fmt;
 use std::ops::{ControlFlow, Range};

@@ -11,11 +11,7 @@ use crate::rule::Rule;
 impl World {
     /// Adds the start's cells to a world that is empty, or that gets a soup.
     pub(super) fn load(&mut self, start: &Start) -> Result<()> {
-        if let Some(soup) = start.soup {
-            start.symmetry.check(self.soup_patch().sides(), self.rule.planes())?;
-            self.fill(soup)?;
-            self.make_symmetric(start.symmetry)?;
-        }
+        start.soup.into_iter().try_for_each(|soup| self.fill(soup, start.symmetry))?;
         self.generation = start.generation.clone();
         start.placements.iter().try_for_each(|placement| self.stamp(placement))?;
         start.checkpoint.iter().try_for_each(|checkpoint| self.read_checkpoint(checkpoint))?;

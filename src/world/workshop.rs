@@ -13,17 +13,25 @@ use crate::geometry::Grid;
 use crate::pattern::quadtree::{GOLLY_CENTRE, Quadtree};
 use crate::rule::Rule;
 
-pub(super) struct Workshop {
+/// The processes of a job, if a world is spread over them.
+pub(crate) trait Ranks: Send + Sync {
+    /// One engine for the workshop's whole grid, and the kind that steps this process's part.
+    fn start(&self, workshop: &mut Workshop) -> Result<(EngineKind, Box<dyn Engine>)>;
+}
+
+pub(crate) struct Workshop {
     pub options: WorldBuilder,
     pub grid: Grid,
     pub rule: Rule,
     /// Why `auto` could not use the engine that it wanted.
     pub fallback_reason: Option<String>,
+    /// The most main memory that is not other ranks'.
+    pub host_share_bytes: u64,
 }
 
 impl Workshop {
     pub fn new(options: WorldBuilder, grid: Grid, rule: Rule) -> Self {
-        Self { options, grid, rule, fallback_reason: None }
+        Self { options, grid, rule, fallback_reason: None, host_share_bytes: u64::MAX }
     }
 
     /// An adapter that is named leaves `auto` no choice.
@@ -95,7 +103,8 @@ impl Workshop {
         held_bytes: u64,
     ) -> Result<(EngineKind, Box<dyn Engine>)> {
         let cap = self.options.memory_bytes.unwrap_or(u64::MAX);
-        let host_cap = if self.grid.is_finite() { cap } else { self.cap_bytes() };
+        let host_cap =
+            if self.grid.is_finite() { cap.min(self.host_share_bytes) } else { self.cap_bytes() };
         let capped = |bytes: u64, cap: u64| bytes.min(cap.saturating_sub(held_bytes));
         let (options, rule) = (&mut self.options, &self.rule);
         let engine: Box<dyn Engine> = match kind {

@@ -257,3 +257,11 @@ fn ctrl_c_exits_with_130_and_leaves_the_old_file() {
     let files = sandbox.files().into_iter().filter(|name| name != "cache");
     assert_eq!((sandbox.read("end.rle"), files.count()), ("old".to_owned(), 1));
 }
+
+#[cfg(all(not(feature = "mpi"), unix))]
+#[test]
+fn a_build_without_mpi_says_so_once_and_does_not_run_the_job() {
+    let output = Sandbox::new().run_ranks(3, "run --size 64 --gens 1");
+    assert_eq!(output.stderr.matches("this build has no MPI").count(), 1);
+    output.fails(2, "started as 3 ranks");
+}

@@ -4,6 +4,8 @@ mod catalogue;
 mod census;
 mod checkpoints;
 mod cli;
+#[cfg(all(feature = "mpi", target_os = "linux"))]
+mod cluster;
 mod conformance;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod desktop;

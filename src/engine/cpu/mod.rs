@@ -36,7 +36,7 @@ use simd::Simd;
 use tiles::{Tile, TileSize, Tiles};
 
 /// The halo word allows 64 generations a pass, but two passes should fit between two surveys.
-const MAX_DEPTH: u32 = 62;
+pub(super) const MAX_DEPTH: u32 = 62;
 
 /// Work is counted in words computed. This much is a few milliseconds without vectors.
 const FIRST_BUDGET_WORDS: u64 = 1 << 21;
@@ -265,20 +265,15 @@ impl Engine for CpuEngine {
         Ok(())
     }
 
-    fn fill(&mut self, soup: Soup) -> Result<()> {
+    fn fill(&mut self, soup: Soup, [left, top]: [i64; 2]) -> Result<()> {
         self.unfinished = None;
         self.activity.refill(soup.is_empty());
-        let grid = self.current.grid;
         let fill = |tile: &mut Tile| {
             let (Area { columns, rows }, mut words) =
                 (tile.area.clone(), vec![0; tile.cells.row_words()]);
             let dead = words.clone();
             for row in rows {
-                soup.fill_row(
-                    grid.left() + i64::from(columns.start),
-                    grid.top() + i64::from(row),
-                    &mut words,
-                );
+                soup.fill_row(left + i64::from(columns.start), top + i64::from(row), &mut words);
                 for plane in 0..tile.cells.planes() {
                     tile.copy_in(
                         plane,

@@ -58,19 +58,35 @@ pub(crate) fn choose(
     wanted: Option<&str>,
     suits: impl Fn(&Adapter) -> bool,
 ) -> Result<Adapter> {
+    matching(instance, wanted, suits).map(|mut all| all.swap_remove(0).1)
+}
+
+/// All that `choose` could give, with their numbers. There is at least one.
+pub(crate) fn matching(
+    instance: &Instance,
+    wanted: Option<&str>,
+    suits: impl Fn(&Adapter) -> bool,
+) -> Result<Vec<(usize, Adapter)>> {
     let all = ranked(instance);
-    let mut usable = all.iter().filter(|adapter| runs_kernels(adapter) && suits(adapter));
-    let first = usable.clone().next().ok_or(Error::NoAdapter)?;
-    let Some(wanted) = wanted else {
-        return Ok(first.clone());
-    };
-    let names: Vec<String> = usable.clone().map(|adapter| adapter.get_info().name).collect();
-    let numbered = wanted.parse::<usize>().ok().and_then(|number| all.get(number));
-    let found = usable.find(|&adapter| match numbered {
-        Some(numbered) => adapter == numbered,
+    let numbered =
+        wanted.and_then(|text| text.parse::<usize>().ok()).filter(|&number| number < all.len());
+    let mut usable: Vec<(usize, Adapter)> = all
+        .into_iter()
+        .enumerate()
+        .filter(|(_, adapter)| runs_kernels(adapter) && suits(adapter))
+        .collect();
+    let names: Vec<String> = usable.iter().map(|(_, adapter)| adapter.get_info().name).collect();
+    let wanted = wanted.unwrap_or_default();
+    usable.retain(|(number, adapter)| match numbered {
+        Some(numbered) => *number == numbered,
         None => adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase()),
     });
-    found.cloned().ok_or_else(|| {
-        Error::Invalid(format!("no usable adapter matches `{wanted}`; found: {}", names.join("; ")))
-    })
+    match (&usable[..], &names[..]) {
+        ([], []) => Err(Error::NoAdapter),
+        ([], _) => Err(Error::Invalid(format!(
+            "no usable adapter matches `{wanted}`; found: {}",
+            names.join("; ")
+        ))),
+        _ => Ok(usable),
+    }
 }

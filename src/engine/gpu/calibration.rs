@@ -105,7 +105,7 @@ impl Course {
         };
         let grid = Grid::new(CHECK_SIZE.0, CHECK_SIZE.1, Topology::Torus)?;
         let mut reference = ReferenceEngine::new(grid, &rule, u64::MAX)?;
-        reference.fill(soup)?;
+        reference.fill(soup, grid.corner())?;
         let start = reference.read(&grid.area())?;
         advance(&mut reference, CHECK_GENERATIONS)?;
 
@@ -116,7 +116,7 @@ impl Course {
             _ => 8192,
         };
         let mut large = engine(Grid::new(side, side, Topology::Torus)?)?;
-        large.fill(soup)?;
+        large.fill(soup, [0; 2])?;
         Ok(Self { small: engine(grid)?, start, expected: reference.read(&grid.area())?, large })
     }
 

@@ -5,7 +5,6 @@ use super::shader::Shader;
 use super::sweep::Kernel;
 use super::tile::Tile;
 use crate::error::Result;
-use crate::geometry::Grid;
 use crate::pattern::soup::Soup;
 
 const WORKGROUP_SIZE: u32 = 64;
@@ -23,7 +22,7 @@ struct SoupUniform {
 }
 
 /// Learns its pace anew each time, because the cost of a texel depends on the density.
-pub(super) fn fill(gpu: &Gpu, tiles: &[Tile], grid: Grid, soup: Soup) -> Result<()> {
+pub(super) fn fill(gpu: &Gpu, tiles: &[Tile], soup: Soup, corner: [i64; 2]) -> Result<()> {
     let shader = Shader::for_tiles(tiles[0].place.planes as usize)
         .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
         .number("BLOCK_ROWS", BLOCK_ROWS)
@@ -33,7 +32,7 @@ pub(super) fn fill(gpu: &Gpu, tiles: &[Tile], grid: Grid, soup: Soup) -> Result<
     let pipeline = shader.compute_pipeline(gpu, "fill_soup", &groups);
     let uniform = SoupUniform {
         seed: [soup.seed as u32, (soup.seed >> 32) as u32],
-        corner: [grid.left() as i32, grid.top() as i32],
+        corner: corner.map(|at| at as i32),
         threshold: soup.threshold as u32,
         full: if soup.is_full() { u32::MAX } else { 0 },
         padding: [0; 2],

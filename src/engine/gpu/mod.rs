@@ -171,9 +171,9 @@ impl Engine for GpuEngine {
         transfer::write(&self.gpu, &self.tiles, area, cells)
     }
 
-    fn fill(&mut self, soup: Soup) -> Result<()> {
+    fn fill(&mut self, soup: Soup, corner: [i64; 2]) -> Result<()> {
         self.stepper.cells_filled(soup.is_empty());
-        fill::fill(&self.gpu, &self.tiles, self.layout.grid, soup)
+        fill::fill(&self.gpu, &self.tiles, soup, corner)
     }
 
     fn population(&self) -> Result<u64> {

@@ -141,11 +141,11 @@ impl Engine for ReferenceEngine {
         Ok(())
     }
 
-    fn fill(&mut self, soup: Soup) -> Result<()> {
+    fn fill(&mut self, soup: Soup, [left, top]: [i64; 2]) -> Result<()> {
         self.next_done = 0;
         for index in 0..self.cells.len() {
             let (column, row) = self.column_and_row(index);
-            let alive = Self::soup_cell(soup, self.grid.left() + column, self.grid.top() + row);
+            let alive = Self::soup_cell(soup, left + column, top + row);
             self.cells.set(index, alive.into());
         }
         Ok(())

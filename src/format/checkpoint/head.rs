@@ -14,8 +14,7 @@ use crate::pattern::hash::Hash;
 use crate::pattern::soup::Soup;
 use crate::pattern::symmetry::Symmetry;
 use crate::pattern::{About, Header};
-use crate::rule::table::TableRule;
-use crate::rule::{Family, Rule, find, suffix};
+use crate::rule::{Rule, find, suffix};
 
 const FACTS: u8 = b'H';
 const RULE_FILE: u8 = b'R';
@@ -70,8 +69,8 @@ impl Head {
             "looks": progress.looks.iter().map(look).collect::<Vec<Value>>(),
         });
         writer.write_long(FACTS, facts.to_string().as_bytes())?;
-        if let Family::Table(table) = rule.family() {
-            writer.write_long(RULE_FILE, table.text.as_bytes())?;
+        if let Some(text) = rule.file_text() {
+            writer.write_long(RULE_FILE, text.as_bytes())?;
         }
         writer.write_long(ORIGIN, &progress.origin)
     }
@@ -85,13 +84,8 @@ impl Head {
         let facts: Value = serde_json::from_slice(&reader.take_long(FACTS)?).map_err(damaged)?;
         let text = String::from_utf8(reader.take_long(RULE_FILE)?).map_err(damaged)?;
         let name = field(&facts, "rule", Value::as_str)?;
-        let (rule, rule_text) = if text.is_empty() {
-            (find::find(name, &[]).map_err(damaged)?, None)
-        } else {
-            let table = TableRule::parse(&text, "its rule file", 1).map_err(damaged)?;
-            let text = Some(Arc::clone(&table.text)).filter(|_| facts["rule_in_pattern"] == true);
-            (Family::Table(TableRule { name: name.to_owned(), ..table }).into(), text)
-        };
+        let rule = find::rebuild(name, &text).map_err(damaged)?;
+        let rule_text = rule.file_text().filter(|_| facts["rule_in_pattern"] == true).cloned();
         let line = |value: &Value| Some(value.as_str()?.replace(['\n', '\r'], " "));
         let comments = field(&facts, "comments", |all| all.as_array()?.iter().map(line).collect())?;
         let (name, author) = (line(&facts["name"]), line(&facts["author"]));

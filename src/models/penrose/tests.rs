@@ -166,7 +166,7 @@ fn gliders_on_kites_and_darts_loop_with_the_published_periods() {
     assert_eq!(period(&mut penrose), Some(200));
     for step in 0..36 {
         penrose.states.fill(0);
-        let point = [step % 6, step / 6].map(|at| f64::from(at) * 1.37 - 4.0);
+        let point = [step % 6, step / 6].map(|at| f64::from(at) * 2.7 - 8.4);
         penrose.place_glider(point).unwrap();
         periods.extend(period(&mut penrose));
     }

@@ -22,6 +22,7 @@ use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
 use crate::pattern::quadtree::Quadtree;
 use crate::pattern::soup::Soup;
+use crate::pattern::soup_states;
 use crate::pattern::turnover::Turnover;
 
 /// While a dense engine runs, HashLife's results are kept if they take at most this part of the cap.
@@ -50,6 +51,12 @@ pub(crate) struct Cells {
 
 impl Cells {
     pub(super) fn new(mut workshop: Workshop, gets_a_soup: bool) -> Result<Self> {
+        if let Some(ranks) = workshop.options.ranks.clone() {
+            let (kind, engine) = ranks.start(&mut workshop)?;
+            workshop.options.has_looked = true;
+            let dense = Dense::whole(engine, kind, workshop.grid, workshop.rule.planes());
+            return Ok(Self::at(Home::Dense(dense), kind, workshop));
+        }
         let (grid, asked) = (workshop.grid, workshop.asked());
         let hashlife = match (asked, hashlife::objection(grid, &workshop.rule)) {
             (EngineKind::HashLife, Some(objection)) => return Err(Error::Invalid(objection)),
@@ -79,7 +86,11 @@ impl Cells {
             .as_ref()
             .filter(|_| asked == EngineKind::Auto)
             .map(|engine| Pilot::new(engine.weight()));
-        Ok(Self { workshop, home, hashlife, kind, pilot, parked: None, dense_seconds: 0.0 })
+        Ok(Self { hashlife, pilot, ..Self::at(home, kind, workshop) })
+    }
+
+    fn at(home: Home, kind: EngineKind, workshop: Workshop) -> Self {
+        Self { workshop, home, hashlife: None, kind, pilot: None, parked: None, dense_seconds: 0.0 }
     }
 
     pub fn home(&self) -> &Home {
@@ -240,7 +251,12 @@ impl Cells {
         self.pilot.iter_mut().for_each(Pilot::start_over);
         match &mut self.home {
             Home::Dense(dense) if self.workshop.grid.is_finite() => {
-                return dense.engine.fill(soup).map(|()| true);
+                let (corner, rule) = (dense.grid.corner(), &self.workshop.rule);
+                dense.engine.fill(soup, corner)?;
+                if !soup.is_empty() && soup_states::are_varied(rule) {
+                    dense.engine.vary(soup, corner, &dense.grid.area(), rule)?;
+                }
+                return Ok(true);
             }
             Home::Dense(_) => self.home = Home::Tree(self.empty_tree()?),
             Home::Tree(tree) => tree.clear(),

@@ -27,6 +27,16 @@ pub(crate) struct Dense {
 }
 
 impl Dense {
+    /// On an engine that has all of a finite world.
+    pub(super) fn whole(
+        engine: Box<dyn Engine>,
+        kind: EngineKind,
+        grid: Grid,
+        planes: usize,
+    ) -> Self {
+        Self { engine, kind, grid, corner: grid.corner_point(), planes, margins: [0; 2], safe: 0 }
+    }
+
     pub(super) fn of_tree(workshop: &mut Workshop, tree: &Quadtree) -> Result<Self> {
         let bounds = tree.bounds();
         let mut dense = Self::around(workshop, bounds.as_ref(), tree.store.bytes())?;

@@ -36,7 +36,10 @@ impl Purpose {
                 if is_a_replay { LEAST_REPLAY_GAP_SECONDS } else { LEAST_GAP_SECONDS },
             ),
             Self::Search => (SEARCH_FACTOR, LEAST_SEARCH_GAP_SECONDS),
-            Self::Rescue if world.engine() == EngineKind::Gpu => {
+            // No rank has room for all the cells.
+            Self::Rescue
+                if world.engine() == EngineKind::Gpu && world.cells.options().ranks.is_none() =>
+            {
                 (RESCUE_FACTOR, LEAST_RESCUE_GAP_SECONDS)
             }
             Self::Rescue => return f64::INFINITY,
