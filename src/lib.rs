@@ -50,6 +50,8 @@ mod experiment;
 pub mod cli;
 #[doc(hidden)]
 pub mod shipped;
+#[cfg(test)]
+mod translation_tests;
 #[cfg(feature = "viewer")]
 mod viewer;
 

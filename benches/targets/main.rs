@@ -1,7 +1,9 @@
 //! Measures the release binary against its speed targets, and prints the table of
-//! `docs/performance.md`. `cargo bench` runs all parts; `cargo bench -- NAME...` those named.
+//! `docs/performance.md`. `cargo bench --features mpi` runs all parts; with `-- NAME...`, those named.
 //! It needs what the tests need, GNU time, and 10 GiB of free memory.
 
+#[cfg(feature = "mpi")]
+mod cluster;
 #[path = "../../tests/suite/desktop.rs"]
 #[allow(dead_code, reason = "the tests use more of it")]
 mod desktop;
@@ -14,7 +16,7 @@ mod rates;
 mod support;
 mod window;
 
-const PARTS: [(&str, fn()); 18] = [
+const PARTS: &[(&str, fn())] = &[
     ("golly", rates::beside_golly),
     ("sizes", rates::sizes),
     ("rules", rates::rules),
@@ -22,6 +24,8 @@ const PARTS: [(&str, fn()); 18] = [
     ("files", files::rle),
     ("sleep", rates::sleep),
     ("scale", rates::scale),
+    #[cfg(feature = "mpi")]
+    ("cluster", cluster::two_ranks),
     ("watching", experiments::watching),
     ("census", experiments::census),
     ("sweep", experiments::sweep),

@@ -56,9 +56,12 @@ impl Figure {
     }
 
     pub fn cells(&self) -> impl Iterator<Item = Cell> + '_ {
-        let state =
-            |[x, y]: Offset| self.cells.get(x.abs_diff(self.corner[0]), y.abs_diff(self.corner[1]));
-        self.offsets().map(move |offset| (offset, state(offset)))
+        self.offsets().map(|offset| (offset, self.state(offset)))
+    }
+
+    /// Of a cell within its span.
+    pub fn state(&self, [x, y]: Offset) -> u32 {
+        self.cells.get(x.abs_diff(self.corner[0]), y.abs_diff(self.corner[1]))
     }
 
     /// Whether it has just these cells, each once.

@@ -10,6 +10,10 @@ use crate::engine::gpu::adapters;
 use crate::error::Error;
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  toruslife adapters
+  toruslife run --adapter 0 --gens 1000      by its number in the list")]
 pub(super) struct Arguments {
     /// Print the list as one JSON object
     #[arg(long)]

@@ -12,6 +12,11 @@ use crate::pattern::About;
 use crate::rule::suffix;
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  toruslife info gosper-gun
+  toruslife info xq4_153 --json
+  toruslife info world.ckpt")]
 pub(super) struct Arguments {
     /// A file, - for standard input, an apgcode, or a name from `toruslife patterns`
     #[arg(value_name = "PATTERN")]

@@ -2,6 +2,7 @@
 
 mod adapters;
 mod bench;
+mod completions;
 mod console;
 mod findings;
 mod info;
@@ -57,6 +58,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Watch and edit a world in a window (the default)
+    #[command(after_help = view::EXAMPLES)]
     View(view::Arguments),
     /// Step a world without a window, and print or save the result
     Run(Box<run::Arguments>),
@@ -82,6 +84,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Time the engines beside a textbook shader and bgolly
     Bench(bench::Arguments),
+    /// Print a script that completes subcommands and options in a shell
+    Completions(completions::Arguments),
 }
 
 /// Why a subcommand did not finish.
@@ -165,6 +169,7 @@ fn run_command(command: Command, ranks: Option<Arc<dyn Ranks>>) -> Outcome {
         Command::Adapters(arguments) => adapters::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),
     }
 }
 

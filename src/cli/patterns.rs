@@ -7,6 +7,10 @@ use super::{Outcome, console};
 use crate::pattern::catalogue::{ENTRIES, Entry};
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  toruslife patterns
+  toruslife pulsar glider,20,0               shows two of them")]
 pub(super) struct Arguments {
     /// Print the list as one JSON object
     #[arg(long)]

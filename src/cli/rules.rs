@@ -12,6 +12,10 @@ use crate::rule::{Rule, find};
 
 #[derive(Args)]
 #[command(after_help = "\
+Examples:
+  toruslife rules
+  toruslife rules --rules . --json           with the .rule files of a folder
+
 Any rule can also be spelled out:
   B36/S23  B2/S34H  B1/S1V  B2-a/S12  W30  MAP...   two states
   345/2/4  B2/S345/C4  B36/S23History               Generations, History

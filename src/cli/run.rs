@@ -41,7 +41,8 @@ Examples:
   toruslife run --seed 1 --gens 5000 --csv life.csv --every 10 --plot life.svg
   toruslife run --size 65536 --seed 1 --until 1e6 --checkpoint world.ckpt --audit
   toruslife run world.ckpt --until 1e6 --checkpoint world.ckpt    goes on after a stop
-  toruslife run gosper-gun --gens 2^100 --out stream.mc")]
+  toruslife run gosper-gun --gens 2^100 --out stream.mc
+  mpirun -n 4 toruslife run --size 262144 --gens 1e4             if built with the feature mpi")]
 pub(super) struct Arguments {
     /// Run this many generations more, such as 1000, 1e6 or 2^40
     #[arg(long, value_name = "N", group = "length", conflicts_with = "until", value_parser = amounts::generations)]

@@ -100,9 +100,7 @@ impl Arguments {
         };
         let stage = |(rule, &size): (Option<String>, &Option<(u64, u64)>)| {
             let start = builder(rule, size)?.request.resolve()?;
-            start
-                .symmetry
-                .check(start.grid.cut_to(start.soup_size).sides(), start.rule.planes())?;
+            start.symmetry.check(start.soup_patch().sides(), start.rule.planes())?;
             let is_forced = self.engine.engine == EngineKind::HashLife;
             if let Some(objection) =
                 hashlife::objection(start.grid, &start.rule).filter(|_| is_forced)

@@ -13,6 +13,10 @@ use crate::engine::gpu::device::Gpu;
 use crate::error::Result;
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  toruslife verify
+  toruslife verify --adapter 0 --full")]
 pub(super) struct Arguments {
     /// Part of a name, or a number, from `toruslife adapters`
     #[arg(long, value_name = "NAME")]

@@ -7,6 +7,12 @@ use super::looks::LooksOptions;
 use super::world_args::WorldArguments;
 use crate::amounts;
 
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  toruslife view --size 8192 --seed 1
+  toruslife view gosper-gun --paused
+  toruslife view acorn --terminal            over SSH";
+
 #[derive(Args)]
 #[group(id = "view")]
 pub(super) struct Arguments {

@@ -29,7 +29,7 @@ struct Settings {
     padding: f32,
 }
 
-pub(crate) fn shader() -> Shader {
+fn shader() -> Shader {
     Shader::default().file(include_str!("../../shaders/mosaic.wgsl"))
 }
 

@@ -57,6 +57,13 @@ pub(crate) struct Start {
     pub notes: Vec<String>,
 }
 
+impl Start {
+    /// Where a soup lies.
+    pub fn soup_patch(&self) -> Grid {
+        self.grid.cut_to(self.soup_size)
+    }
+}
+
 /// Who chose the grid's size. That decides what happens to a pattern that does not fit.
 #[derive(Clone, Copy, PartialEq)]
 enum SizedBy {

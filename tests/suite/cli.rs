@@ -265,3 +265,33 @@ fn a_build_without_mpi_says_so_once_and_does_not_run_the_job() {
     assert_eq!(output.stderr.matches("this build has no MPI").count(), 1);
     output.fails(2, "started as 3 ranks");
 }
+
+#[test]
+fn every_subcommand_has_examples_in_its_help_and_is_completed_by_bash() {
+    let sandbox = Sandbox::new();
+    let help = sandbox.run("--help").success().stdout;
+    let listed =
+        help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    let names: Vec<&str> = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+        .collect();
+    assert!(names.contains(&"run") && names.contains(&"completions"), "{names:?}");
+    sandbox.write("script", sandbox.run("completions bash").success().stdout);
+    let complete = |words: &str| {
+        let script = format!(
+            "source script; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _toruslife toruslife ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}; echo ${{COMPREPLY[@]}}"
+        );
+        finish(sandbox.isolate(Command::new("bash").args(["-c", &script])), "").success().stdout
+    };
+    for name in names {
+        let help = sandbox.run(&format!("{name} --help")).success().stdout;
+        assert!(
+            help.split_once("Examples:")
+                .is_some_and(|(_, examples)| examples.contains(&format!("toruslife {name}"))),
+            "{name}"
+        );
+        assert!(complete(&format!("toruslife {}", &name[..3])).contains(name), "{name}");
+    }
+    assert_eq!(complete("toruslife run --cen"), "--census\n");
+}

@@ -13,7 +13,8 @@ fn timeless(mut report: Value) -> Value {
 #[track_caller]
 fn compare(sandbox: &Sandbox, ranks: u32, engine: &str, world: &str, judge: &str) {
     let mut expected = timeless(sandbox.json(&format!("run {world} --engine {judge}")));
-    let found = timeless(sandbox.run_ranks(ranks, &format!("run {world} --engine {engine} --json")).json());
+    let found =
+        timeless(sandbox.run_ranks(ranks, &format!("run {world} --engine {engine} --json")).json());
     assert_eq!(found["adapter"].is_string(), engine == "gpu");
     (expected["engine"], expected["adapter"]) = (engine.into(), found["adapter"].clone());
     assert_eq!(found, expected, "{ranks} ranks, {world}");
@@ -24,7 +25,9 @@ fn compare(sandbox: &Sandbox, ranks: u32, engine: &str, world: &str, judge: &str
 fn one_to_four_ranks_give_the_result_of_one_process_on_both_engines() {
     let sandbox = Sandbox::new();
     for engine in ["cpu", "gpu"] {
-        for (ranks, topology) in [(1, "torus"), (2, "torus"), (3, "torus"), (4, "torus"), (2, "bounded"), (4, "bounded")] {
+        for (ranks, topology) in
+            [(1, "torus"), (2, "torus"), (3, "torus"), (4, "torus"), (2, "bounded"), (4, "bounded")]
+        {
             let world = format!("--size 203x131 --topology {topology} --seed {ranks} --gens 75");
             compare(&sandbox, ranks, engine, &world, "reference");
         }
@@ -42,12 +45,26 @@ fn every_family_of_rules_runs_on_ranks() {
     let sandbox = Sandbox::new();
     sandbox.write("Drift.rule", "@RULE Drift\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\nvar a={0,1,2}\nvar b=a\nvar c=a\nvar d=a\nvar e=a\na,b,c,d,e,b\n");
     let rules = [
-        "B3/S2-i34q", "B2/S34H", "B013/S23", "B0123478/S34678", "StarWars", "LifeHistory", "Majority", "cyclic-spirals",
-        "gh-macaroni", "QuadLife", "Rainbow", "WireWorld", "Drift.rule",
+        "B3/S2-i34q",
+        "B2/S34H",
+        "B013/S23",
+        "B0123478/S34678",
+        "StarWars",
+        "LifeHistory",
+        "Majority",
+        "cyclic-spirals",
+        "gh-macaroni",
+        "QuadLife",
+        "Rainbow",
+        "WireWorld",
+        "Drift.rule",
     ];
     for (rule, turn) in rules.into_iter().zip(0..) {
-        for (engine, topology) in ["cpu", "gpu"].into_iter().zip(["torus", "bounded", "torus"].into_iter().skip(turn % 2)) {
-            let world = format!("--size 70x67 --rule {rule} --topology {topology} --seed 2 --gens 19");
+        for (engine, topology) in
+            ["cpu", "gpu"].into_iter().zip(["torus", "bounded", "torus"].into_iter().skip(turn % 2))
+        {
+            let world =
+                format!("--size 70x67 --rule {rule} --topology {topology} --seed 2 --gens 19");
             compare(&sandbox, 2 + turn as u32 % 2, engine, &world, "reference");
         }
     }
@@ -56,10 +73,17 @@ fn every_family_of_rules_runs_on_ranks() {
 #[test]
 fn patterns_cross_the_seams_of_bands_that_sleep_and_soups_are_symmetric() {
     let sandbox = Sandbox::new();
-    let ships = "glider,0,-190 gosper-gun,-200,-4 acorn,250,508 pulsar,90,165 --size 512x1024 --gens 2500";
+    let ships =
+        "glider,0,-190 gosper-gun,-200,-4 acorn,250,508 pulsar,90,165 --size 512x1024 --gens 2500";
     compare(&sandbox, 3, "cpu", ships, "hashlife");
     compare(&sandbox, 3, "gpu", ships, "hashlife");
-    compare(&sandbox, 4, "cpu", "glider,0,0 --size 99 --seed 1 --symmetry D8 --gens 30", "reference");
+    compare(
+        &sandbox,
+        4,
+        "cpu",
+        "glider,0,0 --size 99 --seed 1 --symmetry D8 --gens 30",
+        "reference",
+    );
 }
 
 #[test]
@@ -67,14 +91,16 @@ fn series_files_and_pictures_are_those_of_one_process() {
     let sandbox = Sandbox::new();
     for engine in ["cpu", "gpu"] {
         let world = "--size 700x1301 --seed 5 --rule StarWars --gens 40";
-        let run = |name: &str| format!("run {world} --csv {name}.csv --every 3 --out {name}.rle --audit");
+        let run =
+            |name: &str| format!("run {world} --csv {name}.csv --every 3 --out {name}.rle --audit");
         let render = |name: &str| format!("render {world} --pixels 175x325 --out {name}.png");
         for command in [&run as &dyn Fn(&str) -> String, &render] {
             sandbox.run(&format!("{} --engine cpu", command("one"))).success();
             sandbox.run_ranks(3, &format!("{} --engine {engine}", command(engine))).success();
         }
         for ending in ["csv", "rle", "png"] {
-            let [one, three] = ["one", engine].map(|name| sandbox.bytes(&format!("{name}.{ending}")));
+            let [one, three] =
+                ["one", engine].map(|name| sandbox.bytes(&format!("{name}.{ending}")));
             assert!(one.len() > 500 && one == three, "{engine}.{ending}");
         }
     }
@@ -95,7 +121,10 @@ fn a_checkpoint_of_four_ranks_goes_on_on_three_and_without_mpi() {
 fn what_ranks_cannot_do_is_refused_once() {
     let sandbox = Sandbox::new();
     for (arguments, reason) in [
-        ("run --size 64 --topology klein --gens 1", "a 64x64 Klein bottle cannot be spread over 3 ranks"),
+        (
+            "run --size 64 --topology klein --gens 1",
+            "a 64x64 Klein bottle cannot be spread over 3 ranks",
+        ),
         ("run --rule B3/S23:T64+1,64 --gens 1", "without a shift"),
         ("run glider --gens 1", "give a --size"),
         ("run --size 64x5 --gens 1", "feeds at most 2"),
@@ -112,7 +141,8 @@ fn what_ranks_cannot_do_is_refused_once() {
         assert_eq!(output.stderr.matches(reason).count(), 1, "{}", output.stderr);
         output.fails(2, reason);
     }
-    let apart = finish(sandbox.ranks(2, &[], "run glider --gens 4 --json").env("TORUSLIFE_ALONE", "1"), "");
+    let apart =
+        finish(sandbox.ranks(2, &[], "run glider --gens 4 --json").env("TORUSLIFE_ALONE", "1"), "");
     assert_eq!(apart.success().stdout.matches("\"population\":5").count(), 2);
 }
 
@@ -121,9 +151,12 @@ const ENDLESS: &str = "--size 300x400 --seed 8 --rule B2/S";
 /// Each rank leaves its process id in a file.
 fn start_endless(sandbox: &Sandbox, seconds: &str) -> Child {
     let wrapper = ["sh", "-c", "echo $$ > rank$OMPI_COMM_WORLD_RANK; exec \"$0\" \"$@\""];
-    let arguments = format!("run {ENDLESS} --gens 1e12 --checkpoint w.ckpt --checkpoint-secs {seconds} --csv w.csv --every 50");
+    let arguments = format!(
+        "run {ENDLESS} --gens 1e12 --checkpoint w.ckpt --checkpoint-secs {seconds} --csv w.csv --every 50"
+    );
     let mut command = sandbox.ranks(3, &wrapper, &arguments);
-    let job = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let job =
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     eventually("rows", || (sandbox.bytes("w.csv").len() > 200).then_some(()));
     job
 }
@@ -161,8 +194,11 @@ fn sigterm_to_any_rank_saves_a_checkpoint() {
 fn a_device_that_fails_on_one_rank_ends_the_job_with_its_reason() {
     let sandbox = Sandbox::new();
     for waits in 60..64 {
-        let script = format!("[ $OMPI_COMM_WORLD_RANK = 1 ] && export TORUSLIFE_DRILL=lost:{waits}; exec \"$0\" \"$@\"");
+        let script = format!(
+            "[ $OMPI_COMM_WORLD_RANK = 1 ] && export TORUSLIFE_DRILL=lost:{waits}; exec \"$0\" \"$@\""
+        );
         let arguments = format!("run {ENDLESS} --gens 1e5 --engine gpu");
-        finish(&mut sandbox.ranks(3, &["sh", "-c", &script], &arguments), "").fails(1, "rank 1: the graphics driver failed");
+        finish(&mut sandbox.ranks(3, &["sh", "-c", &script], &arguments), "")
+            .fails(1, "rank 1: the graphics driver failed");
     }
 }

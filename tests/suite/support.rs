@@ -148,11 +148,26 @@ impl Sandbox {
     /// Real ranks of the program, each under a `wrapper` if that has words. They talk by TCP on loopback.
     pub fn ranks(&self, count: u32, wrapper: &[&str], arguments: &str) -> Command {
         let mut command = Command::new("mpirun");
-        command.args(["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", &count.to_string()]);
-        for setting in [["pml", "ob1"], ["btl", "self,tcp"], ["btl_tcp_if_include", "lo"], ["oob_tcp_if_include", "lo"]] {
+        command.args([
+            "--allow-run-as-root",
+            "--oversubscribe",
+            "--bind-to",
+            "none",
+            "-n",
+            &count.to_string(),
+        ]);
+        for setting in [
+            ["pml", "ob1"],
+            ["btl", "self,tcp"],
+            ["btl_tcp_if_include", "lo"],
+            ["oob_tcp_if_include", "lo"],
+        ] {
             command.arg("--mca").args(setting);
         }
-        command.args(wrapper).arg(env!("CARGO_BIN_EXE_toruslife")).args(arguments.split_whitespace());
+        command
+            .args(wrapper)
+            .arg(env!("CARGO_BIN_EXE_toruslife"))
+            .args(arguments.split_whitespace());
         // Jobs that start together would share a folder of Open MPI's.
         self.isolate(&mut command).env("TMPDIR", self.0.path());
         command

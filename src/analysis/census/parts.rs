@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::analysis::clusters::{Clusters, Offset};
+use crate::analysis::clusters::Clusters;
 use crate::analysis::field::Layer;
 use crate::analysis::figure::{Cell, Figure, Orbit, Space, sum};
 use crate::geometry::Grid;
@@ -14,14 +14,11 @@ const MAX_TRIED_CELLS: u64 = 1 << 20;
 fn islands(space: Space, figure: &Figure) -> Vec<Figure> {
     let mut layer = Layer::default();
     figure.offsets().for_each(|offset| _ = layer.add(offset.map(Into::into), 1));
-    let state = |[x, y]: Offset| {
-        figure.cells.get(x.abs_diff(figure.corner[0]), y.abs_diff(figure.corner[1]))
-    };
     let clusters = Clusters::new(layer, Grid::PLANE, space.rule.range() as i32);
     let cells = clusters.map(|cluster| {
         let offsets =
             cluster.offsets.into_iter().map(|at| sum(cluster.seed.map(|at| at as i32), at));
-        offsets.map(|offset| (offset, state(offset))).collect::<Vec<Cell>>()
+        offsets.map(|offset| (offset, figure.state(offset))).collect::<Vec<Cell>>()
     });
     cells.filter_map(|cells| Figure::of(&cells, figure.cells.planes(), u32::MAX)).collect()
 }

@@ -82,19 +82,35 @@ impl Band {
         [0, self.grid.height - count].map(|first| self.rows(first, count))
     }
 
-    /// One round, which all ranks make together.
-    pub fn step(&mut self, link: &mut Link, generations: Range<u64>) -> Result<()> {
-        let (halo, planes) =
-            ((generations.end - generations.start) as u32 * self.rule.range(), self.rule.planes());
-        let [top, bottom] = self.ends(2 * halo).map(|end| self.cells.read(&end));
-        let (top, bottom) = match top.and_then(|top| Ok((top, bottom?))) {
-            Ok(ends) => ends,
-            Err(error) => {
-                // The neighbours must not wait in vain.
-                let dead = vec![0; Bitmap::word_count(self.grid.width, halo, planes)];
-                return link.swap_during(self.neighbours, [&dead, &dead], |_| Err(error)).1;
-            }
-        };
+    /// All ranks do this together, in rounds of `depth` generations. One may be a round ahead of the next.
+    pub fn step(&mut self, link: &mut Link, generations: Range<u64>, depth: u32) -> Result<()> {
+        let mut outcome = Ok(());
+        for first in generations.clone().step_by(depth as usize) {
+            let round = first..generations.end.min(first + u64::from(depth));
+            let halo = (round.end - first) as u32 * self.rule.range();
+            let [top, bottom] = self.ends(2 * halo);
+            outcome = match outcome
+                .and_then(|()| Ok([self.cells.read(&top)?, self.cells.read(&bottom)?]))
+            {
+                Ok(ends) => self.make_round(link, ends, halo, round),
+                Err(error) => {
+                    // The neighbours must not wait in vain.
+                    let dead =
+                        vec![0; Bitmap::word_count(self.grid.width, halo, self.rule.planes())];
+                    link.swap_during(self.neighbours, [&dead, &dead], |_| Err(error)).1
+                }
+            };
+        }
+        outcome
+    }
+
+    fn make_round(
+        &mut self,
+        link: &mut Link,
+        [top, bottom]: [Bitmap; 2],
+        halo: u32,
+        generations: Range<u64>,
+    ) -> Result<()> {
         let words = top.pitch() * halo as usize;
         let outgoing = [&top.words_from(0, 0)[..words], bottom.words_from(0, halo)];
         let (incoming, stepped) = link.swap_during(self.neighbours, outgoing, |keep_moving| {
@@ -102,7 +118,7 @@ impl Band {
         });
         stepped?;
         let [above, below] = incoming.map(|words| {
-            Bitmap::of_words([self.grid.width, halo], planes, words)
+            Bitmap::of_words([self.grid.width, halo], top.planes(), words)
                 .expect("all ranks send whole rows")
         });
         let parts = [above, top, bottom, below];

@@ -50,7 +50,10 @@ pub(super) enum Order {
     },
     Tune(u64),
     Prepare(Range<u64>),
-    Step(Range<u64>),
+    Step {
+        generations: Range<u64>,
+        depth: u32,
+    },
     Read(Area),
     /// The cells come as the message's words.
     Write(Area),
@@ -158,7 +161,7 @@ impl Member {
                 band.cells.prepare(start, end - start)?;
                 band.seams.prepare(start, end - start)?;
             }
-            Order::Step(generations) => band.step(&mut self.link, generations)?,
+            Order::Step { generations, depth } => band.step(&mut self.link, generations, depth)?,
             Order::Write(area) => {
                 let cells = Bitmap::of_words(area.size(), band.rule.planes(), words);
                 band.cells.write(&band.own(area), &cells.expect("rank 0 sends whole rows"))?;

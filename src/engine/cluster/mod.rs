@@ -10,10 +10,12 @@ pub(crate) mod seat;
 mod split;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use itertools::Itertools;
 
 use super::gpu::device::Gpu;
+use super::pacer::Pacer;
 use super::{Engine, EngineKind, cpu};
 use crate::error::Result;
 use crate::geometry::{Area, Grid};
@@ -28,6 +30,10 @@ use seat::Seat;
 use split::Split;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// All ranks wait for the slowest at the end of an order, so one to step lasts so many time slices, or
+/// on a huge band one round.
+const SLICES_AN_ORDER: u32 = 32;
 
 /// How a rank hears of signals, and rank 0 reaches the user.
 #[derive(Clone, Copy)]
@@ -135,7 +141,8 @@ impl Cluster {
             ClusterEngine {
                 cluster: self.clone(),
                 split,
-                depth: depth.into(),
+                depth,
+                pacer: Pacer::new(1),
                 planes: rule.planes(),
             },
             kind,
@@ -148,7 +155,9 @@ pub(crate) struct ClusterEngine {
     cluster: Cluster,
     split: Split,
     /// The generations of a full round.
-    depth: u64,
+    depth: u32,
+    /// Of rounds.
+    pacer: Pacer,
     planes: usize,
 }
 
@@ -172,10 +181,15 @@ impl Engine for ClusterEngine {
         self.ask(&Order::Prepare(generation..generation.saturating_add(generations))).map(drop)
     }
 
-    /// A round cannot stop halfway, so on a huge band it takes longer than a time slice.
     fn advance_some(&mut self, generation: u64, most: u64) -> Result<u64> {
-        let count = most.min(self.depth);
-        self.ask(&Order::Step(generation..generation + count)).map(|_| count)
+        let (started, depth) = (Instant::now(), u64::from(self.depth));
+        let count = most.min(self.pacer.budget() * depth);
+        self.cluster.command_all(&Order::Step {
+            generations: generation..generation + count,
+            depth: self.depth,
+        })?;
+        self.pacer.record(count.div_ceil(depth), started.elapsed() / SLICES_AN_ORDER);
+        Ok(count)
     }
 
     fn read(&self, area: &Area) -> Result<Bitmap> {

@@ -24,6 +24,9 @@ pub(crate) struct Gpu {
     pub list_layout: BindGroupLayout,
     /// By shader text and entry point.
     pub(super) pipelines: Mutex<HashMap<(String, &'static str), wgpu::ComputePipeline>>,
+    /// The text of each shader that it has compiled.
+    #[cfg(test)]
+    pub sources: Mutex<Vec<String>>,
     /// The first error that nobody caught. After it, no result of this device is trusted.
     fault: Arc<OnceLock<String>>,
     drill: Option<Drill>,
@@ -84,6 +87,8 @@ impl Gpu {
             buffer_layout,
             list_layout,
             pipelines,
+            #[cfg(test)]
+            sources: Mutex::default(),
             fault,
             drill: Drill::of_environment()?,
         }))

@@ -116,6 +116,8 @@ impl Shader {
     }
 
     pub fn module(&self, gpu: &Gpu, label: &str) -> wgpu::ShaderModule {
+        #[cfg(test)]
+        gpu.sources.lock().unwrap().push(self.text.clone());
         let source = wgpu::ShaderSource::Wgsl(self.text.as_str().into());
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
         if !self.trusted {

@@ -63,8 +63,9 @@ pub(crate) fn objection(grid: Grid, rule: &Rule) -> Option<String> {
 
 /// A jump goes down a thousand levels, and a thread that waits may start on another's. Only what is
 /// used of a stack takes memory.
+pub(crate) const STACK_BYTES: usize = 32 << 20;
+
 fn deep_pool(options: CpuOptions) -> Result<Arc<rayon::ThreadPool>> {
-    const STACK_BYTES: usize = 32 << 20;
     static SHARED: OnceLock<Arc<rayon::ThreadPool>> = OnceLock::new();
     match (options.threads, SHARED.get()) {
         (None, Some(pool)) => Ok(Arc::clone(pool)),

@@ -16,8 +16,8 @@ use super::table::Table;
 use crate::amounts::Steps;
 use crate::analysis::field::Field;
 use crate::analysis::settle::Watch;
-use crate::engine::EngineKind;
 use crate::engine::cpu::CpuOptions;
+use crate::engine::{EngineKind, hashlife};
 use crate::error::{Error, Result};
 use crate::pattern::soup::Soup;
 use crate::pattern::soup_states::usual_density;
@@ -35,9 +35,6 @@ const QUEUED_ROWS: usize = 1024;
 
 /// How often a sweep that waits for a row asks whether it is to stop.
 const PATIENCE: Duration = Duration::from_millis(50);
-
-/// HashLife on one thread needs as deep a stack as on its own.
-const STACK_BYTES: usize = 32 << 20;
 
 pub(crate) struct Sweep {
     pub builder: WorldBuilder,
@@ -113,9 +110,8 @@ impl Sweep {
     ) -> Result<()> {
         let is_on_the_cpu =
             self.builder.engine != EngineKind::Gpu && self.builder.adapter.is_none();
-        let is_small = |start: &Start| {
-            is_on_the_cpu && start.grid.cut_to(start.soup_size).cell_count() <= SMALL_CELLS
-        };
+        let is_small =
+            |start: &Start| is_on_the_cpu && start.soup_patch().cell_count() <= SMALL_CELLS;
         let mut end = 0;
         for stages in self.stages.chunk_by(|a, b| is_small(a) == is_small(b)) {
             end += stages.len() as u64 * self.soups_per_stage();
@@ -147,8 +143,8 @@ impl Sweep {
             std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
                 .take_while(|&index| index < soups.end)
         };
-        let pools = (0..workers.min(soups.clone().take(workers).count()))
-            .map(|_| CpuOptions { threads, ..options }.start_pool(STACK_BYTES))
+        let pools = (0..soups.clone().take(workers).count())
+            .map(|_| CpuOptions { threads, ..options }.start_pool(hashlife::STACK_BYTES))
             .collect::<Result<Vec<_>>>()?;
         std::thread::scope(|scope| {
             let (sender, reports) = mpsc::sync_channel(QUEUED_ROWS);

@@ -41,8 +41,8 @@ impl Sweep {
     }
 
     pub(super) fn question(&self, place: Place) -> StringRecord {
-        let Start { rule, grid, soup_size, symmetry, .. } = &self.stages[place.stage];
-        let [width, height] = grid.cut_to(*soup_size).sides();
+        let start @ Start { rule, grid, symmetry, .. } = &self.stages[place.stage];
+        let [width, height] = start.soup_patch().sides();
         // The other columns tell any other grid.
         let is_plain = grid.joint == Joint::default() && (grid.width == 0) == (grid.height == 0);
         let rule =
@@ -104,12 +104,13 @@ impl Sweep {
     /// The numbers of the line and of the point that a soup counts for, and its place on the axis.
     fn point_of(&self, place: Place) -> (usize, u64, f64) {
         let stretch = |index: u64, count: u64| index / count.div_ceil(MAX_STRETCHES);
-        let Start { grid, soup_size, .. } = &self.stages[place.stage];
         match self.axis() {
             Axis::Density => (place.stage, place.density as u64, self.density(place)),
-            Axis::Width => {
-                (place.stage / self.sizes, place.stage as u64, grid.cut_to(*soup_size).width.into())
-            }
+            Axis::Width => (
+                place.stage / self.sizes,
+                place.stage as u64,
+                self.stages[place.stage].soup_patch().width.into(),
+            ),
             Axis::Rule => {
                 (0, stretch(place.stage as u64, self.stages.len() as u64), place.stage as f64 + 1.0)
             }
@@ -124,8 +125,8 @@ impl Sweep {
         let name = |line: usize| match axis {
             Axis::Width => self.stages[line * self.sizes].rule.to_string(),
             _ => {
-                let Start { rule, grid, soup_size, .. } = &self.stages[line];
-                let [width, height] = grid.cut_to(*soup_size).sides();
+                let (rule, [width, height]) =
+                    (&self.stages[line].rule, self.stages[line].soup_patch().sides());
                 format!("{rule} {width}x{height}")
             }
         };

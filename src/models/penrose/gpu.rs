@@ -26,7 +26,7 @@ const STEP_TEXELS_A_WORD: u32 = 6;
 /// Of one slice, so that its commands take little memory.
 const MAX_GENERATIONS: u64 = 1024;
 
-pub(crate) fn shader(rule: TileRule) -> Shader {
+fn shader(rule: TileRule) -> Shader {
     let (birth, survival) = match rule {
         TileRule::Goucher => (0, 0),
         TileRule::Counting { birth, survival, .. } => (birth, survival),

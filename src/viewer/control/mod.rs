@@ -268,3 +268,9 @@ impl Controller {
         });
     }
 }
+
+/// When work on the side, which began at this time and has just ended, may be done again. It then
+/// takes a tenth of the viewer's thread.
+fn after_a_rest(started: Instant) -> Instant {
+    started + started.elapsed() * 10
+}

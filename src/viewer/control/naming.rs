@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Controller;
-use super::objects::{REST, describe};
+use super::objects::describe;
 use super::pointer::Tool;
 use crate::analysis::census::{Examiner, Object};
 use crate::analysis::field::Field;
@@ -65,7 +65,7 @@ impl Controller {
             self.namer.subject.clone_from(&subject);
             // Too far out, or under a rule without objects, there is just no name.
             self.namer.object = self.object_at(position).unwrap_or_default();
-            self.namer.next = started + started.elapsed() * REST;
+            self.namer.next = super::after_a_rest(started);
         }
     }
 

@@ -16,9 +16,6 @@ use crate::error::{Error, Result};
 use crate::geometry::{Grid, Rectangle};
 use crate::rule::colour::Colour;
 
-/// Work on the window's thread is followed by a rest of so many times its length.
-pub(super) const REST: u32 = 10;
-
 /// How often a census that is under way is asked whether it is done.
 const PATIENCE: Duration = Duration::from_millis(30);
 
@@ -232,7 +229,7 @@ impl Controller {
                     grid,
                 }))
             });
-            shown.next = started + started.elapsed() * REST;
+            shown.next = super::after_a_rest(started);
         }
         if shown.job.is_some() {
             shown.next = shown.next.max(started + PATIENCE);

@@ -15,9 +15,6 @@ use crate::geometry::last_generation;
 use crate::world::World;
 use crate::world::history::{Change, History};
 
-/// The population is counted again only after this many times as long as counting took.
-const COUNT_REST: u32 = 10;
-
 /// So many counts are kept for the plot.
 const PLOTTED_COUNTS: usize = 1000;
 
@@ -216,7 +213,7 @@ impl Session {
         self.plot.push_back(point);
         self.count.0 = Some(population);
         // The first count also compiles its shader.
-        self.next_count = started + started.elapsed() * if is_first { 0 } else { COUNT_REST };
+        self.next_count = if is_first { started } else { super::after_a_rest(started) };
         Ok(())
     }
 }

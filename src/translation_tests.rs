@@ -1,0 +1,109 @@
+//! Every shader in the languages of Vulkan, Metal and DirectX, whatever this machine has.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use crate::bench::{Bench, Contender};
+use crate::engine::gpu::device::Gpu;
+use crate::engine::gpu::kernels;
+use crate::engine::gpu::variant::Variant;
+use crate::engine::sleep::{Chore, Sleep};
+use crate::models::penrose::{Kind, Penrose, Tiling};
+use crate::render::Renderer;
+use crate::render::camera::Camera;
+use crate::render::lattice::Lattice;
+use crate::render::looks::{Colouring, Looks};
+use crate::render::mosaic::Mosaic;
+use crate::render::mosaic_pass::MosaicPass;
+use crate::rule::circuit::Method;
+use crate::{EngineKind, Rule, World};
+
+/// Shaders are put together where they are used, so this uses them all.
+fn sources() -> Vec<String> {
+    let gpu = Gpu::open_headless(None).unwrap();
+    let mut builder = World::builder().engine(EngineKind::Gpu);
+    (builder.gpu, builder.sleep) = (Some(Arc::clone(&gpu)), Sleep::Eagerly);
+    let table = "@RULE Fade\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:permute\n1,0,0,0,0,2\n";
+    for (rule, grid, colouring) in [
+        ("B3/S23".parse().unwrap(), "T200,100", Colouring::State),
+        ("B013/S23".parse().unwrap(), "P64,64", Colouring::Age),
+        ("QuadLife".parse().unwrap(), "K64*,64", Colouring::Heat),
+        ("Bugs".parse().unwrap(), "T128,64", Colouring::State),
+        ("313".parse().unwrap(), "T128,64", Colouring::State),
+        (crate::rule::find::rebuild("Fade", table).unwrap(), "T128,64", Colouring::State),
+    ] {
+        let mut world = builder.clone().rule(rule).grid(grid).unwrap().build().unwrap();
+        world.fill_soup(0.5, 1).unwrap();
+        world.advance(if colouring == Colouring::State { 81 } else { 1 }).unwrap();
+        world.hash().and(world.cells().turnover()).unwrap();
+        let camera = Camera::new(world.grid(), Lattice::Square, [32; 2]);
+        let mut renderer = Renderer::new(&gpu, world.rule(), Looks { colouring, ..Looks::DEFAULT });
+        renderer.make_map(&camera, &world).and_then(|()| renderer.photograph(&camera)).unwrap();
+        MosaicPass::new(&gpu).photograph(&Mosaic::new(&camera, Looks::DEFAULT)).unwrap();
+    }
+    for rule in ["Goucher", "StarWars"] {
+        let mut penrose =
+            Penrose::new(Tiling::new(Kind::Rhombi, 9).unwrap(), rule.parse().unwrap());
+        penrose.choose_engine(EngineKind::Gpu, &gpu).unwrap();
+    }
+    builder.gpu_options.variant = Variant::all(&gpu).pop();
+    let start = builder.clone().size(16, 16).request.resolve().unwrap();
+    let bench = Bench { builder, start, generations: 1, patience: Duration::ZERO };
+    bench.run(Contender::Baseline).and(bench.ceiling()).unwrap();
+
+    let mut sources = std::mem::take(&mut *gpu.sources.lock().unwrap());
+    for variant in Variant::for_radeon().into_iter().chain(Variant::all(&gpu)) {
+        let Method::Circuits(circuits) = Method::of(&Rule::default(), variant.gates) else {
+            panic!()
+        };
+        sources.push(
+            kernels::streaming(Chore::Step(variant.depth), &variant, circuits.each_ref(), true)
+                .into_text(),
+        );
+    }
+    sources.sort();
+    sources.dedup();
+    sources
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+fn every_shader_translates_to_spirv_msl_and_hlsl() {
+    let sources = sources();
+    for file in files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders")) {
+        let text = std::fs::read_to_string(&file).unwrap();
+        let has_it = |source: &String| {
+            text.lines().all(|line| line.contains("EACH_PLANE") || source.contains(line))
+        };
+        assert!(sources.iter().any(has_it), "{} is in no shader of this test", file.display());
+    }
+    for source in sources {
+        let module = naga::front::wgsl::parse_str(&source).unwrap();
+        let info =
+            Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
+        let for_vulkan = spv::Options { lang_version: (1, 3), ..Default::default() };
+        spv::write_vec(&module, &info, &for_vulkan, None).unwrap();
+
+        let for_metal = msl::Options { lang_version: (2, 3), ..Default::default() };
+        let (_, metal) =
+            msl::write_string(&module, &info, &for_metal, &Default::default()).unwrap();
+        metal.entry_point_names.into_iter().for_each(|name| drop(name.unwrap()));
+
+        let (for_directx, pipeline) = (
+            hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() },
+            Default::default(),
+        );
+        let directx = hlsl::Writer::new(String::new(), &for_directx, &pipeline)
+            .write(&module, &info, None)
+            .unwrap();
+        directx.entry_point_names.into_iter().for_each(|name| drop(name.unwrap()));
+    }
+}
