@@ -71,9 +71,11 @@ impl AtomicFile {
     }
 
     pub fn commit(self) -> io::Result<()> {
-        let file = self.temporary.into_inner()?;
+        let mut file = self.temporary.into_inner()?;
         file.as_file().sync_all()?;
-        file.persist(&self.destination)?;
+        // On Windows, `persist` cannot replace a file that is open, such as the checkpoint that a run goes on from.
+        fs::rename(file.path(), &self.destination)?;
+        file.disable_cleanup(true);
         // So that the new name outlasts a power cut, where a folder can be synced.
         let _ = fs::File::open(folder_of(&self.destination)).and_then(|folder| folder.sync_all());
         Ok(())

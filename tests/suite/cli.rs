@@ -2,7 +2,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, finish, signal};
+use crate::support::{Sandbox, finish};
 
 /// As on a machine with no graphics driver.
 fn without_adapter(mut command: Command) -> Command {
@@ -250,7 +250,7 @@ fn ctrl_c_exits_with_130_and_leaves_the_old_file() {
     let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(notes.next().unwrap().unwrap().contains("--seed"));
     std::thread::sleep(std::time::Duration::from_secs(2));
-    signal(child.id(), "INT");
+    crate::support::signal(child.id(), "INT");
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert!(notes.next().unwrap().unwrap().starts_with("interrupted"));
     // So long a run may have calibrated.
@@ -258,7 +258,7 @@ fn ctrl_c_exits_with_130_and_leaves_the_old_file() {
     assert_eq!((sandbox.read("end.rle"), files.count()), ("old".to_owned(), 1));
 }
 
-#[cfg(all(not(feature = "mpi"), unix))]
+#[cfg(all(not(feature = "mpi"), target_os = "linux"))]
 #[test]
 fn a_build_without_mpi_says_so_once_and_does_not_run_the_job() {
     let output = Sandbox::new().run_ranks(3, "run --size 64 --gens 1");
@@ -280,7 +280,7 @@ fn every_subcommand_has_examples_in_its_help_and_is_completed_by_bash() {
     sandbox.write("script", sandbox.run("completions bash").success().stdout);
     let complete = |words: &str| {
         let script = format!(
-            "source script; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _toruslife toruslife ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}; echo ${{COMPREPLY[@]}}"
+            "source ./script; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _toruslife toruslife ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}; echo ${{COMPREPLY[@]}}"
         );
         finish(sandbox.isolate(Command::new("bash").args(["-c", &script])), "").success().stdout
     };

@@ -2,7 +2,7 @@ use std::ops::ControlFlow;
 
 use toruslife::{EngineKind, Error, Pattern, Topology, World};
 
-use crate::support::{Cells, ENGINES, Sandbox, cells_of, live_cells, moved, world_on};
+use crate::support::{Cells, ENGINES, cells_of, live_cells, moved, world_on};
 
 /// The values come from a separate program that follows the definitions in docs/architecture.md.
 #[test]
@@ -124,7 +124,7 @@ fn a_world_can_move_to_another_thread() {
 fn saving_replaces_the_file_behind_a_link_and_keeps_its_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
-    let sandbox = Sandbox::new();
+    let sandbox = crate::support::Sandbox::new();
     let [real, link] = ["real.rle", "link.rle"].map(|name| sandbox.0.path().join(name));
     sandbox.write("real.rle", "old");
     std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();

@@ -146,6 +146,7 @@ impl Sandbox {
     }
 
     /// Real ranks of the program, each under a `wrapper` if that has words. They talk by TCP on loopback.
+    #[cfg(target_os = "linux")]
     pub fn ranks(&self, count: u32, wrapper: &[&str], arguments: &str) -> Command {
         let mut command = Command::new("mpirun");
         command.args([
@@ -173,6 +174,7 @@ impl Sandbox {
         command
     }
 
+    #[cfg(target_os = "linux")]
     pub fn run_ranks(&self, count: u32, arguments: &str) -> Output {
         finish(&mut self.ranks(count, &[], arguments), "")
     }

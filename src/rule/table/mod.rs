@@ -113,7 +113,7 @@ fn read_colours(lines: &[Line], states: u32) -> Vec<Option<Colour>> {
     let mut colours = vec![None; states as usize];
     for line in lines {
         let numbers: Vec<u8> =
-            line.text.split_whitespace().map_while(|word| word.parse().ok()).collect();
+            line.text.split_whitespace().map_while(|word| word.parse::<u8>().ok()).collect();
         match numbers[..] {
             [r, g, b, last_r, last_g, last_b, ..] => {
                 let gradient = colour::gradient([r, g, b], [last_r, last_g, last_b], states - 1);

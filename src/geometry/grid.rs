@@ -1,69 +1,13 @@
-//! Sizes, coordinates and topologies.
-//!
-//! x grows to the right and y downwards. There are two coordinate systems. A *position* is what
-//! users see and is Golly's: the top-left cell of a W by H grid is at (-(W/2), -(H/2)). It has any
-//! size. A *column* and *row* (`u32`) count from that top-left cell, and are what engines use.
+//! Grids, and how their edges are joined.
 
 use std::fmt;
 use std::ops::Range;
 
-use num_bigint::{BigInt, BigUint, Sign};
+use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::ToPrimitive;
 
+use super::{Area, MAX_SIDE, Point, clamped, overlap};
 use crate::error::{Error, Result};
-
-/// The longest side of a grid or a pattern, in cells. It is Golly's limit too.
-pub(crate) const MAX_SIDE: u32 = 2_000_000_000;
-
-/// The largest coordinate that is typed or listed, either way. Adding a side to it cannot overflow.
-pub(crate) const MAX_COORDINATE: i64 = 1_000_000_000_000_000_000;
-
-/// The generation count goes up to 2 to this power, and the positions of a file to 2 to the next.
-/// The window can then still measure any pattern in an `f64`.
-pub(crate) const GENERATION_BITS: u32 = 1000;
-pub(crate) const POSITION_BITS: u32 = 1008;
-
-pub(crate) fn last_generation() -> BigUint {
-    BigUint::from(1_u8) << GENERATION_BITS
-}
-
-pub(crate) type Point = [BigInt; 2];
-
-/// The x and y positions of some cells.
-pub(crate) type Rectangle = [Range<BigInt>; 2];
-
-pub(crate) fn point(x: i64, y: i64) -> Point {
-    [x.into(), y.into()]
-}
-
-pub(crate) fn corner_of(rectangle: &Rectangle) -> Point {
-    rectangle.each_ref().map(|range| range.start.clone())
-}
-
-pub(crate) fn size_of_rectangle(rectangle: &Rectangle) -> Point {
-    rectangle.each_ref().map(|range| &range.end - &range.start)
-}
-
-pub(crate) fn rectangle_at(corner: &Point, size: [u32; 2]) -> Rectangle {
-    [0, 1].map(|axis| corner[axis].clone()..&corner[axis] + size[axis])
-}
-
-/// The smallest rectangle that holds both.
-pub(crate) fn span_of(a: Rectangle, b: Rectangle) -> Rectangle {
-    let along = |a: Range<BigInt>, b: Range<BigInt>| a.start.min(b.start)..a.end.max(b.end);
-    let ([a_across, a_down], [b_across, b_down]) = (a, b);
-    [along(a_across, b_across), along(a_down, b_down)]
-}
-
-/// The number itself, or one that is as far outside every grid.
-pub(crate) fn clamped(number: &BigInt) -> i64 {
-    const FAR: i64 = 2 * MAX_COORDINATE;
-    number
-        .to_i64()
-        .unwrap_or(if number.sign() == Sign::Minus { -FAR } else { FAR })
-        .clamp(-FAR, FAR)
-}
 
 /// What lies beyond the edges of a grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -313,73 +257,4 @@ impl fmt::Display for Grid {
             Joint { along: Axis::Y, shift } => write!(f, " shifted {shift} down"),
         }
     }
-}
-
-/// A rectangle of columns and rows.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Area {
-    pub columns: Range<u32>,
-    pub rows: Range<u32>,
-}
-
-impl Area {
-    pub fn of_size([width, height]: [u32; 2]) -> Self {
-        Self { columns: 0..width, rows: 0..height }
-    }
-
-    pub fn width(&self) -> u32 {
-        self.columns.end - self.columns.start
-    }
-
-    pub fn height(&self) -> u32 {
-        self.rows.end - self.rows.start
-    }
-
-    pub fn size(&self) -> [u32; 2] {
-        [self.width(), self.height()]
-    }
-
-    /// The position of its first cell, if column 0 and row 0 are at `origin`.
-    pub fn corner_from(&self, origin: &Point) -> Point {
-        [&origin[0] + self.columns.start, &origin[1] + self.rows.start]
-    }
-
-    /// Where it lies if its columns and rows count from the corner of another.
-    pub fn inside(&self, outer: &Self) -> Self {
-        let moved =
-            |cells: &Range<u32>, by: &Range<u32>| by.start + cells.start..by.start + cells.end;
-        Self { columns: moved(&self.columns, &outer.columns), rows: moved(&self.rows, &outer.rows) }
-    }
-
-    /// The cells in both areas, if there are any.
-    pub fn intersection(&self, other: &Self) -> Option<Self> {
-        Some(Self {
-            columns: overlap(&self.columns, &other.columns)?,
-            rows: overlap(&self.rows, &other.rows)?,
-        })
-    }
-
-    /// The smallest area that holds both.
-    pub fn union(&self, other: &Self) -> Self {
-        let span = |a: &Range<u32>, b: &Range<u32>| a.start.min(b.start)..a.end.max(b.end);
-        Self { columns: span(&self.columns, &other.columns), rows: span(&self.rows, &other.rows) }
-    }
-
-    /// Cuts the area into bands of whole rows, each small enough to hold in memory with this many
-    /// bits a cell.
-    pub fn bands(&self, planes: usize) -> impl Iterator<Item = Self> + use<> {
-        const BAND_BITS: u32 = 1 << 26;
-        const MAX_BAND_ROWS: u32 = 1 << 14;
-        let band_rows = (BAND_BITS / planes as u32 / self.width().max(1)).clamp(1, MAX_BAND_ROWS);
-        let Self { columns, rows } = self.clone();
-        let end = rows.end;
-        rows.step_by(band_rows as usize)
-            .map(move |top| Self { columns: columns.clone(), rows: top..end.min(top + band_rows) })
-    }
-}
-
-/// The numbers in both ranges, if there are any.
-pub(crate) fn overlap<T: Ord + Copy>(a: &Range<T>, b: &Range<T>) -> Option<Range<T>> {
-    let shared = a.start.max(b.start)..a.end.min(b.end);
-    (!shared.is_empty()).then_some(shared)
 }

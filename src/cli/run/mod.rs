@@ -1,0 +1,162 @@
+//! `toruslife run`: steps a world without a window.
+
+mod arguments;
+
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+use serde_json::{Value, json};
+
+use super::console::{self, Progress};
+use super::world_args::note_fallback;
+use super::{Failure, Outcome, findings, interrupt};
+use crate::amounts::json_integer;
+use crate::analysis::census::{Examiner, Object};
+use crate::analysis::field::Field;
+use crate::analysis::settle::Settled;
+use crate::error::{Error, Result};
+use crate::experiment::run::Run;
+use crate::experiment::tallies;
+use crate::world::workshop::Ranks;
+use crate::world::{World, saturated};
+pub(super) use arguments::Arguments;
+
+pub(super) fn run(arguments: &Arguments, ranks: Option<Arc<dyn Ranks>>) -> Outcome {
+    let (mut builder, start) = arguments.world.resolve()?;
+    arguments.check_files(&start)?;
+    ranks.iter().try_for_each(|_| arguments.check_for_ranks(&start))?;
+    builder.ranks = ranks;
+    let (end, seed) =
+        (arguments.end(&start.generation)?, start.first_soup().map(|(soup, _)| soup.seed));
+    let examiner = arguments.census.then(|| Examiner::new(&start.rule)).transpose()?;
+    let world = builder.build_from(&start)?;
+    let plan = arguments.plan(&start, end.clone())?;
+    if builder.adapter.is_some() && world.adapter().is_none() {
+        console::note(&format!("the {} engine has no use for --adapter", world.engine()));
+    }
+    note_fallback(&world);
+
+    let mut run = Run::new(world, start, plan, interrupt::LISTENER)?;
+    step(arguments, &mut run, &end)?;
+    if arguments.until_settled && run.settled().is_none() {
+        console::note(&unsettled(&end, run.ash()));
+    }
+    if run
+        .ash()
+        .is_some_and(|ash| ash.generation.bits() > 0 && ash.generation == *run.timeline.first())
+    {
+        console::note("the world had settled when watching began, and may have done so earlier");
+    }
+    let saved = arguments.out.iter().try_for_each(|path| {
+        run.timeline.persist(|timeline| timeline.world().save_unless(path, &interrupt::REQUESTED))
+    });
+    let world = run.timeline.world();
+    let title = format!("{} on a {}", world.rule(), world.grid());
+    let drawn = run
+        .series()
+        .zip(arguments.plot.as_ref())
+        .map(|(series, path)| tallies::plot(series, title).save(path));
+    let objects = examiner.map(|examiner| census(examiner, &mut run)).transpose();
+    if [saved.as_ref().err(), objects.as_ref().err()]
+        .into_iter()
+        .flatten()
+        .any(Error::is_interruption)
+    {
+        return Err(Failure::Interrupted(whereabouts(arguments, &run, &end)));
+    }
+
+    let mut report = run.timeline.persist(|timeline| facts(timeline.world(), seed))?;
+    report["seconds"] = json!(run.stepping.as_secs_f64());
+    if arguments.until_settled {
+        for (keys, found) in
+            [(["settled_at", "period"], run.settled()), (["ash_at", "ash_period"], run.ash())]
+        {
+            // People are not told the same twice.
+            if arguments.json || keys[0] == "settled_at" || run.settled().is_none() {
+                report[keys[0]] = json!(found.map(|found| json_integer(&found.generation)));
+                report[keys[1]] = json!(found.map(|found| json_integer(&found.period)));
+            }
+        }
+    }
+    if let Some(count) = run.audited_patches() {
+        report["audited_patches"] = json!(count);
+    }
+    // The figures of a long run are worth having even if a file could not be written.
+    let found = objects.as_ref().ok().and_then(Option::as_deref);
+    let printed = findings::print(report, found, arguments.json, arguments.csv.as_deref());
+    saved.and(drawn.transpose()).and(objects)?;
+    printed
+}
+
+fn step(arguments: &Arguments, run: &mut Run, end: &BigUint) -> Outcome {
+    let first = run.timeline.generation().clone();
+    // A bar counts in 64 bits, so past that it counts the doublings.
+    let is_huge = (end - &first).bits() > 64;
+    let measured = |generation: &BigUint| {
+        let count = generation - &first;
+        if is_huge { count.bits() } else { saturated(&count) }
+    };
+    let mut progress =
+        Progress::new(measured(end), if is_huge { "doublings" } else { "generations" });
+    let (hold, mut has_warned) =
+        (arguments.checkpoint.as_ref().map(|_| interrupt::Hold::new()), false);
+    let stepped = run.finish(|world| {
+        progress.set(measured(world.generation_big()));
+        if world.cells().is_cramped() && !std::mem::replace(&mut has_warned, true) {
+            console::note("longer jumps do not fit in memory, so this may take very long; --memory allows more");
+        }
+    });
+    drop((progress, hold));
+    match stepped {
+        Err(error) if error.is_interruption() => {
+            Err(Failure::Interrupted(whereabouts(arguments, run, end)))
+        }
+        Ok(()) if interrupt::requested() => {
+            Err(Failure::Interrupted(whereabouts(arguments, run, end)))
+        }
+        Err(error) if !findings::is_closed_output(&error) || run.is_saved => {
+            console::note(&format!("stopped {}", whereabouts(arguments, run, end)));
+            Err(error.into())
+        }
+        stepped => Ok(stepped?),
+    }
+}
+
+fn whereabouts(arguments: &Arguments, run: &Run, end: &BigUint) -> String {
+    let place = format!("at generation {}", run.timeline.generation());
+    match arguments.checkpoint.as_ref().filter(|_| run.is_saved) {
+        Some(path) => format!("{place}; to go on:\n{}", arguments.sequel(path, end)),
+        None => place,
+    }
+}
+
+fn unsettled(cap: &BigUint, ash: Option<&Settled>) -> String {
+    let plain = format!("the world has not settled by generation {cap}, the cap");
+    match ash {
+        None => format!("{plain}; --gens or --until sets another"),
+        Some(Settled { generation, period }) => format!(
+            "{plain}: since generation {generation} only still lifes, oscillators and ships that never \
+             collide remain, but its period of {period} does not fit before the cap"
+        ),
+    }
+}
+
+fn census(mut examiner: Examiner, run: &mut Run) -> Result<Vec<Object>> {
+    let field = run.timeline.persist(|timeline| Field::of(timeline.world()))?;
+    Ok(examiner.census(&field, &interrupt::REQUESTED)?.tally().objects())
+}
+
+fn facts(world: &World, seed: Option<u64>) -> Result<Value> {
+    Ok(json!({
+        "generation": json_integer(world.generation_big()),
+        "population": json_integer(&world.population_big()?),
+        "rule": world.rule().to_string(),
+        "topology": world.topology().to_string(),
+        "width": Some(world.width()).filter(|&cells| cells != 0),
+        "height": Some(world.height()).filter(|&cells| cells != 0),
+        "seed": seed,
+        "engine": world.engine().to_string(),
+        "adapter": world.adapter(),
+        "hash": world.hash()?,
+    }))
+}
