@@ -17,6 +17,7 @@ const ECHO: Duration = Duration::from_secs(1);
 
 pub(super) static REQUESTED: AtomicBool = AtomicBool::new(false);
 static IS_HELD: AtomicBool = AtomicBool::new(false);
+static IS_SILENT: AtomicBool = AtomicBool::new(false);
 
 pub(super) const LISTENER: Listener = Listener { tell: &console::note, cancelled: &REQUESTED };
 
@@ -27,6 +28,13 @@ impl Hold {
     pub fn new() -> Self {
         IS_HELD.store(true, Relaxed);
         Self(())
+    }
+
+    /// For a rank on whose behalf rank 0 speaks.
+    #[cfg(feature = "mpi")]
+    pub fn silent() -> Self {
+        IS_SILENT.store(true, Relaxed);
+        Self::new()
     }
 }
 
@@ -64,7 +72,9 @@ pub(super) fn install_for_sigterm() {
 }
 
 pub(super) fn request() {
-    REQUESTED.store(true, Relaxed);
+    if !REQUESTED.swap(true, Relaxed) && IS_HELD.load(Relaxed) && !IS_SILENT.load(Relaxed) {
+        console::note("stopping to save the checkpoint");
+    }
     std::thread::spawn(|| {
         let mut was_held = true;
         while std::mem::replace(&mut was_held, IS_HELD.load(Relaxed)) || was_held {

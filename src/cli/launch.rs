@@ -29,6 +29,10 @@ fn launched() -> Option<[u32; 2]> {
     found.filter(|[ranks, _]| *ranks > 1 && std::env::var_os(ALONE).is_none())
 }
 
+pub(super) fn is_a_rank() -> bool {
+    launched().is_some()
+}
+
 pub(super) fn run(program: Program) -> u8 {
     launched().map_or_else(|| program(None), |launch| take_part(program, launch))
 }
@@ -75,7 +79,7 @@ fn take_part(program: Program, launch: [u32; 2]) -> u8 {
         return code;
     }
     // After a signal, rank 0 still needs this band for the checkpoint.
-    let _hold = interrupt::Hold::new();
+    let _hold = interrupt::Hold::silent();
     interrupt::install();
     interrupt::install_for_sigterm();
     if let Err(error) = cluster.serve() {

@@ -24,7 +24,7 @@ Examples:
   toruslife play 5 --terminal
   toruslife play mine.level
   toruslife play --list
-  toruslife play 1 --cells 4,3 5,3 --json      try a move without a window")]
+  toruslife play 1 --cells 6,4 7,4 6,5 --json  try a move without a window")]
 pub(super) struct Arguments {
     /// A number or a name from --list, or a level's file [default: the first that is not won]
     level: Option<OsString>,

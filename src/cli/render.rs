@@ -126,12 +126,11 @@ pub(super) fn run(arguments: &Arguments, ranks: Option<Arc<dyn Ranks>>) -> Outco
     medium.check_rate(arguments.fps)?;
     AtomicFile::check(&arguments.out)?;
     let looks = arguments.looks.resolve();
-    let (mut builder, start) = arguments.world.resolve()?;
+    let (mut builder, start) = arguments.world.resolve(ranks)?;
     let region = arguments.region.clone().unwrap_or(Region::All);
     let lattice = looks.lattice(&start.rule);
     let usual_pixels = || region.usual_pixels(start.grid, lattice);
     let size = medium.checked_size(arguments.pixels.unwrap_or_else(usual_pixels))?;
-    builder.ranks = ranks;
     builder.gpu = Gpu::open_if_any(builder.adapter.as_deref())?;
     let mut world = builder.build_from(&start)?;
     match builder.gpu {

@@ -45,7 +45,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         let reason = format!("--terminal needs a terminal as its output\nwithout one, {ADVICE}");
         return Err(crate::Error::Invalid(reason).into());
     }
-    let (builder, start) = arguments.world.resolve()?;
+    let (builder, start) = arguments.world.resolve(None)?;
     let options = Options {
         paused: arguments.paused,
         looks: arguments.looks.resolve(),

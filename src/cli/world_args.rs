@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 use itertools::Itertools;
@@ -21,6 +22,7 @@ use crate::pattern::symmetry::Symmetry;
 use crate::rule::find;
 use crate::world::setup::Start;
 use crate::world::source::Source;
+use crate::world::workshop::Ranks;
 use crate::world::{World, WorldBuilder};
 
 #[derive(Args)]
@@ -167,11 +169,30 @@ impl WorldArguments {
             .then(|| (builder.engine(self.engine.engine), Start::of_checkpoint(checkpoint))))
     }
 
+    pub fn resolve(&self, ranks: Option<Arc<dyn Ranks>>) -> Result<(WorldBuilder, Start)> {
+        let (mut builder, start) = match self.resume()? {
+            Some(resumed) => resumed,
+            None if ranks.is_some() => self.refuse_checkpoints().and_then(|()| self.begin())?,
+            None => self.begin()?,
+        };
+        builder.ranks = ranks;
+        Ok((builder, start))
+    }
+
+    /// As a pattern, a checkpoint is read whole.
+    fn refuse_checkpoints(&self) -> Result<()> {
+        self.files().try_for_each(|path| match Checkpoint::open(&path)? {
+            None => Ok(()),
+            Some(_) => Err(Error::Invalid(format!(
+                "with a position, another pattern, rule or grid, {} needs the whole world in one process\n\
+                 make that change without mpirun, with --gens 0 --out FILE.ckpt",
+                path.display()
+            ))),
+        })
+    }
+
     /// Reads the patterns, and tells the user what was decided for them.
-    pub fn resolve(&self) -> Result<(WorldBuilder, Start)> {
-        if let Some(resumed) = self.resume()? {
-            return Ok(resumed);
-        }
+    fn begin(&self) -> Result<(WorldBuilder, Start)> {
         let sources =
             self.patterns.iter().map(|argument| source(argument)).collect::<Result<_>>()?;
         let builder = self.options.builder(sources)?.engine(self.engine.engine);

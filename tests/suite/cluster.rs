@@ -120,6 +120,7 @@ fn a_checkpoint_of_four_ranks_goes_on_on_three_and_without_mpi() {
 #[test]
 fn what_ranks_cannot_do_is_refused_once() {
     let sandbox = Sandbox::new();
+    sandbox.run("run --size 64 --gens 0 --out w.ckpt").success();
     for (arguments, reason) in [
         (
             "run --size 64 --topology klein --gens 1",
@@ -132,6 +133,8 @@ fn what_ranks_cannot_do_is_refused_once() {
         ("run --size 64 --engine hashlife --gens 1", "HashLife cannot"),
         ("run --size 64 --until-settled", "--until-settled needs the whole world"),
         ("run --size 64 --gens 1 --out w.mc", "a macrocell file needs"),
+        ("run w.ckpt --rule B36/S23 --gens 1", "w.ckpt needs the whole world"),
+        ("render w.ckpt glider --out w.png", "w.ckpt needs the whole world"),
         ("run --size 65536 --gens 1 --memory 1M", "rank 0: its band is too large"),
         ("run --size 64 --gens 1 --adapter none-such", "no usable adapter matches"),
         ("run --size 64 --gense 1", "unexpected argument"),
@@ -186,7 +189,9 @@ fn sigterm_to_any_rank_saves_a_checkpoint() {
     let mut job = start_endless(&sandbox, "1000");
     signal(sandbox.read("rank1").trim().parse().unwrap(), "TERM");
     eventually("the end of the job", || job.try_wait().unwrap());
-    outcome(job).fails(130, "to go on:");
+    let output = outcome(job);
+    assert_eq!(output.stderr.matches("stopping to save").count(), 1, "{}", output.stderr);
+    output.fails(130, "to go on, under mpirun or srun again:");
     check_the_checkpoint(&sandbox);
 }
 

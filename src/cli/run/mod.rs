@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::console::{self, Progress};
 use super::world_args::note_fallback;
-use super::{Failure, Outcome, findings, interrupt};
+use super::{Failure, Outcome, findings, interrupt, launch};
 use crate::amounts::json_integer;
 use crate::analysis::census::{Examiner, Object};
 use crate::analysis::field::Field;
@@ -22,10 +22,9 @@ use crate::world::{World, saturated};
 pub(super) use arguments::Arguments;
 
 pub(super) fn run(arguments: &Arguments, ranks: Option<Arc<dyn Ranks>>) -> Outcome {
-    let (mut builder, start) = arguments.world.resolve()?;
+    let (builder, start) = arguments.world.resolve(ranks)?;
     arguments.check_files(&start)?;
-    ranks.iter().try_for_each(|_| arguments.check_for_ranks(&start))?;
-    builder.ranks = ranks;
+    builder.ranks.iter().try_for_each(|_| arguments.check_for_ranks(&start))?;
     let (end, seed) =
         (arguments.end(&start.generation)?, start.first_soup().map(|(soup, _)| soup.seed));
     let examiner = arguments.census.then(|| Examiner::new(&start.rule)).transpose()?;
@@ -124,8 +123,9 @@ fn step(arguments: &Arguments, run: &mut Run, end: &BigUint) -> Outcome {
 
 fn whereabouts(arguments: &Arguments, run: &Run, end: &BigUint) -> String {
     let place = format!("at generation {}", run.timeline.generation());
+    let how = if launch::is_a_rank() { ", under mpirun or srun again" } else { "" };
     match arguments.checkpoint.as_ref().filter(|_| run.is_saved) {
-        Some(path) => format!("{place}; to go on:\n{}", arguments.sequel(path, end)),
+        Some(path) => format!("{place}; to go on{how}:\n{}", arguments.sequel(path, end)),
         None => place,
     }
 }
