@@ -25,7 +25,13 @@ const DEFAULT_SEED: u64 = 1;
 const PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Args)]
-#[command(after_help = "The soup is 4096x4096 with seed 1, unless the options say otherwise.")]
+#[command(after_help = "\
+The soup is 4096x4096 with seed 1, unless the options say otherwise.
+
+Examples:
+  toruslife bench
+  toruslife bench --size 16384 --rule B36/S23 --only gpu,cpu --json
+  toruslife bench --tune")]
 pub(super) struct Arguments {
     /// The generations to run
     #[arg(long, value_name = "N", default_value = "1000", value_parser = amounts::count)]
