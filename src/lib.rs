@@ -26,6 +26,7 @@ mod amounts;
 mod error;
 mod folders;
 mod geometry;
+mod huge_pages;
 mod rule;
 
 mod pattern;

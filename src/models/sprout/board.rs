@@ -1,19 +1,24 @@
 //! Whose cell is where, and what happens where organisms meet.
 //!
 //! An organism works out its own next cells a row at a time. A bit for each place tells it which of
-//! them have a stranger near, and only for those are owners looked up. So empty space costs nothing,
-//! and the system gives it no memory either.
+//! them have a stranger near, and only for those are owners looked up. So empty space costs no time,
+//! and no more memory than that bit.
 
+use memmap2::MmapMut;
 use serde::{Deserialize, Serialize};
 
 use super::body::{self, Body};
 use super::organism::Organism;
 use crate::engine::memory;
 use crate::error::Result;
+use crate::huge_pages;
 use crate::pattern::bitmap::set_bits;
 
 /// Empty rows above and below the grid, as far as a body's next row looks.
 const MARGIN: i32 = 3;
+
+/// Owners lie in square blocks of a page each, so that an organism on new ground touches few pages.
+const BLOCK_SIDE: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -37,10 +42,11 @@ pub(super) type Owner = u32;
 pub(super) struct Board {
     sides: [i32; 2],
     /// A bit for each live cell. A row has half a body's row of empty places at each end.
-    occupied: Vec<u8>,
+    occupied: MmapMut,
     row_bytes: usize,
     /// Only those of occupied places count.
     owners: Vec<Owner>,
+    blocks_across: usize,
 }
 
 /// The 5x5 places around one.
@@ -50,11 +56,13 @@ impl Board {
     pub fn new(sides: [u32; 2]) -> Result<Self> {
         let [width, height] = sides.map(|side| side as usize);
         let row_bytes = width / 8 + size_of::<u128>();
+        let [blocks_across, blocks_down] = [width, height].map(|side| side.div_ceil(BLOCK_SIDE));
         Ok(Self {
             sides: sides.map(|side| side as i32),
-            occupied: memory::zeroed(row_bytes * (height + 2 * MARGIN as usize))?,
+            occupied: huge_pages::zeroed(row_bytes * (height + 2 * MARGIN as usize))?,
             row_bytes,
-            owners: memory::zeroed(width * height)?,
+            owners: memory::zeroed(blocks_across * blocks_down * BLOCK_SIDE.pow(2))?,
+            blocks_across,
         })
     }
 
@@ -76,8 +84,10 @@ impl Board {
         u128::from_le_bytes(*bytes) >> (place[0] % 8)
     }
 
-    fn index(&self, [x, y]: [i32; 2]) -> usize {
-        y as usize * self.sides[0] as usize + x as usize
+    fn index(&self, place: [i32; 2]) -> usize {
+        let [x, y] = place.map(|at| at as usize);
+        let block = y / BLOCK_SIDE * self.blocks_across + x / BLOCK_SIDE;
+        (block * BLOCK_SIDE + y % BLOCK_SIDE) * BLOCK_SIDE + x % BLOCK_SIDE
     }
 
     pub fn owner(&self, place: [i32; 2]) -> Owner {

@@ -11,12 +11,13 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use crossbeam_utils::CachePadded;
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::MmapMut;
 use zerocopy::FromBytes;
 
 use super::intern::{Index, Shared};
 use super::leaf::{LEAF_SIDE, PLANE_WORDS, flip_leaf_row};
 use crate::error::{Error, Result};
+use crate::huge_pages;
 use crate::pattern::bitmap::Bitmap;
 
 /// A node's number, or a leaf's with `LEAF_FLAG`.
@@ -44,8 +45,6 @@ const SMALL_ARENA_WORDS: usize = 1 << 18;
 /// Growing by less than this share would not be worth a new index.
 const LEAST_GROWTH: f64 = 1.125;
 
-const HUGE_PAGE_BYTES: usize = 2 << 20;
-
 /// So many squares enter a new index between two looks at the clock.
 const ENTERED_AT_ONCE: u32 = 1 << 18;
 
@@ -70,7 +69,7 @@ pub(super) struct Shelf {
 
 impl Shelf {
     fn new(count: usize, limit: usize) -> Result<Self> {
-        let slots = map(4 * SLOTS_PER_SQUARE * limit)?;
+        let slots = huge_pages::zeroed(4 * SLOTS_PER_SQUARE * limit)?;
         let (count, limit, untouched) = (count as u32, limit as u32, 0..slots.len());
         Ok(Self {
             slots,
@@ -113,7 +112,7 @@ impl Store {
             cap_bytes,
             capacity_words,
             own_share: 1.0,
-            arena: map(8 * capacity_words.min(SMALL_ARENA_WORDS))?,
+            arena: huge_pages::zeroed(8 * capacity_words.min(SMALL_ARENA_WORDS))?,
             shelves: [Shelf::new(1, limit)?, Shelf::new(1, limit)?],
             peak_words: 0,
             purses: Vec::new(),
@@ -244,7 +243,7 @@ impl Store {
                 if untouched.start < untouched.end {
                     // The first few squares would otherwise wait for all the pages.
                     slots[untouched.start] = 0;
-                    untouched.start += HUGE_PAGE_BYTES;
+                    untouched.start += huge_pages::PAGE_BYTES;
                 } else {
                     let numbers =
                         unentered.start..unentered.end.min(unentered.start + ENTERED_AT_ONCE);
@@ -302,7 +301,7 @@ impl Store {
         let most_words = MAX_SQUARES * self.words_for([1, 1]);
         let mut words = self.capacity_words.min(most_words.next_multiple_of(PLANE_WORDS));
         let mut arena = loop {
-            match map(8 * words) {
+            match huge_pages::zeroed(8 * words) {
                 // As under `ulimit -v`.
                 Err(_) if words / 2 >= least_words => {
                     words = (words / 2).next_multiple_of(PLANE_WORDS)
@@ -379,16 +378,4 @@ fn fresh_edition() -> u64 {
 
 fn atomic<T: FromBytes + zerocopy::IntoBytes>(map: &mut MmapMut) -> &[T] {
     <[T]>::mut_from_bytes(map).expect("a map starts at a page and holds whole words")
-}
-
-/// Zeroed memory. Squares are looked up at random, so small pages would outnumber the TLB.
-fn map(bytes: usize) -> Result<MmapMut> {
-    let refused = |_| Error::refused(bytes as u64);
-    let map = MmapOptions::new().len(bytes).no_reserve_swap().map_anon().map_err(refused)?;
-    if bytes > HUGE_PAGE_BYTES {
-        // It is only advice.
-        #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
-    }
-    Ok(map)
 }
