@@ -56,6 +56,7 @@ pub(crate) struct Footprint {
 
 impl Footprint {
     /// It may or may not hold the centre, which is never a neighbour.
+    #[inline]
     pub fn holds(self, dx: i32, dy: i32) -> bool {
         let (range, x, y) = (self.range as i32, dx.abs(), dy.abs());
         x.max(y) <= range

@@ -402,6 +402,11 @@ proptest! {
             prop_assert_eq!(pattern.cells().take(9999).count() as u64, pattern.population().min(9999));
         }
     }
+}
+
+proptest! {
+    // Fewer, as each case builds a world.
+    #![proptest_config(seeded(1000))]
 
     #[test]
     fn no_text_makes_a_reader_panic(

@@ -24,6 +24,7 @@ struct States {
 }
 
 impl States {
+    #[inline]
     fn get(&self, index: usize) -> u32 {
         let bytes = &self.bytes[index * self.cell_bytes..][..self.cell_bytes];
         bytes.iter().rev().fold(0, |state, &byte| state << 8 | u32::from(byte))
@@ -72,8 +73,12 @@ impl ReferenceEngine {
         (index as i64 % width, index as i64 / width)
     }
 
+    #[inline]
     fn stored(&self, column: i64, row: i64) -> u32 {
-        let cell = edges::follow(self.grid, column, row);
+        let is_inside = (0..self.grid.width.into()).contains(&column)
+            && (0..self.grid.height.into()).contains(&row);
+        let cell =
+            if is_inside { Some((column, row)) } else { edges::follow(self.grid, column, row) };
         cell.map_or(0, |(column, row)| self.cells.get(self.index(column as u32, row as u32)))
     }
 
