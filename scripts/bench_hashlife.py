@@ -129,6 +129,8 @@ def beside_peers(binary: str, rounds: int) -> None:
 
 
 def auto_over_best(binary: str, arguments: tuple[str, ...]) -> tuple[float, str]:
+    # In a virtual machine, memory just freed is faster to get. So `auto` follows a like run too.
+    toruslife(binary, arguments)
     auto = toruslife(binary, arguments)
     finishers: list[tuple[float, str]] = []
     for engine in FORCED_ENGINES:
