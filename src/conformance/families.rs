@@ -19,7 +19,7 @@ pub(super) const MAP: &str =
     "MAPV7t0kQ2hZc9XlS1yGm4OaR8uKdP5wNf3BjE6vTqLi0YxHo7CzUs2Mg9FbWn1ArJe8DkVp4StQy6IlXh3Zu5Ocw";
 
 /// Rule, grid, density, and whether the quick check has it. Each soup stays lively.
-const WORLDS: [(&str, &str, f64, bool); 34] = [
+const WORLDS: [(&str, &str, f64, bool); 37] = [
     ("B2-a3k/S12", "T203,41", 0.3, true),
     (MAP, "P131,37", 0.5, false),
     ("B02ae4-k/S1c3", "T128,33", 0.4, false),
@@ -37,6 +37,9 @@ const WORLDS: [(&str, &str, f64, bool); 34] = [
     ("Bugs", "T203,41", 0.5, true),
     ("R3,C5,M0,S3..9,B4..7,NN", "P270,37", 0.3, false),
     ("R2,C0,M1,S3..9,B0..4,NC", "P61,23", 0.4, false),
+    ("R2,C2,S5-9,B0-3", "T140,31", 0.4, true),
+    ("R2,C2,S12-24,B0-8", "K70*,29", 0.4, false),
+    ("R2,C3,S3-9,B0-4,Plain", "P61,23", 0.4, false),
     ("R4,C2,S1,3,5,7,9,11,B1,3,5,7,9,NB", "T256,35", 0.3, false),
     ("R70,C2,S90-143,B100-140,N+", "T333,150", 0.45, false),
     ("R20,C2,S0-400,B350-500,NH", "T31,9", 0.4, false),

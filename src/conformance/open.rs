@@ -6,7 +6,7 @@ use super::families::{MAP, grid, rule};
 use crate::error::Result;
 
 /// Rule, grid, the last step, and whether the quick check has it. `T0,0` is the plane.
-const WORLDS: [(&str, &str, u64, bool); 21] = [
+const WORLDS: [(&str, &str, u64, bool); 22] = [
     ("Life", "T128,64", 301, true),
     ("Life", "T0,0", 75, true),
     ("B1357/S02468", "T1,1", 77, false),
@@ -19,6 +19,7 @@ const WORLDS: [(&str, &str, u64, bool); 21] = [
     ("B1357/S02468", "P11,0", 300, false),
     ("B017/S1", "T0,0", 20, false),
     ("B0123478/S01234678", "T0,0", 20, false),
+    ("R2,C2,S5-9,B0-3", "T0,0", 21, false),
     ("B2-a3k/S12", "T0,0", 20, false),
     (MAP, "T32,64", 64, false),
     ("345/2/4", "T0,0", 20, true),

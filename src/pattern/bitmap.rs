@@ -25,6 +25,14 @@ impl Bitmap {
         Self { width, height, planes, words: vec![0; Self::word_count(width, height, planes)] }
     }
 
+    /// All cells in state 1.
+    pub fn full([width, height]: [u32; 2]) -> Self {
+        let mut cells = Self::new(width, height, 1);
+        let ones = vec![u64::MAX; cells.row_words()];
+        (0..height).for_each(|row| cells.copy_in(0, row, 0, &ones));
+        cells
+    }
+
     /// Like `new`, but returns nothing if the system refuses the memory.
     pub fn try_new(width: u32, height: u32, planes: usize) -> Option<Self> {
         let words = bytemuck::allocation::try_zeroed_vec(Self::word_count(width, height, planes));

@@ -50,6 +50,14 @@ impl Hash {
         })
     }
 
+    /// Of a rectangle from (0, 0) whose cells are all in state 1.
+    pub fn of_full([width, height]: [u32; 2]) -> Self {
+        let series = |base: u64, terms: u32| {
+            multiply(power(base, terms.into()) - 1, power(base - 1, PRIME - 2))
+        };
+        Self(multiply(series(2, width), series(ROW_BASE, height)))
+    }
+
     /// Of 16 rows of up to 16 cells, given by plane and row.
     pub fn of_narrow(planes: usize, cells: impl Fn(usize, u32) -> u64) -> Self {
         (0..planes).rev().fold(Self(0), |higher, plane| {

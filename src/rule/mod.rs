@@ -118,7 +118,11 @@ impl Rule {
 
     /// Whether the stored cells follow one rule at even generations and another at odd ones.
     pub(crate) fn alternates(&self) -> bool {
-        matches!(self.family(), Family::TwoState(rule) if rule.alternates())
+        match self.family() {
+            Family::TwoState(rule) => rule.alternates(),
+            Family::Ranged(rule) => rule.complemented() == [false, true],
+            _ => false,
+        }
     }
 
     /// How far away a neighbour can be, along either axis.
@@ -134,7 +138,7 @@ impl Rule {
     /// Whether a grid of stored zeros stays so.
     pub(crate) fn keeps_empty(&self) -> bool {
         match self.family() {
-            Family::Ranged(rule) => !rule.next_alive(false, 0),
+            Family::Ranged(rule) => !rule.is_plain,
             Family::Table(rule) => rule.tree.next(|_| 0) == 0,
             _ => true,
         }

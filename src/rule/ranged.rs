@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
+
 /// Golly's limit.
 pub(crate) const MAX_RANGE: u32 = 500;
 
@@ -102,6 +104,8 @@ pub(crate) struct Ranged {
     /// In order, and not touching.
     pub birth: Vec<RangeInclusive<u32>>,
     pub survival: Vec<RangeInclusive<u32>>,
+    /// With B0: the true cells are stored, and never their complement. Golly has no such rule.
+    pub is_plain: bool,
 }
 
 impl Ranged {
@@ -111,6 +115,45 @@ impl Ranged {
         let candidate = ranges.partition_point(|range| *range.end() < count);
         ranges.get(candidate).is_some_and(|range| range.contains(&count))
     }
+
+    pub fn has_b0(&self) -> bool {
+        self.next_alive(false, 0)
+    }
+
+    /// Whether even and whether odd generations are stored complemented, as
+    /// [`TwoState::stored_phases`](super::two_state::TwoState::stored_phases) explains.
+    pub fn complemented(&self) -> [bool; 2] {
+        let is_emulated = self.has_b0() && !self.is_plain;
+        [is_emulated && self.next_alive(true, self.footprint.neighbour_count()), is_emulated]
+    }
+
+    /// The rules to apply to the stored cells at even and at odd generations.
+    pub fn stored_phases(&self) -> [Self; 2] {
+        let [even, odd] = self.complemented();
+        if !odd {
+            return [self.clone(), self.clone()];
+        }
+        let all = self.footprint.neighbour_count();
+        [(even, odd), (odd, even)].map(|(reads_complement, writes_complement)| {
+            let [birth, survival] = [false, true].map(|alive| {
+                let lives = |&count: &u32| {
+                    let count = if reads_complement { all - count } else { count };
+                    self.next_alive(alive != reads_complement, count) != writes_complement
+                };
+                merged((0..=all).filter(lives).map(|count| count..=count))
+            });
+            Self { birth, survival, counts_centre: false, ..self.clone() }
+        })
+    }
+}
+
+/// Joins the ranges that touch. They come in the order of their starts.
+pub(super) fn merged(all: impl Iterator<Item = RangeInclusive<u32>>) -> Vec<RangeInclusive<u32>> {
+    let joined = all.coalesce(|last, next| match *next.start() <= last.end() + 1 {
+        true => Ok(*last.start()..=*next.end().max(last.end())),
+        false => Err((last, next)),
+    });
+    joined.collect()
 }
 
 /// The older notation wherever it will do, because every Golly reads that.
@@ -118,13 +161,14 @@ impl fmt::Display for Ranged {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Footprint { outline, range }, states) = (self.footprint, self.states);
         let (centre, symbol) = (u32::from(self.counts_centre), outline.symbol());
+        let plain = if self.is_plain { ",Plain" } else { "" };
         if let ([survival], [birth]) = (&self.survival[..], &self.birth[..])
             && matches!(outline, Outline::Square | Outline::Diamond | Outline::Disc)
         {
             let [survival, birth] =
                 [survival, birth].map(|counts| format!("{}..{}", counts.start(), counts.end()));
             let states = if states == 2 { 0 } else { states };
-            return write!(f, "R{range},C{states},M{centre},S{survival},B{birth},N{symbol}");
+            return write!(f, "R{range},C{states},M{centre},S{survival},B{birth},N{symbol}{plain}");
         }
         let list = |ranges: &[RangeInclusive<u32>], less: u32| {
             let item = |counts: &RangeInclusive<u32>| {
@@ -136,7 +180,7 @@ impl fmt::Display for Ranged {
         };
         let (survival, birth) = (list(&self.survival, centre), list(&self.birth, 0));
         write!(f, "R{range},C{states},S{survival},B{birth}")?;
-        if outline == Outline::Square { Ok(()) } else { write!(f, ",N{symbol}") }
+        if outline == Outline::Square { f.write_str(plain) } else { write!(f, ",N{symbol}{plain}") }
     }
 }
 

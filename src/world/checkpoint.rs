@@ -63,6 +63,7 @@ impl World {
             hash: self.cells.hash().map_err(io::Error::other)?,
             frame: size.map(|size| (corner.clone(), size)),
             progress: progress.clone(),
+            is_inverted: false,
         };
         let read = |area: &Area| {
             let (corner, size): (Point, _) = (area.corner_from(&corner), area.size());

@@ -148,7 +148,7 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         ("glider --rule B3/S23:T0,64 --engine hashlife", "64-row tube"),
         ("glider --rule Bugs --engine hashlife", "no Larger than Life"),
         ("glider --rule B03/S23 --engine hashlife", "B0 and no S8"),
-        ("glider --rule R2,C0,M0,S1..2,B0..3,NM", "needs a finite grid"),
+        ("glider --rule R2,C0,M0,S1..2,B0..3,NM,Plain", "needs a finite grid"),
         ("--topology infinite --size 1e6 --memory 1G", "does not fit in 1.00 GiB"),
         ("glider glider,10000000000,0 --engine cpu", "a growing grid ends at"),
         ("--adapter no-such-card", "no usable adapter matches"),

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary. A missing adapter, `bgolly`, Xvfb or xdotool fails them.
 
+mod b0;
 mod catalogue;
 mod census;
 mod checkpoints;

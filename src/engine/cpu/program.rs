@@ -50,7 +50,7 @@ impl Program {
             Method::Circuits(phases) => {
                 phases.map(|circuit| Self::Interpreted(Code::of(&circuit.flattened()).into()))
             }
-            Method::Tally(tally) => both(Self::Tally(Counter::new(tally).into())),
+            Method::Tally(phases) => phases.map(|tally| Self::Tally(Counter::new(tally).into())),
             Method::Tree(tree) => both(Self::Tree(tree)),
         }
     }

@@ -1,5 +1,7 @@
 //! One generation of a rule that counts far neighbours, as `rule/circuit/tally.rs` explains.
 
+use std::sync::Arc;
+
 use super::interpreter::{Code, SPARE_WORDS, Source};
 use super::kernel::{Lanes, Rows, Vector};
 use super::simd::Simd;
@@ -12,7 +14,7 @@ const MAX_DIGITS: usize = 20;
 const BAND_WORDS: usize = 256;
 
 pub(super) struct Counter {
-    pub tally: Tally,
+    pub tally: Arc<Tally>,
     wanted: Code,
     decide: Code,
 }
@@ -43,7 +45,7 @@ pub(super) struct Count<'a> {
 }
 
 impl Counter {
-    pub fn new(tally: Tally) -> Self {
+    pub fn new(tally: Arc<Tally>) -> Self {
         Self { wanted: Code::of(&tally.wanted), decide: Code::of(&tally.decide), tally }
     }
 

@@ -48,7 +48,7 @@ impl Recipe {
         };
         let table = match &method {
             Method::Circuits(_) => None,
-            Method::Tally(tally) => {
+            Method::Tally([tally, _]) => {
                 let mut taps = tally.taps.clone();
                 taps.resize(lanes(tally) * groups_per_lane(tally) * GROUP_TAPS, [0, 0]);
                 Some(gpu.list("taps", &taps))
@@ -77,10 +77,6 @@ impl Recipe {
         matches!(self.method, Method::Circuits(_))
     }
 
-    pub fn alternates(&self) -> bool {
-        matches!(&self.method, Method::Circuits([even, odd]) if even != odd)
-    }
-
     fn variant_for(&self, chore: Chore) -> Variant {
         match chore {
             Chore::Step(2..) => self.variant,
@@ -105,7 +101,7 @@ impl Recipe {
         let tapping = Cut { workgroup_size: TAP_WORKGROUP_SIZE, ..streaming.clone() };
         match &self.method {
             Method::Circuits(_) => streaming,
-            Method::Tally(tally) => Cut {
+            Method::Tally([tally, _]) => Cut {
                 copies: lanes(tally) as u32,
                 lead_rows: tally.lead_rows(),
                 rows: tally.lead_rows().clamp(2, MAX_TALLY_ROWS)..=MAX_TALLY_ROWS,
@@ -137,7 +133,7 @@ impl Recipe {
                 let circuits = [&circuits[phase], &circuits[1 - phase]];
                 streaming(chore, &self.variant_for(chore), circuits, self.dead_edges)
             }
-            Method::Tally(tally) => counting(tapping(), tally, self.planes),
+            Method::Tally(phases) => counting(tapping(), &phases[phase], self.planes),
             Method::Tree(tree) => descending(tapping(), tree),
         };
         let (entry_point, output) = match chore {

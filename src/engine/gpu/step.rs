@@ -36,6 +36,7 @@ struct Task {
 
 pub(super) struct Stepper {
     rule: Rule,
+    alternates: bool,
     recipe: Recipe,
     /// Kernels compile on first use: a slow window never needs the deep one.
     kernels: HashMap<Task, Kernel>,
@@ -62,6 +63,7 @@ impl Stepper {
         let sleep = if recipe.streams() { sleep } else { Sleep::Never };
         Ok(Self {
             rule: rule.clone(),
+            alternates: rule.alternates(),
             recipe,
             kernels: HashMap::new(),
             margins: Margins::new(gpu, layout, rule)?,
@@ -102,7 +104,7 @@ impl Stepper {
     }
 
     fn phase(&self, generation: u64) -> usize {
-        usize::from(self.recipe.alternates() && generation % 2 == 1)
+        usize::from(self.alternates && generation % 2 == 1)
     }
 
     /// The deep kernel starts in the even phase, and single generations make up the rest.
@@ -195,7 +197,7 @@ impl Stepper {
         self.make_plan(gpu, tiles, task.chore);
         let wanted = match task.chore {
             Chore::Survey => 0,
-            Chore::Step(1) if self.recipe.alternates() => 1,
+            Chore::Step(1) if self.alternates => 1,
             Chore::Step(_) => allowed.min(most / u64::from(depth)),
         };
         let sweep_cost = self.plan.shares.iter().map(|share| share.cost).sum::<u64>().max(1);

@@ -12,6 +12,7 @@ use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::{Hash, PLANE_BASE, PRIME, ROW_BASE};
 use crate::pattern::soup::Soup;
 use crate::pattern::turnover::Turnover;
+use crate::rule::ranged::Ranged;
 use crate::rule::{Family, Rule};
 
 /// About one time slice of work, in looks at a cell.
@@ -85,8 +86,10 @@ impl ReferenceEngine {
     /// Under a B0 rule, Golly stores the complement of the generations with a live background.
     fn is_stored_complemented(&self, generation: u64) -> bool {
         let stays_alive = || rules::next_state(self.rule.family(), |_| 1) == 1;
-        matches!(self.rule.family(), Family::TwoState(_))
-            && rules::next_state(self.rule.family(), |_| 0) == 1
+        matches!(
+            self.rule.family(),
+            Family::TwoState(_) | Family::Ranged(Ranged { is_plain: false, .. })
+        ) && rules::next_state(self.rule.family(), |_| 0) == 1
             && (generation % 2 == 1 || stays_alive())
     }
 

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use num_bigint::{BigInt, BigUint};
 use serde_json::{Value, json};
 
-use super::records::{Reader, SPROUT_FACTS, Writer, damaged};
+use super::migration;
+use super::records::{FIRST_VERSION, Reader, SPROUT_FACTS, Writer, damaged};
 use crate::amounts::json_integer;
 use crate::geometry::{Grid, MAX_SIDE, POSITION_BITS, Point, last_generation};
 use crate::pattern::hash::Hash;
@@ -43,6 +44,8 @@ pub(crate) struct Head {
     /// The position and size of the rectangle that is cut into tiles. Without it, squares follow.
     pub frame: Option<(Point, [u32; 2])>,
     pub progress: Progress,
+    /// Whether the file's tiles are the complement of the cells.
+    pub is_inverted: bool,
 }
 
 impl Head {
@@ -84,24 +87,33 @@ impl Head {
         let facts: Value = serde_json::from_slice(&reader.take_long(FACTS)?).map_err(damaged)?;
         let text = String::from_utf8(reader.take_long(RULE_FILE)?).map_err(damaged)?;
         let name = field(&facts, "rule", Value::as_str)?;
-        let rule = find::rebuild(name, &text).map_err(damaged)?;
+        let grid = field(&facts, "grid", |grid| suffix::grid(grid.as_str()?).ok())?;
+        let (grid, is_old) = (grid.unwrap_or(Grid::PLANE), reader.version == FIRST_VERSION);
+        let rule = match is_old {
+            true => migration::rule_of(name, &text, grid, &facts),
+            false => find::rebuild(name, &text),
+        };
+        let rule = rule.map_err(damaged)?;
+        let now = field(&facts, "generation", generation)?;
+        let is_inverted = is_old && migration::inverts(&rule, now.bit(0));
+        if !grid.is_finite() && (is_inverted || !rule.keeps_empty()) {
+            return Err(damaged("its `grid` makes no sense"));
+        }
+        let of_file = field(&facts, "hash", hash)?;
         let rule_text = rule.file_text().filter(|_| facts["rule_in_pattern"] == true).cloned();
         let line = |value: &Value| Some(value.as_str()?.replace(['\n', '\r'], " "));
         let comments = field(&facts, "comments", |all| all.as_array()?.iter().map(line).collect())?;
         let (name, author) = (line(&facts["name"]), line(&facts["author"]));
-        let grid = field(&facts, "grid", |grid| {
-            let grid = suffix::grid(grid.as_str()?).ok()?.unwrap_or(Grid::PLANE);
-            (grid.is_finite() || rule.keeps_empty()).then_some(grid)
-        })?;
         let look = |pair: &Value| Some((generation(&pair[0])?, hash(&pair[1])?));
         Ok(Self {
             rule,
             grid,
-            generation: field(&facts, "generation", generation)?,
+            generation: now,
             about: About { name, author, comments, rule_text },
             soup: field(&facts, "soup", nullable(soup))?,
             soup_size: field(&facts, "soup_size", |size| sides(&size[0], &size[1]))?,
-            hash: field(&facts, "hash", hash)?,
+            hash: if is_inverted { migration::inverted(of_file, grid) } else { of_file },
+            is_inverted,
             frame: field(&facts, "frame", nullable(|value| frame(value, grid)))?,
             progress: Progress {
                 every: field(

@@ -1,6 +1,7 @@
 //! Checkpoints: a whole world and how far its run has come. `docs/checkpoints.md` has the format.
 
 mod head;
+mod migration;
 pub(crate) mod records;
 mod squares;
 mod tiles;
@@ -28,7 +29,7 @@ pub(crate) enum Cells<'a> {
 }
 
 pub(crate) fn write(out: &mut dyn Write, head: &Head, cells: Cells) -> io::Result<()> {
-    let mut writer = Writer::new(out)?;
+    let mut writer = Writer::new(out, migration::version_for(&head.rule))?;
     head.write(&mut writer)?;
     match cells {
         Cells::Tiles(read) => {
@@ -42,13 +43,13 @@ pub(crate) fn write(out: &mut dyn Write, head: &Head, cells: Cells) -> io::Resul
 /// The cells of a checkpoint, without its run.
 pub(super) fn read(input: &mut dyn Read, origin: &Path) -> Result<Pattern> {
     with_head(input, origin, |head, reader| {
-        let Some((corner, size)) = &head.frame else {
+        let Some((corner, _)) = &head.frame else {
             let tree = squares::read(reader, &head.rule)?;
             let header = head.header(tree.bounds().as_ref().map(corner_of));
             return Ok(Pattern::new(tree, header));
         };
         let (mut shape, mut row) = (Shape::default(), Vec::<(Area, Bitmap)>::new());
-        tiles::read(reader, *size, &head.rule, &mut |area, cells| {
+        tiles::read(reader, &head, &mut |area, cells| {
             if row.first().is_some_and(|(first, _)| first.rows != area.rows) {
                 push_row(&mut shape, &std::mem::take(&mut row));
             }
@@ -139,10 +140,7 @@ impl Checkpoint {
     /// Visits the areas of its frame that have live cells.
     pub fn for_each_tile(&self, mut visit: impl FnMut(Area, Bitmap) -> Result<()>) -> Result<()> {
         self.again(|input| {
-            with_head(input, &self.path, |head, reader| {
-                let size = head.frame.map_or([0; 2], |frame| frame.1);
-                tiles::read(reader, size, &head.rule, &mut visit)
-            })
+            with_head(input, &self.path, |head, reader| tiles::read(reader, &head, &mut visit))
         })
     }
 

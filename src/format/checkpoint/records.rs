@@ -3,7 +3,10 @@
 use std::io::{self, Read, Write};
 
 const MAGIC: [u8; 8] = *b"\x89TLC\r\n\x1A\n";
-const VERSION: u32 = 1;
+
+/// Of the format. A file has the lowest that can say what it holds.
+pub(crate) const FIRST_VERSION: u32 = 1;
+pub(super) const LAST_VERSION: u32 = 2;
 
 /// Of a record's contents, unpacked. Longer contents go on in the next record.
 pub(super) const MAX_BYTES: usize = 1 << 24;
@@ -68,8 +71,8 @@ pub(crate) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(out: &'a mut dyn Write) -> io::Result<Self> {
-        out.write_all(&preamble(VERSION)).map(|()| Self { out, count: 0 })
+    pub fn new(out: &'a mut dyn Write, version: u32) -> io::Result<Self> {
+        out.write_all(&preamble(version)).map(|()| Self { out, count: 0 })
     }
 
     pub fn write(&mut self, Record { kind, length, packed }: &Record) -> io::Result<()> {
@@ -89,21 +92,22 @@ pub(crate) struct Reader<'a> {
     input: &'a mut dyn Read,
     count: u64,
     ahead: Option<Record>,
+    pub(super) version: u32,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(input: &'a mut dyn Read) -> io::Result<Self> {
-        let mut reader = Self { input, count: 0, ahead: None };
-        let found = reader.bytes(preamble(VERSION).len())?;
+        let mut reader = Self { input, count: 0, ahead: None, version: 0 };
+        let found = reader.bytes(preamble(LAST_VERSION).len())?;
         match number_at(&found, MAGIC.len()) {
             _ if !starts_one(&found) => Err(io::Error::other("it is no checkpoint")),
             version if found != preamble(version) || version == 0 => {
                 Err(damaged("its first bytes are wrong"))
             }
-            VERSION => Ok(reader),
+            version @ ..=LAST_VERSION => Ok(Self { version, ..reader }),
             version => Err(io::Error::other(format!(
                 "it is a checkpoint of version {version}, and this toruslife reads up to version \
-                 {VERSION}; a newer toruslife opens it"
+                 {LAST_VERSION}; a newer toruslife opens it"
             ))),
         }
     }

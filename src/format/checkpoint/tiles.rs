@@ -4,6 +4,7 @@ use std::io;
 
 use rayon::prelude::*;
 
+use super::Head;
 use super::records::{Reader, Record, Writer, damaged};
 use crate::error::Result;
 use crate::geometry::Area;
@@ -54,8 +55,35 @@ pub(super) fn write(
     Ok(())
 }
 
-/// Visits the tiles that have live cells, in reading order.
+/// Visits the tiles that may have live cells, in reading order.
 pub(super) fn read(
+    reader: &mut Reader,
+    head: &Head,
+    visit: &mut dyn FnMut(Area, Bitmap) -> Result<()>,
+) -> io::Result<()> {
+    let frame = head.frame.as_ref().map_or([0; 2], |frame| frame.1);
+    if !head.is_inverted {
+        return read_stored(reader, frame, &head.rule, visit);
+    }
+    let row = |y: u64| (0..).map_while(move |x| area_of([x, y], frame));
+    let mut all = (0..frame[1].div_ceil(SIDES[1]).into()).flat_map(row);
+    // The tiles that the file leaves out are full.
+    let mut visit_up_to = |stored: Option<(Area, Bitmap)>| {
+        for area in all.by_ref() {
+            let mut cells = Bitmap::full(area.size());
+            if let Some((_, dead)) = stored.as_ref().filter(|stored| stored.0 == area) {
+                cells.erase(dead);
+                return visit(area, cells);
+            }
+            visit(area, cells)?;
+        }
+        Ok(())
+    };
+    read_stored(reader, frame, &head.rule, &mut |area, cells| visit_up_to(Some((area, cells))))?;
+    visit_up_to(None).map_err(io::Error::other)
+}
+
+fn read_stored(
     reader: &mut Reader,
     frame: [u32; 2],
     rule: &Rule,

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::organism::{KNOWN_ANCESTORS, MAX_LIFESPAN, Organism};
 use super::{Annals, Settings, Sprout};
 use crate::error::{Error, Result};
-use crate::format::checkpoint::records::{END, Reader, Record, SPROUT_FACTS, Writer, damaged};
+use crate::format::checkpoint::records::{
+    END, FIRST_VERSION, Reader, Record, SPROUT_FACTS, Writer, damaged,
+};
 use crate::rule::colour::HUES;
 
 const ORGANISMS: u8 = b'L';
@@ -29,7 +31,7 @@ struct Facts {
 impl Sprout {
     /// `every` is that of the run's series.
     pub fn write_checkpoint(&self, out: &mut dyn Write, every: Option<u64>) -> io::Result<()> {
-        let mut writer = Writer::new(out)?;
+        let mut writer = Writer::new(out, FIRST_VERSION)?;
         let facts =
             Facts { settings: self.settings, annals: self.annals, every, hash: self.hash() };
         writer.write_long(SPROUT_FACTS, &serde_json::to_vec(&facts)?)?;

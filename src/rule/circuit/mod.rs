@@ -38,7 +38,8 @@ pub(crate) struct Circuit {
 pub(crate) enum Method {
     /// For the stored cells at even and at odd generations. Both have the same `row`.
     Circuits([Circuit; 2]),
-    Tally(Tally),
+    /// Likewise. They differ only in `decide`.
+    Tally([Arc<Tally>; 2]),
     Tree(Arc<Tree>),
 }
 
@@ -49,8 +50,16 @@ impl Method {
             Family::TwoState(rule) => {
                 return Self::Circuits(rule.stored_phases().map(|phase| Circuit::of(&phase, set)));
             }
-            Family::Ranged(ranged) => return Self::Tally(Tally::ranged(ranged, rule.planes())),
-            Family::Cyclic(cyclic) => return Self::Tally(Tally::cyclic(cyclic, rule.planes())),
+            Family::Ranged(ranged) => {
+                let [even, odd] = ranged.stored_phases();
+                let tally = |phase| Arc::new(Tally::ranged(phase, rule.planes()));
+                let first = tally(&even);
+                return Self::Tally([first.clone(), if odd == even { first } else { tally(&odd) }]);
+            }
+            Family::Cyclic(cyclic) => {
+                let tally = Arc::new(Tally::cyclic(cyclic, rule.planes()));
+                return Self::Tally([tally.clone(), tally]);
+            }
             Family::Table(table) => return Self::Tree(Arc::clone(&table.tree)),
             Family::Generations(base, states) => {
                 families::generations(&Circuit::of(base, set), *states, rule.planes())

@@ -67,7 +67,8 @@ impl Tally {
         let Cyclic { footprint, threshold, states, excitable } = *rule;
         if excitable {
             let birth: Vec<RangeInclusive<u32>> = vec![threshold..=u32::MAX];
-            let rule = Ranged { footprint, states, counts_centre: false, birth, survival: vec![] };
+            let (survival, counts_centre, is_plain) = (Vec::new(), false, false);
+            let rule = Ranged { footprint, states, counts_centre, birth, survival, is_plain };
             return Self::ranged(&rule, planes);
         }
         let mut taps: Vec<[i32; 2]> = footprint.offsets().filter(|&tap| tap != [0, 0]).collect();

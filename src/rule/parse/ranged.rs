@@ -2,8 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
+
 use super::{Cursor, Fault, Parsed};
-use crate::rule::ranged::{Cyclic, Footprint, MAX_CYCLIC_RANGE, MAX_RANGE, Outline, Ranged};
+use crate::rule::ranged::{
+    Cyclic, Footprint, MAX_CYCLIC_RANGE, MAX_RANGE, Outline, Ranged, merged,
+};
 use crate::rule::{Family, MAX_STATES};
 
 /// Counts from one number to another, and where they stand in the text.
@@ -21,8 +25,9 @@ pub(super) fn larger_than_life(cursor: &mut Cursor) -> Parsed<Family> {
     cursor.expect(",b")?;
     let birth = spans(cursor)?;
     let outline = if cursor.take(",n") { outline(cursor)? } else { Outline::Square };
+    let is_plain = cursor.take(",plain");
     cursor.end()?;
-    checked(Footprint { outline, range }, states, counts_centre, [birth, survival])
+    checked(Footprint { outline, range }, states, [counts_centre, is_plain], [birth, survival])
 }
 
 /// `5,34,45,34,58`: range, birth and survival, on a square with its centre.
@@ -36,7 +41,7 @@ pub(super) fn five_numbers(cursor: &mut Cursor) -> Parsed<Family> {
     };
     let lists = [span()?, span()?];
     cursor.end()?;
-    checked(Footprint { outline: Outline::Square, range }, 2, true, lists)
+    checked(Footprint { outline: Outline::Square, range }, 2, [true, false], lists)
 }
 
 /// `R1/T3/C3/NM` or `R2/T4/C5/NM/GH`.
@@ -98,25 +103,35 @@ fn outline(cursor: &mut Cursor) -> Parsed<Outline> {
 fn checked(
     footprint: Footprint,
     states: u32,
-    counts_centre: bool,
+    [counts_centre, is_plain]: [bool; 2],
     lists: [Vec<Span>; 2],
 ) -> Parsed<Family> {
     let most = footprint.neighbour_count() + u32::from(counts_centre);
     lists.iter().flatten().try_for_each(|(at, counts)| within(*at, *counts.end(), most))?;
-    let [birth, survival] = lists.map(merged);
-    Ok(Family::Ranged(Ranged { footprint, states, counts_centre, birth, survival }))
-}
-
-fn merged(mut spans: Vec<Span>) -> Vec<RangeInclusive<u32>> {
-    spans.sort_by_key(|(_, counts)| *counts.start());
-    let mut ranges: Vec<RangeInclusive<u32>> = Vec::new();
-    for (_, counts) in spans {
-        match ranges.last_mut() {
-            Some(last) if *counts.start() <= last.end() + 1 => {
-                *last = *last.start()..=*counts.end().max(last.end());
-            }
-            _ => ranges.push(counts),
+    let b0_at = lists[0].iter().find(|(_, counts)| *counts.start() == 0).map(|span| span.0);
+    let [birth, survival] = lists.map(|spans| {
+        merged(spans.into_iter().map(|span| span.1).sorted_by_key(|counts| *counts.start()))
+    });
+    let is_plain = is_plain && b0_at.is_some();
+    let mut rule = Ranged { footprint, states, counts_centre, birth, survival, is_plain };
+    match b0_at.filter(|_| !is_plain) {
+        Some(at) if states > 2 => {
+            let reason = "B0 needs two states, as in Golly; with `,Plain` at its end, the rule runs \
+                          here on a finite grid";
+            return Err(Fault::At(at, reason.to_owned()));
         }
+        // With B0, Golly 5 miscounts by one under M1. It runs the same rule right under M0.
+        Some(_) if counts_centre => {
+            let without_centre = |counts: &RangeInclusive<u32>| {
+                Some(counts.start().saturating_sub(1)..=counts.end().checked_sub(1)?)
+            };
+            let most = footprint.neighbour_count();
+            let possible = rule.birth.iter().filter(|counts| *counts.start() <= most);
+            rule.birth = possible.map(|counts| *counts.start()..=most.min(*counts.end())).collect();
+            rule.survival = rule.survival.iter().filter_map(without_centre).collect();
+            rule.counts_centre = false;
+        }
+        _ => {}
     }
-    ranges
+    Ok(Family::Ranged(rule))
 }
