@@ -9,12 +9,11 @@
 
 var<private> plane: u32;
 
-// OpenGL cannot pass a storage texture to a function.
 fn load_beside(is_west: bool, at: vec2<u32>) -> vec4<u32> {
     if is_west {
-        return textureLoad(west, in_plane(at, plane));
+        return textureLoad(west, in_plane(at, plane), 0);
     }
-    return textureLoad(east, in_plane(at, plane));
+    return textureLoad(east, in_plane(at, plane), 0);
 }
 
 // A word of a row of `width` cells that repeats without end, from `offset` cells past its start.
@@ -44,13 +43,7 @@ fn margin_word(column: u32, row: u32) -> u32 {
     return repeating_word(false, east_tile.cells.x, i32(column) - i32(tile.cells.x), row);
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn fill_margins(@builtin(global_invocation_id) id: vec3<u32>) {
-    let texel = vec2(tile.cells.x / TEXEL_CELLS + id.y, id.x);
-    if texel.y >= tile.cells.y {
-        return;
-    }
-    plane = id.z;
+fn fill_texel(texel: vec2<u32>) {
     let x = texel.x * TEXEL_CELLS;
     var margin: vec4<u32>;
     for (var word = 0u; word < 4u; word++) {
@@ -58,4 +51,13 @@ fn fill_margins(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let own = first_cells(i32(tile.cells.x) - i32(x));
     textureStore(destination, in_plane(texel, plane), (load_plane(texel, plane) & own) | (margin & ~own));
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn fill_margins(@builtin(global_invocation_id) id: vec3<u32>) {
+    plane = id.z;
+    if id.x < tile.cells.y {
+        fill_texel(vec2(tile.cells.x / TEXEL_CELLS + id.y, id.x));
+    }
+    leave_receipt(id.x, true);
 }

@@ -3,16 +3,16 @@
 
 // For each tile, twelve signed 16-bit steps from its number to a neighbour's, or 0 for none. That
 // makes six texels for each of states.
-@group(0) @binding(0) var steps: texture_storage_2d<rgba32uint, read>;
-@group(0) @binding(1) var present: texture_storage_2d<r32uint, read>;
-@group(0) @binding(2) var future: texture_storage_2d<r32uint, write>;
+@group(0) @binding(0) var steps: texture_2d<u32>;
+@group(0) @binding(1) var present: texture_2d<u32>;
+@group(1) @binding(0) var future: texture_storage_2d<r32uint, write>;
 
 const HEAD = 1u;
 const TAIL = 2u;
 const WING = 3u;
 
 fn word_at(index: u32) -> u32 {
-    return textureLoad(present, vec2(index % ROW_WORDS, index / ROW_WORDS)).x;
+    return textureLoad(present, vec2(index % ROW_WORDS, index / ROW_WORDS), 0).x;
 }
 
 // Counts the neighbours of four steps in a 4-bit field for each state up to 3, and one for the rest.
@@ -41,19 +41,20 @@ fn next_state(state: u32, counts: u32) -> u32 {
 
 // The next states of two tiles, from the three texels of their steps and their two bytes.
 fn next_pair(tile: u32, first: vec2<u32>, states: u32) -> u32 {
-    let a = textureLoad(steps, first);
-    let b = textureLoad(steps, first + vec2(1u, 0u));
-    let c = textureLoad(steps, first + vec2(2u, 0u));
+    let a = textureLoad(steps, first, 0);
+    let b = textureLoad(steps, first + vec2(1u, 0u), 0);
+    let c = textureLoad(steps, first + vec2(2u, 0u), 0);
     let low = tally(tile, a.xy) + tally(tile, a.zw) + tally(tile, b.xy);
     let high = tally(tile + 1u, b.zw) + tally(tile + 1u, c.xy) + tally(tile + 1u, c.zw);
     return next_state(states & 255u, low) | (next_state((states >> 8u) & 255u, high) << 8u);
 }
 
-@compute @workgroup_size(WORKGROUP_WORDS)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn step_tiles(@builtin(global_invocation_id) id: vec3<u32>) {
-    let word = textureLoad(present, id.xy).x;
+    let word = textureLoad(present, id.xy, 0).x;
     let tile = 4u * (id.y * ROW_WORDS + id.x);
     let low = next_pair(tile, vec2(6u * id.x, id.y), word);
     let high = next_pair(tile + 2u, vec2(6u * id.x + 3u, id.y), word >> 16u);
     textureStore(future, id.xy, vec4(low | (high << 16u)));
+    leave_receipt(id.x, true);
 }

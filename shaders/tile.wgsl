@@ -24,7 +24,8 @@ struct Tile {
     first_invocation: u32,
 }
 
-alias Cells = texture_storage_2d<rgba32uint, read>;
+// `TEXTURE_TO_READ` in `src/engine/gpu/device.rs` says why it is not bound as a storage texture.
+alias Cells = texture_2d<u32>;
 
 @group(0) @binding(0) var<uniform> tile: Tile;
 @group(0) @binding(1) var source: Cells;
@@ -34,7 +35,7 @@ fn in_plane(texel: vec2<u32>, plane: u32) -> vec2<u32> {
 }
 
 fn load_plane(texel: vec2<u32>, plane: u32) -> vec4<u32> {
-    return textureLoad(source, in_plane(texel, plane));
+    return textureLoad(source, in_plane(texel, plane), 0);
 }
 
 // The cells of a texel that are not in state 0.

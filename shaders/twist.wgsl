@@ -1,15 +1,28 @@
 // Fills the margins outside a grid whose edges are joined with a shift, twist or turn.
 //
-// Their cells may come from any tile. So all tiles first copy their part of the grid's rim, REACH
+// Their cells may come from any tile. So all tiles first copy their part of the grid's rim, `reach`
 // cells deep, into one buffer. Then each rebuilds the texels of its margins from that. The z of an
 // invocation is its plane.
 
 @group(1) @binding(0) var destination: texture_storage_2d<rgba32uint, write>;
-// The top and bottom rows of the grid, and then RIM_TEXELS at each end of every row.
+// The top and bottom rows of the grid, and then `rim_texels` at each end of every row.
 @group(2) @binding(0) var<storage, read_write> rim: array<vec4<u32>>;
+@group(2) @binding(1) var<uniform> joint: Joint;
 
-const SIDES = vec2(i32(WIDTH), i32(HEIGHT));
-const GRID_TEXELS = (WIDTH + TEXEL_CELLS - 1u) / TEXEL_CELLS;
+// Mirrors `JointUniform` in `src/engine/gpu/twist.rs`. These are no constants, so that one checked
+// kernel serves every grid.
+struct Joint {
+    // What happens to x at the top and bottom edges, and to y at the others.
+    shift: vec2<i32>,
+    mirrors: vec2<i32>,
+    reach: u32,
+    rim_texels: u32,
+    is_sphere: u32,
+}
+
+fn sides() -> vec2<i32> {
+    return vec2<i32>(tile.grid_cells);
+}
 
 // Numbers the first and last `depth` of `count` places from 0 to 2 * depth - 1, and back.
 fn rim_number(place: u32, depth: u32, count: u32) -> u32 {
@@ -17,10 +30,11 @@ fn rim_number(place: u32, depth: u32, count: u32) -> u32 {
 }
 
 fn rim_index(texel: vec2<u32>, plane: u32) -> u32 {
-    let row = rim_number(texel.y, REACH, HEIGHT);
-    let column = min(rim_number(texel.x, RIM_TEXELS, GRID_TEXELS), 2u * RIM_TEXELS - 1u);
-    let at_an_end = 2u * REACH * GRID_TEXELS + texel.y * 2u * RIM_TEXELS + column;
-    return select(at_an_end, row * GRID_TEXELS + texel.x, row < 2u * REACH) * PLANES + plane;
+    let grid_texels = divide_up(tile.grid_cells.x, TEXEL_CELLS);
+    let row = rim_number(texel.y, joint.reach, tile.grid_cells.y);
+    let column = min(rim_number(texel.x, joint.rim_texels, grid_texels), 2u * joint.rim_texels - 1u);
+    let at_an_end = 2u * joint.reach * grid_texels + texel.y * 2u * joint.rim_texels + column;
+    return select(at_an_end, row * grid_texels + texel.x, row < 2u * joint.reach) * PLANES + plane;
 }
 
 // Takes a texel of the grid, and copies it if it is this tile's.
@@ -33,27 +47,32 @@ fn copy_to_rim(texel: vec2<u32>, plane: u32) {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn copy_rows(@builtin(global_invocation_id) id: vec3<u32>) {
-    copy_to_rim(vec2(tile.origin.x / TEXEL_CELLS + id.x, rim_number(id.y, REACH, HEIGHT)), id.z);
+    copy_to_rim(vec2(tile.origin.x / TEXEL_CELLS + id.x, rim_number(id.y, joint.reach, tile.grid_cells.y)), id.z);
+    leave_receipt(id.x, true);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn copy_columns(@builtin(global_invocation_id) id: vec3<u32>) {
-    copy_to_rim(vec2(rim_number(id.y, RIM_TEXELS, GRID_TEXELS), tile.origin.y + id.x), id.z);
+    let grid_texels = divide_up(tile.grid_cells.x, TEXEL_CELLS);
+    copy_to_rim(vec2(rim_number(id.y, joint.rim_texels, grid_texels), tile.origin.y + id.x), id.z);
+    leave_receipt(id.x, true);
 }
 
+// Dividing integers is slow. This guess is off by one at most.
 fn copies_away(cell: vec2<i32>) -> vec2<i32> {
-    return select(cell / SIDES, -1 - (-1 - cell) / SIDES, cell < vec2(0));
+    let guess = vec2<i32>(floor(vec2<f32>(cell) / vec2<f32>(sides())));
+    let rest = cell - guess * sides();
+    return guess + vec2<i32>(rest >= sides()) - vec2<i32>(rest < vec2(0));
 }
 
-// Mirrors `Grid::seen_at` in `src/geometry.rs`. SHIFT and MIRRORS say what happens to x at the top
-// and bottom edges, and to y at the others.
+// Mirrors `Grid::seen_at` in `src/geometry/grid.rs`.
 fn seen_at(cell: vec2<i32>) -> vec2<u32> {
     let copies = copies_away(cell);
     let odd = (copies & vec2(1)) == vec2(1);
-    let joined = select(cell + copies.yx * SHIFT * (1 - MIRRORS), -1 - cell - SHIFT, odd.yx & (MIRRORS == vec2(1)));
+    let joined = select(cell + copies.yx * joint.shift * (1 - joint.mirrors), -1 - cell - joint.shift, odd.yx & (joint.mirrors == vec2(1)));
     let folded = select(cell, -1 - cell, odd);
-    let seen = select(joined, select(folded.yx, folded, odd.x == odd.y), IS_SPHERE);
-    return vec2<u32>(seen - copies_away(seen) * SIDES);
+    let seen = select(joined, select(folded.yx, folded, odd.x == odd.y), joint.is_sphere != 0u);
+    return vec2<u32>(seen - copies_away(seen) * sides());
 }
 
 fn rebuild(texel: vec2<u32>, plane: u32) {
@@ -64,10 +83,10 @@ fn rebuild(texel: vec2<u32>, plane: u32) {
     for (var index = 0u; index < 4u; index++) {
         let first = in_grid(vec2<i32>(vec2(texel.x * TEXEL_CELLS + index * WORD_CELLS, texel.y)));
         // The cells of this word from `start` to `end` are outside the grid, and near enough to matter.
-        let is_beside = u32(first.y) < HEIGHT && first.x >= 0;
-        let is_near = u32(first.y + i32(REACH)) < HEIGHT + 2u * REACH;
-        let start = max(select(-i32(REACH), SIDES.x, is_beside) - first.x, 0);
-        let end = select(0, min(SIDES.x + i32(REACH) - first.x, 32), is_near);
+        let is_beside = u32(first.y) < tile.grid_cells.y && first.x >= 0;
+        let is_near = u32(first.y + i32(joint.reach)) < tile.grid_cells.y + 2u * joint.reach;
+        let start = max(select(-i32(joint.reach), sides().x, is_beside) - first.x, 0);
+        let end = select(0, min(sides().x + i32(joint.reach) - first.x, 32), is_near);
         var word = words.x;
         for (var bit = start; bit < end; bit++) {
             let seen = seen_at(first + vec2(bit, 0));
@@ -82,9 +101,11 @@ fn rebuild(texel: vec2<u32>, plane: u32) {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn rebuild_rows(@builtin(global_invocation_id) id: vec3<u32>) {
     rebuild(vec2(id.x, tile.cells.y + id.y), id.z);
+    leave_receipt(id.x, true);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn rebuild_columns(@builtin(global_invocation_id) id: vec3<u32>) {
     rebuild(vec2(tile.cells.x / TEXEL_CELLS + id.y, id.x), id.z);
+    leave_receipt(id.x, true);
 }

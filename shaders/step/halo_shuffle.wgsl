@@ -6,15 +6,19 @@
 
 struct Lane {
     @builtin(subgroup_id) subgroup: u32,
+    @builtin(num_subgroups) subgroups: u32,
     @builtin(subgroup_size) size: u32,
     @builtin(subgroup_invocation_id) index: u32,
 }
 
 var<private> neighbours: vec2<u32>;
 
+// Vulkan does not promise full subgroups. Without them, places would run past the workgroup's strips.
+// All then take the last, none leaves a receipt, and the host chooses another halo.
 fn join_team(lane: Lane) -> u32 {
     neighbours = (lane.index + vec2(lane.size - 1u, 1u)) & vec2(lane.size - 1u);
-    return lane.subgroup * lane.size + lane.index;
+    let are_full = lane.subgroups * lane.size == WORKGROUP_SIZE;
+    return select(WORKGROUP_SIZE - 1u, lane.subgroup * lane.size + lane.index, are_full);
 }
 
 fn beside(turn: u32, row: Row) -> vec2<u32> {

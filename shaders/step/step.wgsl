@@ -17,7 +17,8 @@ fn store_row(index: u32) {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn step_strips(@builtin(workgroup_id) workgroup: vec3<u32>, lane: Lane) {
     let first = tile.first_invocation + workgroup.x * WORKGROUP_SIZE;
-    begin_strip(first + join_team(lane));
+    let invocation = first + join_team(lane);
+    begin_strip(invocation);
     // All invocations stream as far as the highest strip needs, so that they stay in step.
     let streamed_rows = i32(strips[first].y >> 16u);
     while leaving < streamed_rows {
@@ -25,4 +26,6 @@ fn step_strips(@builtin(workgroup_id) workgroup: vec3<u32>, lane: Lane) {
         each_advance_row();
         each_store_row();
     }
+    // A list that never arrived has no rows, and a driver may cut a long loop short.
+    leave_receipt(invocation, streamed_rows > 0 && leaving >= streamed_rows);
 }

@@ -48,4 +48,5 @@ fn survey_strips(@builtin(global_invocation_id) id: vec3<u32>) {
     if motion != STILL {
         atomicMax(&findings[strips[index].y >> 16u], motion);
     }
+    leave_receipt(index, strip_rows > 0u);
 }

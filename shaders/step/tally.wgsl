@@ -76,4 +76,5 @@ fn step_strips(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoc
             }
         }
     }
+    leave_receipt(first + index, rows > 0 && row >= rows);
 }

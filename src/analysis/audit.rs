@@ -1,11 +1,11 @@
-//! Now and then has the reference step a patch of the world, and compares. Some drivers fail silently.
+//! `--audit`: now and then has the reference step a patch of the world ahead of any engine, and compares.
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
 use num_bigint::{BigInt, BigUint};
 
-use crate::engine::{ALIGNMENT_CELLS, EngineKind};
+use crate::engine::EngineKind;
+use crate::engine::audit::{TIME_SHARE, live_cell_within, random_below};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Point, Topology, last_generation};
 use crate::pattern::bitmap::Bitmap;
@@ -13,21 +13,15 @@ use crate::pattern::quadtree::leaf::LEAF_LEVEL;
 use crate::pattern::quadtree::store::EMPTY;
 use crate::pattern::quadtree::{CORNERS, Quadtree};
 use crate::world::cells::Home;
-use crate::world::dense::Dense;
 use crate::world::timeline::Timeline;
 use crate::world::{World, saturated};
 
-const TIME_SHARE: f64 = 0.01;
 const LAST_PATCHES: u32 = 2;
 const PATCH: [u32; 2] = [48, 16];
 
 /// The cells around a patch that the reference steps too. At range 1 that is enough generations for
 /// a pass of any GPU kernel.
 const MARGIN_CELLS: u32 = 16;
-
-/// A grid is searched for live cells in so many strips of this width.
-const MAX_STRIPS: u32 = 16;
-const STRIP_CELLS: u32 = 32 * ALIGNMENT_CELLS;
 
 /// What a patch should come to.
 struct Prediction {
@@ -44,11 +38,6 @@ pub(crate) struct Audit {
     pub count: u64,
 }
 
-/// No result depends on it, so it needs no seed.
-fn random_below(bound: u32) -> u32 {
-    (RandomState::new().hash_one(()) % u64::from(bound)) as u32
-}
-
 impl Audit {
     pub fn new() -> Self {
         Self { pending: None, started: Instant::now(), spent: Duration::ZERO, count: 0 }
@@ -57,6 +46,10 @@ impl Audit {
     /// The generation at which `tend` must be called.
     pub fn next_stop(&self) -> Option<&BigUint> {
         self.pending.as_ref().map(|prediction| &prediction.generation)
+    }
+
+    pub fn forget_prediction(&mut self) {
+        self.pending = None;
     }
 
     /// Checks a few patches at once, and comes back. A device that has stopped looks like a world
@@ -107,7 +100,10 @@ impl Prediction {
         }
         let margin = generations as u32 * range;
         let middle = match world.cells().home() {
-            Home::Dense(dense) => place_on_grid(dense)?,
+            Home::Dense(dense) => {
+                let [column, row] = live_cell_within(&*dense.engine, &dense.grid.area())?;
+                [&dense.corner[0] + column, &dense.corner[1] + row]
+            }
             Home::Tree(tree) => place_in_tree(tree),
         };
         // The excerpt, and how much of each of its ends is spoilt.
@@ -155,26 +151,6 @@ impl Prediction {
             self.cells.get(column, row),
         )))
     }
-}
-
-/// A live cell if one is soon found, or else any.
-fn place_on_grid(dense: &Dense) -> Result<Point> {
-    let Area { mut columns, mut rows } = dense.grid.area();
-    for _ in 0..MAX_STRIPS {
-        let [width, height] = dense.grid.sides();
-        let (left, top) = (random_below(width) / STRIP_CELLS * STRIP_CELLS, random_below(height));
-        let strip = Area {
-            columns: left..width.min(left + STRIP_CELLS),
-            rows: top..height.min(top + PATCH[1]),
-        };
-        let live = dense.engine.read(&strip)?.live_bounds();
-        Area { columns, rows } = live.as_ref().map_or(strip.clone(), |live| live.inside(&strip));
-        if live.is_some() {
-            break;
-        }
-    }
-    let anywhere = |cells: std::ops::Range<u32>| cells.start + random_below(cells.len() as u32);
-    Ok([&dense.corner[0] + anywhere(columns), &dense.corner[1] + anywhere(rows)])
 }
 
 /// The middle of a leaf that has live cells, if there is one.

@@ -50,7 +50,7 @@ fn time(gpu: &Gpu, variant: &Variant, rule: &Rule, circuits: [&Circuit; 2]) -> R
     let shader = unsafe { shader.trusted() };
     let pipeline = shader.compute_pipeline(gpu, "stream_nothing", &[&gpu.buffer_layout]);
     let size = u64::from(SEEDS * TEXEL_CELLS / 8);
-    let sums = gpu.buffer("sums", size, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
+    let sums = gpu.marked_buffer("sums", size);
     let group = gpu.bind("sums", &gpu.buffer_layout, &[sums.as_entire_binding()]);
     let run = |workgroups: u64| {
         let started = Instant::now();

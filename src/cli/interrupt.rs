@@ -1,7 +1,6 @@
 //! Ctrl-C and SIGTERM. Stepping and saving stop by themselves; anything else is given a moment and
 //! then ended, unless there is a checkpoint to save.
 
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -92,9 +91,4 @@ fn end() {
 
 pub(super) fn requested() -> bool {
     REQUESTED.load(Relaxed)
-}
-
-/// Whether stepping goes on.
-pub(super) fn flow() -> ControlFlow<()> {
-    if requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }

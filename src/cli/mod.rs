@@ -4,6 +4,7 @@ mod adapters;
 mod bench;
 mod completions;
 mod console;
+mod drill;
 mod findings;
 mod info;
 mod interrupt;
@@ -107,6 +108,10 @@ type Outcome = Result<(), Failure>;
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
+    if let Err(error) = drill::arm() {
+        console::tell(&format!("error: {error}"));
+        return exit_code(&error).into();
+    }
     launch::run(program).into()
 }
 

@@ -126,6 +126,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         EngineKind::Auto => Gpu::open_if_any(adapter)?,
         _ => None,
     };
+    penrose.insists_on_the_gpu = arguments.engine == EngineKind::Gpu;
     if let Some(gpu) = &gpu {
         penrose.choose_engine(arguments.engine, gpu)?.inspect(|news| console::note(news));
     }

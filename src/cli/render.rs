@@ -22,6 +22,8 @@ use crate::render::camera::Camera;
 use crate::render::lattice::Lattice;
 use crate::render::photo::{MAX_REMEMBERING_SIDE, Photographer};
 use crate::render::region::{FOLLOWED_SCALE, Region};
+use crate::world::history::Purpose;
+use crate::world::timeline::Timeline;
 use crate::world::workshop::Ranks;
 use crate::world::{World, saturated};
 
@@ -132,7 +134,7 @@ pub(super) fn run(arguments: &Arguments, ranks: Option<Arc<dyn Ranks>>) -> Outco
     let usual_pixels = || region.usual_pixels(start.grid, lattice);
     let size = medium.checked_size(arguments.pixels.unwrap_or_else(usual_pixels))?;
     builder.gpu = Gpu::open_if_any(builder.adapter.as_deref())?;
-    let mut world = builder.build_from(&start)?;
+    let world = builder.build_from(&start)?;
     match builder.gpu {
         Some(_) => note_fallback(&world),
         None => console::note(
@@ -145,23 +147,26 @@ pub(super) fn run(arguments: &Arguments, ranks: Option<Arc<dyn Ranks>>) -> Outco
             "with --colour-by, a side has at most {MAX_REMEMBERING_SIDE} pixels"
         ));
     }
-    drop((builder, start));
+    drop(builder);
+    let mut timeline = Timeline::new(world, start, Purpose::Rescue, interrupt::LISTENER);
 
     let outcome = match schedule {
-        Some(schedule) => shoot(arguments, &schedule, &mut world, &mut photographer, lattice, size),
+        Some(schedule) => {
+            shoot(arguments, &schedule, &mut timeline, &mut photographer, lattice, size)
+        }
         None => {
             let aim = |world: &World| region.camera(world, lattice, size);
             let generations = arguments.gens.clone().unwrap_or_default();
-            advance(&mut world, &generations, &mut photographer, aim).and_then(|()| {
-                let camera = aim(&world)?;
-                let bands = photographer.bands(&world, &camera);
+            advance(&mut timeline, &generations, &mut photographer, aim).and_then(|()| {
+                let camera = aim(timeline.world())?;
+                let bands = photographer.bands(timeline.world(), &camera);
                 film::write_png(&arguments.out, size, &mut bands.map(unless_interrupted))
             })
         }
     };
     match outcome {
         Err(_) if interrupt::requested() => {
-            Err(Failure::Interrupted(format!("at generation {}", world.generation_big())))
+            Err(Failure::Interrupted(format!("at generation {}", timeline.generation())))
         }
         outcome => Ok(outcome?),
     }
@@ -173,31 +178,37 @@ fn unless_interrupted<T>(outcome: Result<T>) -> Result<T> {
 
 /// A photographer that remembers is shown each of the last generations.
 fn advance(
-    world: &mut World,
+    timeline: &mut Timeline,
     generations: &BigUint,
     photographer: &mut Photographer,
     aim: impl Fn(&World) -> Result<Camera>,
 ) -> Result<()> {
-    let step = |world: &mut World, count: &BigUint| {
-        unless_interrupted(world.advance_by(count, |_| interrupt::flow()))
+    let device = timeline.world().cells().options().gpu.clone();
+    let step = |timeline: &mut Timeline, count: &BigUint| {
+        let goal = timeline.world().generation_after(count)?;
+        timeline.prepare(count)?;
+        timeline.persist(|timeline| timeline.seek(&goal)?.cells().audit())?;
+        // The world would outlive a lost device, but the pictures are drawn on it too.
+        unless_interrupted(device.as_ref().map_or(Ok(()), |gpu| gpu.check()))
     };
     let most = if photographer.remembers() { MEMORY_GENERATIONS } else { 0 };
     let watched = saturated(generations).min(most.into());
-    step(world, &(generations - watched))?;
+    step(timeline, &(generations - watched))?;
     (0..watched).try_for_each(|_| {
-        photographer.watch(world, &aim(world)?)?;
-        step(world, &1_u8.into())
+        photographer.watch(timeline.world(), &aim(timeline.world())?)?;
+        step(timeline, &1_u8.into())
     })
 }
 
 fn shoot(
     arguments: &Arguments,
     schedule: &Schedule,
-    world: &mut World,
+    timeline: &mut Timeline,
     photographer: &mut Photographer,
     lattice: Lattice,
     size: [u32; 2],
 ) -> Result<()> {
+    let world = timeline.world();
     let first = arguments.region.as_ref().unwrap_or(&Region::All).camera(world, lattice, size)?;
     let last =
         arguments.to.as_ref().map(|region| region.camera(world, lattice, size)).transpose()?;
@@ -208,8 +219,9 @@ fn shoot(
     let mut film = Film::create(&arguments.out, size, arguments.fps, schedule.frames)?;
     let mut progress = Progress::new(schedule.frames, "frames");
     for frame in 0..schedule.frames {
-        let generations = &start + schedule.generation_of(frame) - world.generation_big();
-        advance(world, &generations, photographer, |_| Ok(camera.clone()))?;
+        let generations = &start + schedule.generation_of(frame) - timeline.generation();
+        advance(timeline, &generations, photographer, |_| Ok(camera.clone()))?;
+        let world = timeline.world();
         if let Some(last) = &last {
             camera =
                 Camera::between(&first, last, frame as f64 / (schedule.frames - 1).max(1) as f64);

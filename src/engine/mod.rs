@@ -1,5 +1,6 @@
 //! Engines hold the cells of a grid and step them. They all give the same cells, bit for bit.
 
+pub(crate) mod audit;
 #[cfg(feature = "mpi")]
 pub(crate) mod cluster;
 pub(crate) mod cpu;
@@ -117,6 +118,11 @@ pub(crate) trait Engine: Send + Sync {
 
     /// The last call of `advance_some` was for one generation, and finished it.
     fn turnover(&self, kinds: usize) -> Result<Turnover>;
+
+    /// Makes sure, before the cells are kept or reported, that the hardware still computes rightly.
+    fn audit(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// The share of the cells that are stepped. If it is 0, all repeat after two generations.
     fn awake_share(&self) -> f64 {

@@ -47,23 +47,32 @@ pub(crate) struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// The world has just been made from `start`.
-    pub fn new(mut world: World, start: Start, plan: Plan, listener: Listener<'a>) -> Result<Self> {
+    pub fn new(world: World, start: Start, plan: Plan, listener: Listener<'a>) -> Result<Self> {
         let Plan { end, until_settled, is_audited, mut series, checkpoint } = plan;
-        world.prepare(&(&end - &start.generation))?;
-        let keeper =
-            checkpoint.map(|slot| Keeper::new(slot, &start, &world, until_settled)).transpose()?;
-        series.iter_mut().try_for_each(|series| match start.checkpoint {
-            Some(_) => series.resume(&start.generation, &world.population_big()?, listener),
-            None => series.begin(&tallies::row(&world, false)?),
+        let purpose = if until_settled { Purpose::Search } else { Purpose::Rescue };
+        let mut timeline = Timeline::new(world, start.clone(), purpose, listener);
+        timeline.prepare(&(&end - &start.generation))?;
+        let keeper = checkpoint.map(|slot| {
+            timeline.persist(|timeline| {
+                Keeper::new(slot.clone(), &start, timeline.world(), until_settled)
+            })
+        });
+        let keeper = keeper.transpose()?;
+        series.iter_mut().try_for_each(|series| {
+            timeline.persist(|timeline| match start.checkpoint {
+                Some(_) => {
+                    series.resume(&start.generation, &timeline.world().population_big()?, listener)
+                }
+                None => series.begin(&tallies::row(timeline.world(), false)?),
+            })
         })?;
-        let (mut watch, mut origin) = (until_settled.then(|| Watch::new(&world)), None);
+        let mut watch = until_settled.then(|| Watch::new(timeline.world()));
         if let Some((watch, checkpoint)) = watch.as_mut().zip(keeper::watched(&start)) {
             watch.recall(&checkpoint.head.progress.looks);
-            origin = keeper::origin_of(&start)?;
+            keeper::origin_of(&start)?
+                .into_iter()
+                .for_each(|origin| timeline.begin_earlier(origin));
         }
-        let purpose = if until_settled { Purpose::Search } else { Purpose::Rescue };
-        let mut timeline = Timeline::new(world, start, purpose, listener);
-        origin.into_iter().for_each(|origin| timeline.begin_earlier(origin));
         let errands =
             Errands { end, watch, audit: is_audited.then(Audit::new), series, keeper, ash: None };
         Ok(Self { timeline, errands, stepping: Duration::ZERO, is_saved: false })
@@ -93,6 +102,11 @@ impl<'a> Run<'a> {
         loop {
             let (started, generation) = (Instant::now(), self.timeline.generation().clone());
             let turn = self.timeline.persist(|timeline| self.errands.take_turn(timeline));
+            let turn = turn.and_then(|is_over| {
+                let doubt =
+                    if is_over { self.timeline.audit()? } else { self.timeline.take_doubt() };
+                Ok(!self.take_back(doubt)? && is_over)
+            });
             self.stepping += started.elapsed();
             match turn {
                 Ok(true) => break,
@@ -139,8 +153,34 @@ impl<'a> Run<'a> {
         Err(error)
     }
 
+    /// Goes back to a generation after which rows and looks may be wrong. Returns whether there is one.
+    fn take_back(&mut self, doubted_after: Option<BigUint>) -> Result<bool> {
+        let Some(generation) = doubted_after else {
+            return Ok(false);
+        };
+        let (Errands { watch, audit, series, ash, .. }, listener) =
+            (&mut self.errands, self.timeline.listener);
+        if series.as_ref().is_some_and(Series::goes_to_a_pipe) {
+            return Err(Error::System(format!(
+                "the rows after generation {generation} may be wrong, and a pipe cannot take them back"
+            )));
+        }
+        let world = self.timeline.seek(&generation)?;
+        series.iter_mut().try_for_each(|series| {
+            series.resume(&generation, &world.population_big()?, listener)
+        })?;
+        watch.iter_mut().for_each(|watch| watch.start_over(world));
+        audit.iter_mut().for_each(Audit::forget_prediction);
+        *ash = None;
+        Ok(true)
+    }
+
     /// Returns whether there is a checkpoint to save.
     fn save(&mut self) -> Result<bool> {
+        if self.errands.keeper.is_some() {
+            let doubt = self.timeline.audit()?;
+            self.take_back(doubt)?;
+        }
         let Errands { keeper: Some(keeper), watch, series, .. } = &mut self.errands else {
             return Ok(false);
         };

@@ -129,6 +129,10 @@ impl Series {
         Ok(last)
     }
 
+    pub(super) fn goes_to_a_pipe(&self) -> bool {
+        self.table.as_ref().is_some_and(|table| !table.is_a_file())
+    }
+
     pub(super) fn next_row(&self) -> &BigUint {
         &self.next
     }

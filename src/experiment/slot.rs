@@ -15,6 +15,7 @@ pub(crate) fn former(path: &Path) -> PathBuf {
     path.with_added_extension("old")
 }
 
+#[derive(Clone)]
 pub(crate) struct Slot {
     pub path: PathBuf,
     /// Whether the file has what this run would not give again, and so is to be kept.

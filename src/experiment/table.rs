@@ -61,6 +61,10 @@ impl Table {
         Ok(Self { path: path.to_owned(), header, writer, file, has_header: false })
     }
 
+    pub fn is_a_file(&self) -> bool {
+        self.file.is_some()
+    }
+
     pub fn clear(&mut self) -> Result<()> {
         self.cut_to(0)
     }

@@ -148,11 +148,44 @@ impl WorldBuilder {
         }
     }
 
+    /// An adapter that is named leaves `auto` no choice.
+    pub(crate) fn asked(&self) -> EngineKind {
+        match self.engine {
+            EngineKind::Auto if self.adapter.is_some() => EngineKind::Gpu,
+            kind => kind,
+        }
+    }
+
+    /// Whether the CPU takes over from a device that fails silently.
+    pub(crate) fn may_leave_the_gpu(&self) -> bool {
+        self.asked() == EngineKind::Auto || self.is_watched
+    }
+
+    /// Without a device, the CPU takes the place of a GPU that was asked for.
+    pub(crate) fn change_device(&mut self, gpu: Option<Arc<Gpu>>) {
+        if gpu.is_none() && (self.adapter.take().is_some() || self.engine == EngineKind::Gpu) {
+            self.engine = EngineKind::Cpu;
+        }
+        (self.gpu, self.has_looked) = (gpu, true);
+    }
+
     pub(crate) fn build_from(&self, start: &Start) -> Result<World> {
         self.check_threads()?;
+        match self.build_with(start, None) {
+            Err(fault @ Error::Gpu(_)) if self.may_leave_the_gpu() => {
+                let mut on_the_cpu = self.clone();
+                on_the_cpu.change_device(None);
+                on_the_cpu.build_with(start, fault.headline())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn build_with(&self, start: &Start, fallback_reason: Option<String>) -> Result<World> {
         let Start { grid, ref rule, ref about, soup_size, .. } = *start;
         let options = Self { request: Request::default(), ..self.clone() };
-        let cells = Cells::new(Workshop::new(options, grid, rule.clone()), start.soup.is_some())?;
+        let workshop = Workshop { fallback_reason, ..Workshop::new(options, grid, rule.clone()) };
+        let cells = Cells::new(workshop, start.soup.is_some())?;
         let (rule, about) = (rule.clone(), about.clone());
         let mut world = World { grid, rule, generation: 0_u8.into(), about, soup_size, cells };
         world.load(start)?;

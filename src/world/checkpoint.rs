@@ -48,6 +48,7 @@ impl World {
         soup: Option<(Soup, Symmetry)>,
         progress: &Progress,
     ) -> io::Result<()> {
+        self.cells.audit().map_err(io::Error::other)?;
         let is_tiled = |[width, height]: [u32; 2]| {
             self.cells.dense().is_some() || u64::from(width) * u64::from(height) <= 1 << TILED_BITS
         };

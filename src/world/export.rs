@@ -40,6 +40,7 @@ impl World {
     /// Gives up with an error as soon as `cancelled` is set.
     pub(crate) fn save_unless(&self, path: &Path, cancelled: &AtomicBool) -> Result<()> {
         let format = Format::of_path(path, &self.rule)?;
+        self.cells.audit()?;
         let failed = Error::writing(path);
         let mut file = AtomicFile::create(path).map_err(failed)?;
         let out = &mut Cancellable { out: &mut file, cancelled };

@@ -26,6 +26,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use crate::engine::EngineKind;
+use crate::engine::gpu::Fault;
 use crate::error::{Error, Result};
 use crate::geometry::{GENERATION_BITS, Grid, Topology, last_generation};
 use crate::pattern::About;
@@ -271,8 +272,18 @@ impl World {
         &self.cells
     }
 
+    /// Whether it has a device that has reported an error.
+    pub(crate) fn has_lost_its_device(&self) -> bool {
+        self.cells.options().gpu.as_ref().is_some_and(|gpu| gpu.check().is_err())
+    }
+
+    pub(crate) fn engine_fault(&self) -> Option<&Fault> {
+        self.cells.dense()?.engine.as_gpu()?.fault()
+    }
+
     pub(crate) fn device_fault(&self) -> Option<Error> {
-        self.cells.options().gpu.as_ref()?.check().err()
+        let reported = self.cells.options().gpu.as_ref()?.check().err();
+        reported.or_else(|| Some(Error::Gpu(self.engine_fault()?.reason.clone())))
     }
 
     pub(crate) fn fallback_reason(&self) -> Option<&str> {

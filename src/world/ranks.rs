@@ -13,7 +13,7 @@ use crate::rule::Rule;
 
 impl Ranks for Cluster {
     fn start(&self, workshop: &mut Workshop) -> Result<(EngineKind, Box<dyn Engine>)> {
-        let (asked, options) = (workshop.asked(), &mut workshop.options);
+        let (asked, options) = (workshop.options.asked(), &mut workshop.options);
         if asked == EngineKind::HashLife {
             return Err(Error::Invalid(
                 "HashLife cannot be spread over ranks; gpu and cpu can".to_owned(),

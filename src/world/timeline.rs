@@ -33,6 +33,8 @@ pub(crate) struct Timeline<'a> {
     history: History,
     pub listener: Listener<'a>,
     failed_devices: u32,
+    /// Results after this generation may have come from a device that was going wrong.
+    doubted_after: Option<BigUint>,
 }
 
 impl<'a> Timeline<'a> {
@@ -45,6 +47,7 @@ impl<'a> Timeline<'a> {
             history: History::new(world, start, cap_bytes, purpose),
             listener,
             failed_devices: 0,
+            doubted_after: None,
         }
     }
 
@@ -92,26 +95,51 @@ impl<'a> Timeline<'a> {
         Ok(self.world())
     }
 
+    /// As [`World::prepare`].
+    pub fn prepare(&mut self, generations: &BigUint) -> Result<()> {
+        self.persist(|timeline| timeline.history.prepare(generations))
+    }
+
     /// Makes the present quick to come back to, if there is room.
     pub fn keep(&mut self) -> Result<()> {
         self.history.keep()
     }
 
-    /// Does some work, and if the device fails, does it again from the same generation on another.
+    /// Does some work, and if the device fails, does it again from the same generation on another or
+    /// on the CPU. A GPU engine that was asked for is left only if its device is lost.
     pub fn persist<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         let generation = self.generation().clone();
         let mut outcome = work(self);
-        while let Err(error @ Error::Gpu(_)) = &outcome {
+        while let Err(error @ Error::Gpu(_)) = &outcome
+            && (self.world().has_lost_its_device()
+                || self.world().cells.options().may_leave_the_gpu())
+        {
             self.leave_device(error, &generation)?;
             outcome = self.seek(&generation).map(drop).and_then(|()| work(self));
         }
         outcome
     }
 
+    /// Audits the cells, and gives the generation since which results are in doubt, if they are. The
+    /// cells themselves are right by then.
+    pub fn audit(&mut self) -> Result<Option<BigUint>> {
+        self.persist(|timeline| timeline.world().cells.audit())?;
+        Ok(self.take_doubt())
+    }
+
+    pub fn take_doubt(&mut self) -> Option<BigUint> {
+        self.doubted_after.take()
+    }
+
+    /// Another device of a driver that has failed silently is no better.
     fn leave_device(&mut self, error: &Error, generation: &BigUint) -> Result<()> {
         self.failed_devices += 1;
+        if self.world().engine_fault().is_some_and(|fault| fault.is_belated) {
+            self.doubted_after = Some(self.history.snapshot_before(generation).clone());
+        }
         let adapter = self.world().cells.options().adapter.clone();
         let has_new_device = self.failed_devices <= MAX_NEW_DEVICES
+            && self.world().has_lost_its_device()
             && Gpu::open_headless(adapter.as_deref())
                 .and_then(|gpu| self.history.change_device(Some(gpu)))
                 .is_ok();

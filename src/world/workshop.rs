@@ -34,14 +34,6 @@ impl Workshop {
         Self { options, grid, rule, fallback_reason: None, host_share_bytes: u64::MAX }
     }
 
-    /// An adapter that is named leaves `auto` no choice.
-    pub fn asked(&self) -> EngineKind {
-        match self.options.engine {
-            EngineKind::Auto if self.options.adapter.is_some() => EngineKind::Gpu,
-            kind => kind,
-        }
-    }
-
     pub fn cap_bytes(&self) -> u64 {
         memory::growth_cap(self.options.memory_bytes)
     }
@@ -62,7 +54,7 @@ impl Workshop {
     /// Lets `auto` use a graphics card from now on. Returns whether that is news.
     pub fn look_for_a_card(&mut self) -> bool {
         let has_looked = std::mem::replace(&mut self.options.has_looked, true);
-        if self.asked() != EngineKind::Auto || has_looked || self.options.gpu.is_some() {
+        if self.options.asked() != EngineKind::Auto || has_looked || self.options.gpu.is_some() {
             return false;
         }
         match Gpu::open_headless(None) {
@@ -83,17 +75,24 @@ impl Workshop {
 
     /// An engine for a finite grid, while the world holds this much memory besides.
     pub fn start(&mut self, grid: Grid, held_bytes: u64) -> Result<(EngineKind, Box<dyn Engine>)> {
-        match self.asked() {
-            EngineKind::Auto if self.has_a_card() => {
-                self.start_kind(EngineKind::Gpu, grid, held_bytes).or_else(|error| {
-                    self.fall_back(&error);
-                    let second = self.start_kind(EngineKind::Cpu, grid, held_bytes);
-                    second.map_err(|second| roomier(error, second))
-                })
+        let asked = self.options.asked();
+        let first = match asked {
+            EngineKind::Auto if self.has_a_card() => EngineKind::Gpu,
+            EngineKind::Auto => EngineKind::Cpu,
+            forced => forced,
+        };
+        self.start_kind(first, grid, held_bytes).or_else(|error| {
+            match error {
+                Error::Gpu(_) if self.options.may_leave_the_gpu() => {
+                    self.options.change_device(None)
+                }
+                _ if asked == EngineKind::Auto && first == EngineKind::Gpu => {}
+                _ => return Err(error),
             }
-            EngineKind::Auto => self.start_kind(EngineKind::Cpu, grid, held_bytes),
-            forced => self.start_kind(forced, grid, held_bytes),
-        }
+            self.fall_back(&error);
+            let second = self.start_kind(EngineKind::Cpu, grid, held_bytes);
+            second.map_err(|second| roomier(error, second))
+        })
     }
 
     fn start_kind(

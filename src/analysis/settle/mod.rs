@@ -255,7 +255,11 @@ impl Watch {
         loop {
             let settled = timeline.persist(|timeline| self.tend(timeline, cap))?;
             if settled.is_some() || timeline.generation() == cap {
-                return Ok(settled);
+                let Some(doubted_after) = timeline.audit()? else {
+                    return Ok(settled);
+                };
+                self.start_over(timeline.seek(&doubted_after)?);
+                continue;
             }
             let horizon = self.horizon(timeline);
             timeline.persist(|timeline| timeline.advance_some(cap.min(&self.next), &horizon))?;

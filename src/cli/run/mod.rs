@@ -34,9 +34,14 @@ pub(super) fn run(arguments: &Arguments, ranks: Option<Arc<dyn Ranks>>) -> Outco
         console::note(&format!("the {} engine has no use for --adapter", world.engine()));
     }
     note_fallback(&world);
+    let has_fallen_back = world.fallback_reason().is_some();
 
     let mut run = Run::new(world, start, plan, interrupt::LISTENER)?;
     step(arguments, &mut run, &end)?;
+    // A growing grid looks for a card only when the run has begun.
+    if !has_fallen_back {
+        note_fallback(run.timeline.world());
+    }
     if arguments.until_settled && run.settled().is_none() {
         console::note(&unsettled(&end, run.ash()));
     }

@@ -62,6 +62,7 @@ pub(super) enum Order {
     Population,
     Hash,
     Turnover(usize),
+    Audit,
     Leave,
 }
 
@@ -156,6 +157,7 @@ impl Member {
                 return Ok(vec![band.cells.hash()?.moved(0, band.corner[1] - band.grid.top()).0]);
             }
             Order::Turnover(kinds) => return Ok(band.cells.turnover(kinds)?.0.into_flattened()),
+            Order::Audit => band.cells.audit()?,
             Order::Tune(generations) => band.cells.tune_for(generations)?,
             Order::Prepare(Range { start, end }) => {
                 band.cells.prepare(start, end - start)?;

@@ -216,6 +216,10 @@ impl Engine for ClusterEngine {
         self.ask(&Order::Vary(soup)).map(drop)
     }
 
+    fn audit(&self) -> Result<()> {
+        self.ask(&Order::Audit).map(drop)
+    }
+
     fn population(&self) -> Result<u64> {
         Ok(self.ask(&Order::Population)?.flatten().sum())
     }

@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use wgpu::DeviceType;
 
 use super::device::Gpu;
+use super::kernels::Recipe;
 use super::variant::Variant;
-use super::{GpuEngine, GpuOptions, winners};
-use crate::engine::Engine;
+use super::{GpuEngine, layout_of, winners};
 use crate::engine::reference::ReferenceEngine;
-use crate::engine::sleep::{Activity, Sleep};
+use crate::engine::sleep::Activity;
+use crate::engine::{Engine, EngineKind, memory};
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Topology};
 use crate::pattern::bitmap::Bitmap;
@@ -100,8 +101,16 @@ impl Course {
     fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         let (rule, soup) = (Rule::default(), Soup::new(Soup::DEFAULT_DENSITY, 1)?);
         let engine = |grid: Grid| {
-            let (bytes, options) = (GpuEngine::available_bytes(gpu), GpuOptions::default());
-            GpuEngine::new(Arc::clone(gpu), grid, &rule, bytes, Sleep::Never, options)
+            let layout = layout_of(gpu, grid, &rule, None);
+            memory::check(EngineKind::Gpu, grid, GpuEngine::available_bytes(gpu), |_| {
+                layout.bytes()
+            })?;
+            GpuEngine::unchecked(
+                gpu,
+                grid,
+                &rule,
+                Recipe::new(gpu, &layout, &rule, Variant::HARDWARE)?,
+            )
         };
         let grid = Grid::new(CHECK_SIZE.0, CHECK_SIZE.1, Topology::Torus)?;
         let mut reference = ReferenceEngine::new(grid, &rule, u64::MAX)?;
@@ -127,13 +136,13 @@ impl Course {
 
     fn run(&mut self, variant: Variant) -> Result<Option<f64>> {
         let area = self.small.layout.grid.area();
-        self.small.set_variant(variant);
+        begin_trial(&mut self.small, variant)?;
         self.small.write(&area, &self.start)?;
         advance(&mut self.small, CHECK_GENERATIONS)?;
         if self.small.read(&area)? != self.expected {
             return Ok(None);
         }
-        self.large.set_variant(variant);
+        begin_trial(&mut self.large, variant)?;
         let mut best: f64 = 0.0;
         for _ in 0..LAPS {
             let (started, mut generations) = (Instant::now(), 0);
@@ -144,6 +153,14 @@ impl Course {
         }
         Ok(Some(best * self.large.layout.grid.cell_count() as f64))
     }
+}
+
+/// A fault in the trial before is that variant's.
+fn begin_trial(engine: &mut GpuEngine, variant: Variant) -> Result<()> {
+    engine.fault.take();
+    let recipe = Recipe::new(&engine.gpu, &engine.layout, &engine.rule, variant)?;
+    engine.stepper.set_recipe(recipe);
+    Ok(())
 }
 
 /// From generation 0.

@@ -1,13 +1,16 @@
 //! An open device, with every way that it can fail turned into an [`Error`].
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, OnceLock, mpsc};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use wgpu::util::DeviceExt;
 use wgpu::{BindGroupLayout, BindingType, ErrorFilter, ShaderStages, StorageTextureAccess};
 
 use super::adapters;
 use super::drill::{Drill, Fault};
+use super::gl_barriers::GlBarriers;
+use super::readback::MARK;
 use crate::error::{Error, Result};
 
 pub(crate) struct Gpu {
@@ -16,14 +19,21 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     /// A tile's uniform and one of its textures to read: group 0 of `shaders/tile.wgsl`.
     pub read_layout: BindGroupLayout,
-    /// One of a tile's textures to write.
+    /// One of a tile's textures to write, and the receipts.
     pub write_layout: BindGroupLayout,
+    /// A buffer for a kernel's answer, and the receipts.
+    pub answer_layout: BindGroupLayout,
     /// One buffer that a compute shader reads and writes.
     pub buffer_layout: BindGroupLayout,
     /// One buffer that a compute shader only reads.
     pub list_layout: BindGroupLayout,
     /// By shader text and entry point.
     pub(super) pipelines: Mutex<HashMap<(String, &'static str), wgpu::ComputePipeline>>,
+    /// The hashes of the kernels that have passed their check.
+    pub(super) checked: Mutex<HashSet<u64>>,
+    /// Holds `MARK`.
+    pub(super) mark: wgpu::Buffer,
+    gl_barriers: Option<GlBarriers>,
     /// The text of each shader that it has compiled.
     #[cfg(test)]
     pub sources: Mutex<Vec<String>>,
@@ -68,30 +78,46 @@ impl Gpu {
             });
         });
 
-        let cells = |access: StorageTextureAccess| storage_texture(access, super::tile::FORMAT);
         let both_stages = ShaderStages::COMPUTE | ShaderStages::FRAGMENT;
-        let [read, write] =
-            [StorageTextureAccess::ReadOnly, StorageTextureAccess::WriteOnly].map(cells);
-        let read_layout = layout(&device, "read tile", both_stages, &[UNIFORM, read]);
-        let write_layout = layout(&device, "write tile", ShaderStages::COMPUTE, &[write]);
+        let write = texture_to_write(super::tile::FORMAT);
+        let read_layout = layout(&device, "read tile", both_stages, &[UNIFORM, TEXTURE_TO_READ]);
+        let write_layout = layout(&device, "write tile", ShaderStages::COMPUTE, &[write, STORAGE]);
+        let answer_layout = layout(&device, "answer", ShaderStages::COMPUTE, &[STORAGE; 2]);
         let buffer_layout = layout(&device, "buffer", ShaderStages::COMPUTE, &[STORAGE]);
         let list = buffer_binding(wgpu::BufferBindingType::Storage { read_only: true });
         let list_layout = layout(&device, "list", ShaderStages::COMPUTE, &[list]);
         let pipelines = Mutex::default();
-        Ok(Arc::new(Self {
+        let mark = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some("mark"),
+            contents: &MARK,
+            usage: wgpu::BufferUsages::COPY_SRC,
+        });
+        let mut gpu = Self {
             info,
             device,
             queue,
             read_layout,
             write_layout,
+            answer_layout,
             buffer_layout,
             list_layout,
             pipelines,
+            checked: Mutex::default(),
+            mark,
+            gl_barriers: None,
             #[cfg(test)]
             sources: Mutex::default(),
             fault,
-            drill: Drill::of_environment()?,
-        }))
+            drill: Drill::of_the_plan(),
+        };
+        gpu.gl_barriers = (gpu.info.backend == wgpu::Backend::Gl).then(|| GlBarriers::new(&gpu));
+        Ok(Arc::new(gpu))
+    }
+
+    /// What the caches know it by.
+    pub(super) fn driver_name(&self) -> String {
+        let wgpu::AdapterInfo { name, backend, driver, driver_info, .. } = &self.info;
+        format!("{name}; {backend}; {driver} {driver_info}")
     }
 
     pub fn is_software(&self) -> bool {
@@ -108,16 +134,39 @@ impl Gpu {
         self.fault.get().map_or(Ok(()), |fault| Err(Error::Gpu(fault.clone())))
     }
 
-    pub(super) fn is_drilled_in(&self, fault: Fault) -> bool {
+    /// Notes an error that the device has reported, and returns the first that it did.
+    pub(super) fn fail(&self, reason: String) -> Error {
+        Error::Gpu(self.fault.get_or_init(|| reason).clone())
+    }
+
+    pub(super) fn is_in_a_drill(&self) -> bool {
+        self.drill.is_some()
+    }
+
+    /// Checks and audits come and go with the cache and the clock, so a drill does not count their waits.
+    pub fn uncounted<T>(&self, work: impl FnOnce() -> T) -> T {
+        match &self.drill {
+            Some(drill) => drill.uncounted(work),
+            None => work(),
+        }
+    }
+
+    pub fn is_drilled_in(&self, fault: Fault) -> bool {
         self.drill.as_ref().is_some_and(|drill| drill.has_come_to(fault))
     }
 
-    /// Runs `create`, and returns nothing if the device ran out of memory.
-    pub fn allocate<T>(&self, create: impl FnOnce() -> T) -> Option<T> {
+    /// Returns nothing unless the device has memory for the textures that `create` makes.
+    pub fn allocate<const N: usize>(
+        &self,
+        create: impl FnOnce() -> [wgpu::Texture; N],
+    ) -> Result<Option<[wgpu::Texture; N]>> {
         let scope = self.device.push_error_scope(ErrorFilter::OutOfMemory);
-        let created = create();
-        let has_fitted = pollster::block_on(scope.pop()).is_none();
-        (has_fitted && !self.is_drilled_in(Fault::Full)).then_some(created)
+        let textures = create();
+        let mut has_fitted = pollster::block_on(scope.pop()).is_none();
+        for texture in &textures {
+            has_fitted = has_fitted && self.uncounted(|| self.holds_data(texture))?;
+        }
+        Ok((has_fitted && !self.is_drilled_in(Fault::Full)).then_some(textures))
     }
 
     /// Runs `work`, and returns nothing if the device refused any of it. That is then no fault.
@@ -133,7 +182,13 @@ impl Gpu {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
-    pub fn submit(&self, encoder: wgpu::CommandEncoder) {
+    /// Makes the copies that follow see what the passes so far have written.
+    pub(super) fn order_copies(&self, encoder: &mut wgpu::CommandEncoder) {
+        self.gl_barriers.iter().for_each(|barriers| barriers.record(encoder));
+    }
+
+    pub fn submit(&self, mut encoder: wgpu::CommandEncoder) {
+        self.order_copies(&mut encoder);
         self.queue.submit([encoder.finish()]);
     }
 
@@ -149,11 +204,10 @@ impl Gpu {
             self.device.poll(wgpu::PollType::wait_indefinitely())
         }));
         match polled {
-            Ok(Ok(_)) => {}
-            Ok(Err(error)) => _ = self.fault.get_or_init(|| error.to_string()),
-            Err(_) => _ = self.fault.get_or_init(|| "the device was lost".to_owned()),
+            Ok(Ok(_)) => self.check(),
+            Ok(Err(error)) => Err(self.fail(error.to_string())),
+            Err(_) => Err(self.fail("the device was lost".to_owned())),
         }
-        self.check()
     }
 
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -175,6 +229,14 @@ impl Gpu {
         let buffer = self.buffer(label, size_of_val(entries) as u64, usage);
         self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(entries));
         self.bind(label, &self.list_layout, &[buffer.as_entire_binding()])
+    }
+
+    /// The same for one that kernels cannot tell from zeros, and so is shown to have arrived.
+    pub fn table<T: bytemuck::Pod>(&self, label: &str, entries: &[T]) -> Result<wgpu::BindGroup> {
+        let buffer = self.marked_buffer(label, size_of_val(entries) as u64);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(entries));
+        self.verify_buffer(&buffer)?;
+        Ok(self.bind(label, &self.list_layout, &[buffer.as_entire_binding()]))
     }
 
     pub fn texture(
@@ -211,47 +273,31 @@ impl Gpu {
             wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries };
         self.device.create_bind_group(&descriptor)
     }
-
-    pub fn download_buffer<T: bytemuck::Pod>(&self, from: &wgpu::Buffer) -> Result<Vec<T>> {
-        self.download(from.size(), |encoder, to| {
-            encoder.copy_buffer_to_buffer(from, 0, to, 0, None)
-        })
-    }
-
-    /// Lets `copy` fill a buffer of this size, and returns its contents.
-    pub fn download<T: bytemuck::Pod>(
-        &self,
-        size: u64,
-        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
-    ) -> Result<Vec<T>> {
-        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let buffer = self.buffer("download", size, usage);
-        let mut encoder = self.encoder("download");
-        copy(&mut encoder, &buffer);
-        self.submit(encoder);
-        let (sender, mapped) = mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |result| sender.send(result).unwrap_or(()));
-        self.wait()?;
-        let failed = |error: &dyn std::error::Error| {
-            Error::Gpu(self.fault.get_or_init(|| format!("reading back: {error}")).clone())
-        };
-        mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
-        let bytes = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
-        Ok(bytemuck::pod_collect_to_vec(&bytes))
-    }
 }
 
 pub(crate) const UNIFORM: BindingType = buffer_binding(wgpu::BufferBindingType::Uniform);
-const STORAGE: BindingType = buffer_binding(wgpu::BufferBindingType::Storage { read_only: false });
+pub(crate) const STORAGE: BindingType =
+    buffer_binding(wgpu::BufferBindingType::Storage { read_only: false });
 
 const fn buffer_binding(ty: wgpu::BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
 }
 
-pub(crate) fn storage_texture(
-    access: StorageTextureAccess,
-    format: wgpu::TextureFormat,
-) -> BindingType {
+/// Storage textures are read as sampled ones. On DirectX 12, wgpu puts no barrier between a
+/// write-only and a read-only storage binding, so one dispatch could overlap the next.
+pub(crate) const TEXTURE_TO_READ: BindingType = BindingType::Texture {
+    sample_type: wgpu::TextureSampleType::Uint,
+    view_dimension: wgpu::TextureViewDimension::D2,
+    multisampled: false,
+};
+
+pub(crate) const PING_PONG_USAGE: wgpu::TextureUsages = wgpu::TextureUsages::STORAGE_BINDING
+    .union(wgpu::TextureUsages::TEXTURE_BINDING)
+    .union(wgpu::TextureUsages::COPY_SRC)
+    .union(wgpu::TextureUsages::COPY_DST);
+
+pub(crate) fn texture_to_write(format: wgpu::TextureFormat) -> BindingType {
+    let access = StorageTextureAccess::WriteOnly;
     BindingType::StorageTexture { access, format, view_dimension: wgpu::TextureViewDimension::D2 }
 }
 

@@ -1,19 +1,29 @@
 //! Makes a sound device fail, so that what follows a fault can be tried on any machine.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use crate::error::{Error, Result};
-
-const VARIABLE: &str = "TORUSLIFE_DRILL";
-
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fault {
+pub(crate) enum Fault {
     Lost,
-    /// It takes generations for done, and has not computed them.
+    /// It drops its dispatches, and reports them as finished.
     Stuck,
+    /// It runs them, and leaves wrong cells.
+    Wrong,
     /// It has no memory for cells.
     Full,
 }
+
+/// What the devices of this process are to suffer.
+pub(crate) struct Plan {
+    pub fault: Fault,
+    /// It begins when a device has been waited for so many times.
+    pub waits: u64,
+    pub is_for_the_first_only: bool,
+}
+
+/// Only the binary sets it.
+pub(crate) static PLAN: OnceLock<Plan> = OnceLock::new();
 
 pub(super) struct Drill {
     fault: Fault,
@@ -22,28 +32,23 @@ pub(super) struct Drill {
 
 impl Drill {
     /// For a device that has just been opened.
-    pub fn of_environment() -> Result<Option<Self>> {
+    pub fn of_the_plan() -> Option<Self> {
         static HAS_HAD_ONE: AtomicBool = AtomicBool::new(false);
-        let Some(text) = std::env::var(VARIABLE).ok().filter(|text| !text.is_empty()) else {
-            return Ok(None);
-        };
-        let (name, waits) = text.split_once(':').unwrap_or((&text, "0"));
-        let (fault, waits) = match (name, waits.parse()) {
-            ("lost-once", Ok(_)) if HAS_HAD_ONE.swap(true, Relaxed) => return Ok(None),
-            ("lost-once" | "lost", Ok(waits)) => (Fault::Lost, waits),
-            ("stuck", Ok(waits)) => (Fault::Stuck, waits),
-            ("full", Ok(waits)) => (Fault::Full, waits),
-            _ => {
-                return Err(Error::Invalid(format!(
-                    "{VARIABLE} is `{text}`; give lost, lost-once, stuck or full, with or without :N"
-                )));
-            }
-        };
-        Ok(Some(Self { fault, waits_left: AtomicU64::new(waits) }))
+        let plan = PLAN.get()?;
+        let is_spared = plan.is_for_the_first_only && HAS_HAD_ONE.swap(true, Relaxed);
+        (!is_spared).then(|| Self { fault: plan.fault, waits_left: plan.waits.into() })
     }
 
     pub fn count_a_wait(&self) {
         self.waits_left.store(self.waits_left.load(Relaxed).saturating_sub(1), Relaxed);
+    }
+
+    pub fn uncounted<T>(&self, work: impl FnOnce() -> T) -> T {
+        let left = self.waits_left.load(Relaxed);
+        self.waits_left.store(if left == 0 { 0 } else { u64::MAX }, Relaxed);
+        let outcome = work();
+        self.waits_left.store(left, Relaxed);
+        outcome
     }
 
     pub fn has_come_to(&self, fault: Fault) -> bool {

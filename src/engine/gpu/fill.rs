@@ -1,6 +1,9 @@
 //! Fills the tiles with a soup, on the device.
 
+use std::sync::Arc;
+
 use super::device::{Gpu, UNIFORM, layout};
+use super::receipts::Receipts;
 use super::shader::Shader;
 use super::sweep::Kernel;
 use super::tile::Tile;
@@ -21,12 +24,23 @@ struct SoupUniform {
     padding: [u32; 2],
 }
 
-/// Learns its pace anew each time, because the cost of a texel depends on the density.
-pub(super) fn fill(gpu: &Gpu, tiles: &[Tile], soup: Soup, corner: [i64; 2]) -> Result<()> {
-    let shader = Shader::for_tiles(tiles[0].place.planes as usize)
+pub(super) fn shader(planes: usize) -> Shader {
+    Shader::for_tiles(planes)
         .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
         .number("BLOCK_ROWS", BLOCK_ROWS)
-        .file(include_str!("../../../shaders/soup.wgsl"));
+        .with_receipts(1)
+        .file(include_str!("../../../shaders/soup.wgsl"))
+}
+
+/// Learns its pace anew each time, because the cost of a texel depends on the density.
+pub(super) fn fill(
+    gpu: &Gpu,
+    receipts: &Arc<Receipts>,
+    tiles: &[Tile],
+    soup: Soup,
+    corner: [i64; 2],
+) -> Result<()> {
+    let shader = shader(tiles[0].place.planes as usize);
     let soup_layout = layout(&gpu.device, "soup", wgpu::ShaderStages::COMPUTE, &[UNIFORM]);
     let groups = [&gpu.read_layout, &gpu.write_layout, &soup_layout];
     let pipeline = shader.compute_pipeline(gpu, "fill_soup", &groups);
@@ -39,9 +53,15 @@ pub(super) fn fill(gpu: &Gpu, tiles: &[Tile], soup: Soup, corner: [i64; 2]) -> R
     };
     let uniform = gpu.uniform("soup", &uniform);
     let soup_group = gpu.bind("soup", &soup_layout, &[uniform.as_entire_binding()]);
-    Kernel::new(pipeline, WORKGROUP_SIZE).sweep_blocks(gpu, tiles, [1, BLOCK_ROWS], |pass, tile| {
-        pass.set_bind_group(0, &tile.spare.read, &[]);
-        pass.set_bind_group(1, &tile.current.write, &[]);
-        pass.set_bind_group(2, &soup_group, &[]);
-    })
+    receipts.cover_uploads(gpu);
+    Kernel::new(pipeline, WORKGROUP_SIZE, receipts).sweep_blocks(
+        gpu,
+        tiles,
+        [1, BLOCK_ROWS],
+        |pass, tile| {
+            pass.set_bind_group(0, &tile.spare.read, &[]);
+            pass.set_bind_group(1, &tile.current.write, &[]);
+            pass.set_bind_group(2, &soup_group, &[]);
+        },
+    )
 }

@@ -8,6 +8,7 @@ use super::tile::TEXEL_CELLS;
 use super::variant::{Halo, Variant};
 use crate::engine::allows_deep_passes;
 use crate::engine::sleep::Chore;
+use crate::error::Result;
 use crate::geometry::Topology;
 use crate::rule::Rule;
 use crate::rule::circuit::tally::{GROUP_TAPS, Tally};
@@ -25,6 +26,7 @@ const MAX_TREE_ROWS: u32 = 64;
 const MAX_WRITTEN_OUT: usize = 20;
 
 /// How one world is stepped.
+#[derive(Clone)]
 pub(super) struct Recipe {
     method: Method,
     /// The given one, made as shallow as the rule and the grid need.
@@ -38,7 +40,7 @@ pub(super) struct Recipe {
 }
 
 impl Recipe {
-    pub fn new(gpu: &Gpu, layout: &Layout, rule: &Rule, variant: Variant) -> Self {
+    pub fn new(gpu: &Gpu, layout: &Layout, rule: &Rule, variant: Variant) -> Result<Self> {
         let method = Method::of(rule, variant.gates);
         let variant = match &method {
             Method::Circuits(circuits) if allows_deep_passes(layout.grid, rule) => {
@@ -51,21 +53,21 @@ impl Recipe {
             Method::Tally([tally, _]) => {
                 let mut taps = tally.taps.clone();
                 taps.resize(lanes(tally) * groups_per_lane(tally) * GROUP_TAPS, [0, 0]);
-                Some(gpu.list("taps", &taps))
+                Some(gpu.table("taps", &taps)?)
             }
-            Method::Tree(tree) => Some(gpu.list("tree", &tree.entries)),
+            Method::Tree(tree) => Some(gpu.table("tree", &tree.entries)?),
         };
         let is_small = |[columns, rows]: [u32; 2]| {
             columns < rule.range() / TEXEL_CELLS + 2 || rows < 3 * rule.range() + 2
         };
-        Self {
+        Ok(Self {
             method,
             variant,
             planes: rule.planes(),
             dead_edges: layout.grid.topology == Topology::Bounded,
             small_texture: layout.places().any(|place| is_small(place.texels())),
             table,
-        }
+        })
     }
 
     pub fn depth(&self) -> u32 {
@@ -119,30 +121,45 @@ impl Recipe {
         }
     }
 
-    /// The kernel for a chore that starts in this phase of the rule.
-    pub fn pipeline(&self, gpu: &Gpu, chore: Chore, phase: usize) -> wgpu::ComputePipeline {
+    /// All that its chores may use.
+    pub fn shaders(&self) -> Vec<Shader> {
+        let mut all = vec![self.shader(Chore::Step(1), 0), self.shader(Chore::Step(1), 1)];
+        if self.streams() {
+            all.extend(
+                [Chore::Step(self.depth()), Chore::Survey].map(|chore| self.shader(chore, 0)),
+            );
+        }
+        all
+    }
+
+    fn shader(&self, chore: Chore, phase: usize) -> Shader {
         let tapping = || {
             Shader::for_tiles(self.planes)
                 .number("WORKGROUP_SIZE", TAP_WORKGROUP_SIZE)
                 .flag("DEAD_EDGES", self.dead_edges)
                 .flag("SMALL_TEXTURE", self.small_texture)
+                .with_receipts(2)
                 .file(include_str!("../../../shaders/step/taps.wgsl"))
         };
-        let shader = match &self.method {
+        match &self.method {
             Method::Circuits(circuits) => {
                 let circuits = [&circuits[phase], &circuits[1 - phase]];
                 streaming(chore, &self.variant_for(chore), circuits, self.dead_edges)
             }
             Method::Tally(phases) => counting(tapping(), &phases[phase], self.planes),
             Method::Tree(tree) => descending(tapping(), tree),
-        };
+        }
+    }
+
+    /// The kernel for a chore that starts in this phase of the rule.
+    pub fn pipeline(&self, gpu: &Gpu, chore: Chore, phase: usize) -> wgpu::ComputePipeline {
         let (entry_point, output) = match chore {
             Chore::Step(_) => ("step_strips", &gpu.write_layout),
-            Chore::Survey => ("survey_strips", &gpu.buffer_layout),
+            Chore::Survey => ("survey_strips", &gpu.answer_layout),
         };
         let mut groups = vec![&gpu.read_layout, &gpu.list_layout, output];
         groups.extend(self.table.as_ref().map(|_| &gpu.list_layout));
-        shader.compute_pipeline(gpu, entry_point, &groups)
+        self.shader(chore, phase).compute_pipeline(gpu, entry_point, &groups)
     }
 }
 
@@ -171,6 +188,7 @@ pub(crate) fn streaming(
 ) -> Shader {
     let shader = stages(Shader::for_tiles(circuits[0].combine.outputs.len()), variant, circuits)
         .flag("DEAD_EDGES", dead_edges)
+        .with_receipts(2)
         .file(include_str!("../../../shaders/step/stream.wgsl"))
         .file(match variant.halo {
             Halo::Overlap => include_str!("../../../shaders/step/halo_overlap.wgsl"),
@@ -185,9 +203,9 @@ pub(crate) fn streaming(
         Chore::Survey => shader.file(include_str!("../../../shaders/step/survey.wgsl")),
     };
     // SAFETY: the one loop counts up to a strip's height. A list has an entry for each invocation,
-    // `edges` one for each and two more, `findings` one for each block, and other indices are
-    // constants in range. Texel coordinates are taken modulo the texture's size, and the divisors
-    // are sides of a texture.
+    // and `join_team` stays within the workgroup's. `edges` has one for each and two more, `findings`
+    // one for each block, and other indices are constants in range. Texel coordinates are taken
+    // modulo the texture's size, and the divisors are sides of a texture or the workgroup's size.
     unsafe { shader.trusted() }
 }
 

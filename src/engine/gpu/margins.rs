@@ -1,9 +1,10 @@
 //! Refreshes each tile's margins from the tiles that own those cells. See `layout.rs`.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::device::Gpu;
 use super::layout::Layout;
+use super::receipts::Receipts;
 use super::shader::Shader;
 use super::tile::{TEXEL_CELLS, Tile};
 use super::twist::Twist;
@@ -21,10 +22,11 @@ pub(super) struct Margins {
     /// Whether the margins along x and along y take cells from a tile as on a torus.
     from_neighbours: [bool; 2],
     twist: Option<Twist>,
+    receipts: Arc<Receipts>,
 }
 
 impl Margins {
-    pub fn new(gpu: &Gpu, layout: &Layout, rule: &Rule) -> Result<Self> {
+    pub fn new(gpu: &Gpu, layout: &Layout, rule: &Rule, receipts: &Arc<Receipts>) -> Result<Self> {
         let is_twisted = layout.grid.is_twisted();
         let is_deep = allows_deep_passes(layout.grid, rule);
         let reach = layout.reach().map(|cells| if is_deep { cells / rule.range() } else { 1 });
@@ -33,7 +35,14 @@ impl Margins {
         let from_neighbours = [layout.across, layout.down]
             .map(|axis| axis.extent(0).turn.is_some() && (axis.tile_count > 1 || !is_twisted));
         let (pipeline, twist) = (OnceLock::new(), twist.transpose()?);
-        Ok(Self { reach, generations_left: 0, pipeline, from_neighbours, twist })
+        Ok(Self {
+            reach,
+            generations_left: 0,
+            pipeline,
+            from_neighbours,
+            twist,
+            receipts: Arc::clone(receipts),
+        })
     }
 
     pub fn hold_for(&self, generations: u32) -> bool {
@@ -54,10 +63,13 @@ impl Margins {
             self.refresh_columns(gpu, encoder, tiles);
         }
         if self.from_neighbours[1] {
+            if !self.from_neighbours[0] {
+                self.receipts.stamp(gpu, encoder);
+            }
             tiles.iter().for_each(|tile| refresh_rows(encoder, tile, tiles));
         }
         if let Some(twist) = &self.twist {
-            twist.refresh(encoder, tiles);
+            twist.refresh(gpu, &self.receipts, encoder, tiles);
         }
         self.generations_left = self.reach.unwrap_or(0);
     }
@@ -75,9 +87,12 @@ impl Margins {
             pass.set_bind_group(2, &tiles[tile.place.west].current.read, &[]);
             pass.set_bind_group(3, &tiles[tile.place.east].current.read, &[]);
             let [columns, rows] = size(tile);
-            pass.dispatch_workgroups(rows.div_ceil(WORKGROUP_SIZE), columns, tile.place.planes);
+            let (workgroups, lines) =
+                (0..rows.div_ceil(WORKGROUP_SIZE), [columns, tile.place.planes]);
+            self.receipts.dispatch(gpu, &mut pass, workgroups, WORKGROUP_SIZE, lines);
         }
         drop(pass);
+        self.receipts.stamp(gpu, encoder);
         for tile in tiles {
             tile.copy_from_spare(encoder, [first_texel(tile), 0], size(tile));
         }
@@ -99,10 +114,14 @@ fn refresh_rows(encoder: &mut wgpu::CommandEncoder, tile: &Tile, tiles: &[Tile])
     copy(north, north.place.down.cells - (rows - turn), turn, rows - turn);
 }
 
-fn pipeline(gpu: &Gpu, planes: u32) -> wgpu::ComputePipeline {
-    let shader = Shader::for_tiles(planes as usize)
+pub(super) fn shader(planes: usize) -> Shader {
+    Shader::for_tiles(planes)
         .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
-        .file(include_str!("../../../shaders/margin.wgsl"));
+        .with_receipts(1)
+        .file(include_str!("../../../shaders/margin.wgsl"))
+}
+
+fn pipeline(gpu: &Gpu, planes: u32) -> wgpu::ComputePipeline {
     let groups = [&gpu.read_layout, &gpu.write_layout, &gpu.read_layout, &gpu.read_layout];
-    shader.compute_pipeline(gpu, "fill_margins", &groups)
+    shader(planes as usize).compute_pipeline(gpu, "fill_margins", &groups)
 }

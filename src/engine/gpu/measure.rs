@@ -1,8 +1,10 @@
 //! Counts and hashes the cells on the device. Only the answer is read back.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::device::Gpu;
+use super::receipts::Receipts;
 use super::shader::Shader;
 use super::sweep::Kernel;
 use super::tile::{TEXEL_CELLS, Tile};
@@ -38,12 +40,16 @@ impl Quantity {
 }
 
 /// Kernels compile on first use.
-#[derive(Default)]
 pub(super) struct Meters {
     kernels: HashMap<Quantity, Kernel>,
+    receipts: Arc<Receipts>,
 }
 
 impl Meters {
+    pub fn new(receipts: &Arc<Receipts>) -> Self {
+        Self { kernels: HashMap::new(), receipts: Arc::clone(receipts) }
+    }
+
     pub fn population(&mut self, gpu: &Gpu, tiles: &[Tile]) -> Result<u64> {
         Ok(self.totals(gpu, tiles, Quantity::Population)?[0])
     }
@@ -64,10 +70,11 @@ impl Meters {
         quantity: Quantity,
     ) -> Result<Vec<T>> {
         let planes = tiles[0].place.planes as usize;
-        let kernel = self.kernels.entry(quantity).or_insert_with(|| compile(gpu, quantity, planes));
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-        let totals = gpu.buffer("totals", quantity.bytes() as u64, usage);
-        let totals_group = gpu.bind("totals", &gpu.buffer_layout, &[totals.as_entire_binding()]);
+        let new = || Kernel::new(compile(gpu, quantity, planes), WORKGROUP_SIZE, &self.receipts);
+        let kernel = self.kernels.entry(quantity).or_insert_with(new);
+        let totals = gpu.marked_buffer("totals", quantity.bytes() as u64);
+        let answer = [totals.as_entire_binding(), self.receipts.binding()];
+        let totals_group = gpu.bind("totals", &gpu.answer_layout, &answer);
         kernel.sweep_blocks(gpu, tiles, [BLOCK_TEXELS, quantity.block_rows()], |pass, tile| {
             pass.set_bind_group(0, &tile.current.read, &[]);
             pass.set_bind_group(1, &totals_group, &[]);
@@ -79,22 +86,33 @@ impl Meters {
     }
 }
 
-fn compile(gpu: &Gpu, quantity: Quantity, planes: usize) -> Kernel {
+pub(super) fn shaders(planes: usize, kinds: usize) -> [Shader; 2] {
+    [Quantity::Hash, Quantity::Turnover(kinds)].map(|quantity| shader(quantity, planes))
+}
+
+fn shader(quantity: Quantity, planes: usize) -> Shader {
     let shader = Shader::for_tiles(planes)
         .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
         .number("BLOCK_TEXELS", BLOCK_TEXELS)
         .number("BLOCK_ROWS", quantity.block_rows())
+        .with_receipts(1)
         .file(include_str!("../../../shaders/blocks.wgsl"));
-    let groups = [&gpu.read_layout, &gpu.buffer_layout, &gpu.read_layout];
-    let pipeline = match quantity {
-        Quantity::Population => with_sums(shader).compute_pipeline(gpu, "population", &groups[..2]),
-        Quantity::Hash => with_sums(shader).compute_pipeline(gpu, "hash", &groups[..2]),
+    match quantity {
+        Quantity::Population | Quantity::Hash => with_sums(shader),
         Quantity::Turnover(kinds) => shader
             .number("KINDS", kinds as u32)
-            .file(include_str!("../../../shaders/turnover.wgsl"))
-            .compute_pipeline(gpu, "turnover", &groups),
+            .file(include_str!("../../../shaders/turnover.wgsl")),
+    }
+}
+
+fn compile(gpu: &Gpu, quantity: Quantity, planes: usize) -> wgpu::ComputePipeline {
+    let groups = [&gpu.read_layout, &gpu.answer_layout, &gpu.read_layout];
+    let (entry_point, groups) = match quantity {
+        Quantity::Population => ("population", &groups[..2]),
+        Quantity::Hash => ("hash", &groups[..2]),
+        Quantity::Turnover(_) => ("turnover", &groups[..]),
     };
-    Kernel::new(pipeline, WORKGROUP_SIZE)
+    shader(quantity, planes).compute_pipeline(gpu, entry_point, groups)
 }
 
 fn with_sums(shader: Shader) -> Shader {

@@ -9,7 +9,7 @@ use crate::rule::circuit::Circuit;
 use crate::rule::circuit::netlist::Netlist;
 
 /// WGSL text in the making.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub(crate) struct Shader {
     text: String,
     planes: usize,
@@ -27,6 +27,12 @@ impl Shader {
     /// Starts with the declarations of `shaders/tile.wgsl`.
     pub fn for_tiles(planes: usize) -> Self {
         Self::for_planes(planes).file(include_str!("../../../shaders/tile.wgsl"))
+    }
+
+    /// Adds `leave_receipt`, for a kernel whose output is in this bind group.
+    pub fn with_receipts(self, output_group: u32) -> Self {
+        self.number("OUTPUT_GROUP", output_group)
+            .file(include_str!("../../../shaders/receipt.wgsl"))
     }
 
     /// Writes out a line with `EACH_PLANE` for each plane, because arrays stay in registers only

@@ -1,17 +1,19 @@
 //! Steps the tiles: picks the kernel, keeps the margins fresh and sizes the submissions.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::device::Gpu;
+use super::drill::Fault;
 use super::kernels::Recipe;
 use super::layout::Layout;
 use super::margins::Margins;
+use super::receipts::{MAX_STAMPS, Receipts};
 use super::strips::Plan;
 use super::sweep::{Cursor, Kernel};
 use super::tile::Tile;
-use super::variant::Variant;
-use crate::engine::sleep::{Activity, Chore, Sleep};
+use crate::engine::sleep::{Activity, Chore, Motion, Sleep};
 use crate::error::Result;
 use crate::geometry::Area;
 use crate::rule::Rule;
@@ -22,6 +24,9 @@ const DISPATCHES_PER_SUBMISSION: usize = 64;
 
 /// Metal loses the device at 4096 unfinished command buffers, and each pass takes a few.
 const MAX_PASSES_PER_SLICE: u32 = 256;
+
+// The margins before a pass take two stamps at most.
+const _: () = assert!(2 * (MAX_PASSES_PER_SLICE + DISPATCHES_PER_SUBMISSION as u32) < MAX_STAMPS);
 
 /// A survey stalls the device until its answer is back. That is worth this many cell updates.
 const SOFTWARE_SURVEY_OVERHEAD: u64 = 1 << 23;
@@ -35,7 +40,8 @@ struct Task {
 }
 
 pub(super) struct Stepper {
-    rule: Rule,
+    gpu: Arc<Gpu>,
+    receipts: Arc<Receipts>,
     alternates: bool,
     recipe: Recipe,
     /// Kernels compile on first use: a slow window never needs the deep one.
@@ -47,30 +53,34 @@ pub(super) struct Stepper {
     plan_for: Option<(Chore, u64)>,
     /// A sweep that took more than one slice. It has not written to the current textures.
     unfinished: Option<(Task, Cursor)>,
+    /// The generation that the spare textures hold, and how far behind that is.
+    last_pass: Option<(u64, u32)>,
 }
 
 impl Stepper {
     pub fn new(
-        gpu: &Gpu,
+        gpu: &Arc<Gpu>,
+        receipts: &Arc<Receipts>,
         layout: &Layout,
         rule: &Rule,
-        variant: Variant,
+        recipe: Recipe,
         sleep: Sleep,
     ) -> Result<Self> {
         let overhead =
             if gpu.is_software() { SOFTWARE_SURVEY_OVERHEAD } else { HARDWARE_SURVEY_OVERHEAD };
-        let recipe = Recipe::new(gpu, layout, rule, variant);
         let sleep = if recipe.streams() { sleep } else { Sleep::Never };
         Ok(Self {
-            rule: rule.clone(),
+            gpu: Arc::clone(gpu),
+            receipts: Arc::clone(receipts),
             alternates: rule.alternates(),
             recipe,
             kernels: HashMap::new(),
-            margins: Margins::new(gpu, layout, rule)?,
+            margins: Margins::new(gpu, layout, rule, receipts)?,
             activity: Activity::new(layout.grid, rule, sleep, overhead),
             plan: Plan::default(),
             plan_for: None,
             unfinished: None,
+            last_pass: None,
         })
     }
 
@@ -78,12 +88,16 @@ impl Stepper {
         &self.activity
     }
 
-    pub fn has_variants(&self) -> bool {
-        self.recipe.streams()
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
     }
 
-    pub fn set_variant(&mut self, gpu: &Gpu, layout: &Layout, variant: Variant) {
-        self.recipe = Recipe::new(gpu, layout, &self.rule, variant);
+    pub fn last_pass(&self) -> Option<(u64, u32)> {
+        self.last_pass
+    }
+
+    pub fn set_recipe(&mut self, recipe: Recipe) {
+        self.recipe = recipe;
         (self.plan_for, self.unfinished) = (None, None);
         self.kernels.clear();
     }
@@ -100,7 +114,7 @@ impl Stepper {
 
     fn start_afresh(&mut self) {
         self.margins.expire();
-        self.unfinished = None;
+        (self.unfinished, self.last_pass) = (None, None);
     }
 
     fn phase(&self, generation: u64) -> usize {
@@ -114,10 +128,10 @@ impl Stepper {
         Task { chore: Chore::Step(generations), phase }
     }
 
-    fn compile(&mut self, gpu: &Gpu, task: Task) {
+    fn compile(&mut self, task: Task) {
         self.kernels.entry(task).or_insert_with(|| {
-            let pipeline = self.recipe.pipeline(gpu, task.chore, task.phase);
-            Kernel::new(pipeline, self.recipe.cut(task.chore).workgroup_size)
+            let pipeline = self.recipe.pipeline(&self.gpu, task.chore, task.phase);
+            Kernel::new(pipeline, self.recipe.cut(task.chore).workgroup_size, &self.receipts)
         });
     }
 
@@ -129,13 +143,7 @@ impl Stepper {
     }
 
     /// Compiles the kernels that this run needs.
-    pub fn prepare(
-        &mut self,
-        gpu: &Gpu,
-        tiles: &[Tile],
-        generation: u64,
-        generations: u64,
-    ) -> Result<()> {
+    pub fn prepare(&mut self, tiles: &[Tile], generation: u64, generations: u64) -> Result<()> {
         let (mut tasks, mut done) = (Vec::new(), 0);
         while done < generations {
             let (left, depth) = (generations - done, u64::from(self.recipe.depth()));
@@ -150,41 +158,31 @@ impl Stepper {
             tasks.push(Task { chore: Chore::Survey, phase: 0 });
         }
         tasks.dedup();
+        tasks.iter().for_each(|&task| self.compile(task));
+        let gpu = &*self.gpu;
         let mut encoder = gpu.encoder("warm up");
         if generations > 0 {
-            self.unfinished = None;
+            (self.unfinished, self.last_pass) = (None, None);
             self.margins.refresh(gpu, &mut encoder, tiles);
         }
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for task in tasks {
-            // Software adapters compile at the first dispatch.
-            self.compile(gpu, task);
+            // Software adapters compile at the first dispatch. An idle one leaves no receipt.
             pass.set_pipeline(&self.kernels[&task].pipeline);
-            self.bind(
-                &mut pass,
-                &Plan::idle(gpu, task.chore, &self.recipe.cut(task.chore)),
-                0,
-                tiles,
-            );
+            let plan = Plan::idle(gpu, &self.receipts, task.chore, &self.recipe.cut(task.chore));
+            self.bind(&mut pass, &plan, 0, tiles);
             pass.dispatch_workgroups(1, 1, 1);
         }
         tiles[0].set_first_invocation(gpu, 0);
         drop(pass);
-        gpu.submit(encoder);
-        gpu.wait()
+        self.receipts.submit_and_verify(gpu, encoder)
     }
 
-    pub fn advance_some(
-        &mut self,
-        gpu: &Gpu,
-        tiles: &mut [Tile],
-        generation: u64,
-        most: u64,
-    ) -> Result<u64> {
+    pub fn advance_some(&mut self, tiles: &mut [Tile], generation: u64, most: u64) -> Result<u64> {
         if let Some((task, cursor)) = self.unfinished.take()
             && task.chore.fits(most)
         {
-            return self.sweep_in_part(gpu, tiles, task, cursor);
+            return self.sweep_in_part(tiles, generation, task, cursor);
         }
         if let free @ 1.. = self.activity.free_generations(most) {
             return Ok(free);
@@ -192,9 +190,7 @@ impl Stepper {
         let step = self.next_step(generation, most);
         let task = Task { chore: self.activity.next_chore(step.chore.generations()), ..step };
         let depth = task.chore.generations();
-        let allowed = self.activity.begin(task.chore);
-        self.compile(gpu, task);
-        self.make_plan(gpu, tiles, task.chore);
+        let allowed = self.begin(tiles, task);
         let wanted = match task.chore {
             Chore::Survey => 0,
             Chore::Step(1) if self.alternates => 1,
@@ -203,64 +199,104 @@ impl Stepper {
         let sweep_cost = self.plan.shares.iter().map(|share| share.cost).sum::<u64>().max(1);
         match wanted.min(self.kernels[&task].pacer.budget() / sweep_cost) {
             0 => {
-                if !self.margins.hold_for(depth) {
-                    let mut encoder = gpu.encoder("margins");
-                    self.margins.refresh(gpu, &mut encoder, tiles);
-                    gpu.submit(encoder);
-                }
-                self.sweep_in_part(gpu, tiles, task, Cursor::default())
+                self.refresh_margins_for(tiles, depth);
+                self.sweep_in_part(tiles, generation, task, Cursor::default())
             }
             sweeps => {
                 let started = Instant::now();
-                let done = self.submit_sweeps(gpu, tiles, task, sweeps);
-                gpu.wait()?;
+                let done = self.run_sweeps(tiles, task, sweeps)?;
                 self.kernels[&task].pacer.record(done * sweep_cost, started.elapsed());
-                self.activity.finish_steps(done * u64::from(depth));
-                Ok(done * u64::from(depth))
+                Ok(self.finish_passes(tiles, generation, done, depth))
             }
         }
     }
 
-    fn make_plan(&mut self, gpu: &Gpu, tiles: &[Tile], chore: Chore) {
+    /// How each block that is awake moves, in an even generation.
+    pub fn survey(&mut self, tiles: &mut [Tile]) -> Result<Vec<Motion>> {
+        let (task, mut cursor) = (Task { chore: Chore::Survey, phase: 0 }, Cursor::default());
+        self.begin(tiles, task);
+        self.refresh_margins_for(tiles, task.chore.generations());
+        while !self.sweep_some(tiles, task, &mut cursor)? {}
+        self.plan.findings(&self.gpu)
+    }
+
+    /// Gets the kernel and the plan, and returns for how many sweeps that plan holds.
+    fn begin(&mut self, tiles: &[Tile], task @ Task { chore, .. }: Task) -> u64 {
+        let allowed = self.activity.begin(chore);
+        self.compile(task);
         let (key, cut) = (Some((chore, self.activity.revision())), self.recipe.cut(chore));
         let is_stale = std::mem::replace(&mut self.plan_for, key) != key;
+        let (gpu, activity) = (&*self.gpu, &self.activity);
         match chore {
             // A survey needs fresh findings.
-            Chore::Survey => self.plan = Plan::for_survey(gpu, tiles, &self.activity, &cut),
-            _ if is_stale => self.plan = Plan::for_step(gpu, tiles, &self.activity, &cut),
+            Chore::Survey => {
+                self.plan = Plan::for_survey(gpu, &self.receipts, tiles, activity, &cut)
+            }
+            _ if is_stale => self.plan = Plan::for_step(gpu, tiles, activity, &cut),
             _ => {}
         }
+        allowed
+    }
+
+    fn refresh_margins_for(&mut self, tiles: &[Tile], generations: u32) {
+        if !self.margins.hold_for(generations) {
+            let mut encoder = self.gpu.encoder("margins");
+            self.margins.refresh(&self.gpu, &mut encoder, tiles);
+            self.gpu.submit(encoder);
+            self.last_pass = None;
+        }
+    }
+
+    fn sweep_some(&self, tiles: &[Tile], task: Task, cursor: &mut Cursor) -> Result<bool> {
+        let bind =
+            |pass: &mut wgpu::ComputePass, share: usize| self.bind(pass, &self.plan, share, tiles);
+        self.kernels[&task].sweep_some(&self.gpu, tiles, &self.plan.shares, cursor, bind)
     }
 
     fn sweep_in_part(
         &mut self,
-        gpu: &Gpu,
         tiles: &mut [Tile],
+        generation: u64,
         task: Task,
         mut cursor: Cursor,
     ) -> Result<u64> {
-        let bind =
-            |pass: &mut wgpu::ComputePass, share: usize| self.bind(pass, &self.plan, share, tiles);
-        if !self.kernels[&task].sweep_some(gpu, tiles, &self.plan.shares, &mut cursor, bind)? {
+        self.last_pass.take_if(|_| task.chore != Chore::Survey);
+        if !self.sweep_some(tiles, task, &mut cursor)? {
             self.unfinished = Some((task, cursor));
             return Ok(0);
         }
         let Chore::Step(depth) = task.chore else {
-            self.activity.finish_survey(self.plan.findings(gpu)?.into_iter().enumerate());
+            self.activity.finish_survey(self.plan.findings(&self.gpu)?.into_iter().enumerate());
             return Ok(0);
         };
         tiles.iter_mut().for_each(Tile::swap_sides);
         self.margins.age(depth);
-        self.activity.finish_steps(depth.into());
-        Ok(depth.into())
+        Ok(self.finish_passes(tiles, generation, 1, depth))
     }
 
-    /// Returns how many of the sweeps it submitted.
-    fn submit_sweeps(&mut self, gpu: &Gpu, tiles: &mut [Tile], task: Task, sweeps: u64) -> u64 {
-        let depth = task.chore.generations();
+    /// So many passes from this generation are proved. Returns the generations that they took.
+    fn finish_passes(
+        &mut self,
+        tiles: &mut [Tile],
+        generation: u64,
+        passes: u64,
+        depth: u32,
+    ) -> u64 {
+        let generations = passes * u64::from(depth);
+        self.activity.finish_steps(generations);
+        self.last_pass = Some((generation + generations - u64::from(depth), depth));
+        if self.gpu.is_drilled_in(Fault::Wrong) {
+            tiles.iter_mut().for_each(Tile::swap_sides);
+        }
+        generations
+    }
+
+    /// Returns how many of the sweeps it did.
+    fn run_sweeps(&mut self, tiles: &mut [Tile], task: Task, sweeps: u64) -> Result<u64> {
+        let (gpu, kernel, depth) = (&*self.gpu, &self.kernels[&task], task.chore.generations());
         tiles.iter().for_each(|tile| tile.set_first_invocation(gpu, 0));
         let (mut done, mut passes) = (0, 0);
-        while done < sweeps && passes < MAX_PASSES_PER_SLICE {
+        loop {
             let mut encoder = gpu.encoder("steps");
             let end = sweeps.min(done + DISPATCHES_PER_SUBMISSION.div_ceil(tiles.len()) as u64);
             while done < end {
@@ -268,11 +304,12 @@ impl Stepper {
                     self.margins.refresh(gpu, &mut encoder, tiles);
                 }
                 let mut pass = encoder.begin_compute_pass(&Default::default());
-                pass.set_pipeline(&self.kernels[&task].pipeline);
+                pass.set_pipeline(&kernel.pipeline);
                 while done < end && self.margins.hold_for(depth) {
                     for (index, share) in self.plan.shares.iter().enumerate() {
                         self.bind(&mut pass, &self.plan, index, tiles);
-                        pass.dispatch_workgroups(share.workgroups, 1, 1);
+                        let (all, size) = (0..share.workgroups, kernel.workgroup_size);
+                        self.receipts.dispatch(gpu, &mut pass, all, size, [1, 1]);
                     }
                     tiles.iter_mut().for_each(Tile::swap_sides);
                     self.margins.age(depth);
@@ -280,8 +317,10 @@ impl Stepper {
                 }
                 passes += 1;
             }
+            if done == sweeps || passes >= MAX_PASSES_PER_SLICE {
+                return self.receipts.submit_and_verify(gpu, encoder).map(|()| done);
+            }
             gpu.submit(encoder);
         }
-        done
     }
 }

@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::device::Gpu;
 use super::layout::Place;
+use super::receipts::Receipts;
 use super::sweep::Share;
 use super::tile::{TEXEL_CELLS, Tile};
 use crate::engine::sleep::{Activity, Chore, Motion};
@@ -66,17 +67,20 @@ pub(super) struct Plan {
 
 impl Plan {
     /// A list on which a kernel stores nothing.
-    pub fn idle(gpu: &Gpu, chore: Chore, cut: &Cut) -> Self {
-        let mut plan =
-            if chore == Chore::Survey { Self::with_findings(gpu, 1) } else { Self::default() };
+    pub fn idle(gpu: &Gpu, receipts: &Receipts, chore: Chore, cut: &Cut) -> Self {
+        let mut plan = if chore == Chore::Survey {
+            Self::with_findings(gpu, receipts, 1)
+        } else {
+            Self::default()
+        };
         plan.add(gpu, 0, vec![Strip::default()], cut);
         plan
     }
 
-    fn with_findings(gpu: &Gpu, blocks: usize) -> Self {
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-        let buffer = gpu.buffer("findings", (blocks * size_of::<u32>()) as u64, usage);
-        let group = gpu.bind("findings", &gpu.buffer_layout, &[buffer.as_entire_binding()]);
+    fn with_findings(gpu: &Gpu, receipts: &Receipts, blocks: usize) -> Self {
+        let buffer = gpu.marked_buffer("findings", (blocks * size_of::<u32>()) as u64);
+        let answer = [buffer.as_entire_binding(), receipts.binding()];
+        let group = gpu.bind("findings", &gpu.answer_layout, &answer);
         Self { findings: Some((buffer, group)), ..Self::default() }
     }
 
@@ -89,8 +93,14 @@ impl Plan {
     }
 
     /// No strip of a survey crosses the edge of a block.
-    pub fn for_survey(gpu: &Gpu, tiles: &[Tile], activity: &Activity, cut: &Cut) -> Self {
-        let mut plan = Self::with_findings(gpu, activity.block_count());
+    pub fn for_survey(
+        gpu: &Gpu,
+        receipts: &Receipts,
+        tiles: &[Tile],
+        activity: &Activity,
+        cut: &Cut,
+    ) -> Self {
+        let mut plan = Self::with_findings(gpu, receipts, activity.block_count());
         for (index, Tile { place, .. }) in tiles.iter().enumerate() {
             let mut strips = Vec::new();
             let areas = activity.due_areas(&place.area());

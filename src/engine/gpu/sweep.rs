@@ -1,8 +1,10 @@
 //! Runs a compute kernel over every tile, in submissions that each take about one time slice.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::device::Gpu;
+use super::receipts::Receipts;
 use super::tile::Tile;
 use crate::engine::pacer::Pacer;
 use crate::error::Result;
@@ -29,7 +31,8 @@ impl Share {
 pub(super) struct Kernel {
     pub pipeline: wgpu::ComputePipeline,
     pub pacer: Pacer,
-    workgroup_size: u32,
+    pub workgroup_size: u32,
+    receipts: Arc<Receipts>,
 }
 
 /// How far a sweep has come.
@@ -40,8 +43,13 @@ pub(super) struct Cursor {
 }
 
 impl Kernel {
-    pub fn new(pipeline: wgpu::ComputePipeline, workgroup_size: u32) -> Self {
-        Self { pipeline, pacer: Pacer::new(FIRST_BUDGET_TEXELS), workgroup_size }
+    pub fn new(
+        pipeline: wgpu::ComputePipeline,
+        workgroup_size: u32,
+        receipts: &Arc<Receipts>,
+    ) -> Self {
+        let (pacer, receipts) = (Pacer::new(FIRST_BUDGET_TEXELS), Arc::clone(receipts));
+        Self { pipeline, pacer, workgroup_size, receipts }
     }
 
     /// Works for one slice from `cursor` on, and returns whether that ended the sweep.
@@ -64,7 +72,8 @@ impl Kernel {
             let count = u64::from(workgroups - cursor.workgroup).min(affordable);
             tiles[tile].set_first_invocation(gpu, cursor.workgroup * self.workgroup_size);
             bind(&mut pass, cursor.share);
-            pass.dispatch_workgroups(count as u32, 1, 1);
+            let part = cursor.workgroup..cursor.workgroup + count as u32;
+            self.receipts.dispatch(gpu, &mut pass, part, self.workgroup_size, [1, 1]);
             spent += count * workgroup_cost;
             cursor.workgroup += count as u32;
             if cursor.workgroup == workgroups {
@@ -75,8 +84,7 @@ impl Kernel {
             }
         }
         drop(pass);
-        gpu.submit(encoder);
-        gpu.wait()?;
+        self.receipts.submit_and_verify(gpu, encoder)?;
         self.pacer.record(spent, started.elapsed());
         Ok(cursor.share == shares.len())
     }

@@ -3,10 +3,11 @@
 use std::mem::offset_of;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use wgpu::{BindingResource, TextureUsages};
+use wgpu::BindingResource;
 
-use super::device::Gpu;
+use super::device::{Gpu, PING_PONG_USAGE};
 use super::layout::Place;
+use super::receipts::Receipts;
 use crate::error::Result;
 use crate::geometry::Grid;
 
@@ -53,12 +54,12 @@ pub(crate) struct Tile {
 
 impl Tile {
     /// Returns nothing if the device is out of memory.
-    pub fn new(gpu: &Gpu, grid: Grid, place: Place) -> Option<Self> {
-        let usage =
-            TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+    pub fn new(gpu: &Gpu, grid: Grid, place: Place, receipts: &Receipts) -> Result<Option<Self>> {
         let wgpu::Extent3d { width, height, .. } = place.extent(place.texels());
-        let texture = || gpu.allocate(|| gpu.texture("cells", [width, height], FORMAT, usage));
-        let textures = [texture()?, texture()?];
+        let texture = || gpu.texture("cells", [width, height], FORMAT, PING_PONG_USAGE);
+        let Some(textures) = gpu.allocate(|| [texture(), texture()])? else {
+            return Ok(None);
+        };
 
         let axes = [place.across, place.down];
         let uniform = TileUniform {
@@ -77,20 +78,12 @@ impl Tile {
             let readable = [uniform.as_entire_binding(), view.clone()];
             Side {
                 read: gpu.bind("read tile", &gpu.read_layout, &readable),
-                write: gpu.bind("write tile", &gpu.write_layout, &[view]),
+                write: gpu.bind("write tile", &gpu.write_layout, &[view, receipts.binding()]),
                 texture,
                 planes: place.planes,
             }
         });
-        Some(Self { place, current, spare, uniform, first_invocation: AtomicU32::new(0) })
-    }
-
-    /// Makes wgpu zero both textures now, as it does before any partial copy.
-    pub fn zero(&self, gpu: &Gpu) -> Result<()> {
-        let mut encoder = gpu.encoder("zero tile");
-        self.copy_from_spare(&mut encoder, [0, 0], [1, 1]);
-        gpu.submit(encoder);
-        gpu.wait()
+        Ok(Some(Self { place, current, spare, uniform, first_invocation: AtomicU32::new(0) }))
     }
 
     pub fn copy_from_spare(

@@ -1,7 +1,8 @@
 //! Copies cells between bitmaps and tiles. Both pack cells alike, so whole texels are copied.
 
 use super::device::Gpu;
-use super::tile::{TEXEL_BYTES, TEXEL_CELLS, Tile};
+use super::receipts::Receipts;
+use super::tile::{Side, TEXEL_BYTES, TEXEL_CELLS, Tile};
 use crate::error::Result;
 use crate::geometry::Area;
 use crate::pattern::bitmap::{Bitmap, WORD_CELLS};
@@ -43,7 +44,12 @@ pub(crate) fn rows_of(bytes_per_row: u32) -> wgpu::TexelCopyBufferLayout {
     wgpu::TexelCopyBufferLayout { bytes_per_row: Some(bytes_per_row), ..Default::default() }
 }
 
-pub(super) fn read(gpu: &Gpu, tiles: &[Tile], area: &Area) -> Result<Bitmap> {
+pub(super) fn read(
+    gpu: &Gpu,
+    tiles: &[Tile],
+    side: fn(&Tile) -> &Side,
+    area: &Area,
+) -> Result<Bitmap> {
     let planes = tiles[0].place.planes as usize;
     let mut cells = Bitmap::new(area.width(), area.height(), planes);
     for piece in pieces(tiles, area) {
@@ -52,7 +58,7 @@ pub(super) fn read(gpu: &Gpu, tiles: &[Tile], area: &Area) -> Result<Bitmap> {
         let texels: Vec<Texel> =
             gpu.download(u64::from(pitch * size.height), |encoder, buffer| {
                 let to = wgpu::TexelCopyBufferInfo { buffer, layout: rows_of(pitch) };
-                encoder.copy_texture_to_buffer(piece.tile.current.at(piece.corner), to, size);
+                encoder.copy_texture_to_buffer(side(piece.tile).at(piece.corner), to, size);
             })?;
         let mut of_plane: Vec<Texel> = Vec::new();
         for (padded, row) in texels.chunks((pitch / TEXEL_BYTES) as usize).zip(piece.first_row..) {
@@ -66,7 +72,13 @@ pub(super) fn read(gpu: &Gpu, tiles: &[Tile], area: &Area) -> Result<Bitmap> {
     Ok(cells)
 }
 
-pub(super) fn write(gpu: &Gpu, tiles: &[Tile], area: &Area, cells: &Bitmap) -> Result<()> {
+pub(super) fn write(
+    gpu: &Gpu,
+    receipts: &Receipts,
+    tiles: &[Tile],
+    area: &Area,
+    cells: &Bitmap,
+) -> Result<()> {
     for piece in pieces(tiles, area) {
         let (size, planes) = (piece.tile.place.extent(piece.texels), cells.planes());
         let mut texels = vec![Texel::default(); (size.width * size.height) as usize];
@@ -80,8 +92,8 @@ pub(super) fn write(gpu: &Gpu, tiles: &[Tile], area: &Area, cells: &Bitmap) -> R
         }
         let (to, bytes) = (piece.tile.current.at(piece.corner), bytemuck::cast_slice(&texels));
         gpu.queue.write_texture(to, bytes, rows_of(size.width * TEXEL_BYTES), size);
-        gpu.queue.submit([]);
-        gpu.wait()?;
+        receipts.cover_uploads(gpu);
+        receipts.submit_and_verify(gpu, gpu.encoder("upload"))?;
     }
     Ok(())
 }

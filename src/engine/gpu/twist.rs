@@ -1,7 +1,8 @@
 //! Fills the margins outside a twisted grid, with `shaders/twist.wgsl`.
 
-use super::device::Gpu;
+use super::device::{Gpu, STORAGE, UNIFORM, layout as bind_layout};
 use super::layout::Layout;
+use super::receipts::Receipts;
 use super::shader::Shader;
 use super::tile::{TEXEL_BYTES, TEXEL_CELLS, Tile};
 use crate::error::{Error, Result};
@@ -13,6 +14,25 @@ const WORKGROUP_SIZE: u32 = 32;
 const MAX_SIDE: u32 = 1 << 21;
 
 const ENTRY_POINTS: [&str; 4] = ["copy_rows", "copy_columns", "rebuild_rows", "rebuild_columns"];
+
+/// Mirrors `Joint` in `shaders/twist.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct JointUniform {
+    shift: [i32; 2],
+    mirrors: [i32; 2],
+    reach: u32,
+    rim_texels: u32,
+    is_sphere: u32,
+    padding: u32,
+}
+
+pub(super) fn shader(planes: usize) -> Shader {
+    Shader::for_tiles(planes)
+        .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
+        .with_receipts(1)
+        .file(include_str!("../../../shaders/twist.wgsl"))
+}
 
 pub(super) struct Twist {
     pipelines: [wgpu::ComputePipeline; 4],
@@ -29,13 +49,13 @@ impl Twist {
             + u64::from(rim_texels) * u64::from(grid.height);
         let bytes = 2 * texels * u64::from(TEXEL_BYTES) * layout.planes as u64;
         if grid.width.max(grid.height) > MAX_SIDE
-            || bytes > gpu.device.limits().max_storage_buffer_binding_size
+            || bytes >= gpu.device.limits().max_storage_buffer_binding_size
         {
             return Err(Error::Invalid(format!(
                 "the edges of a {grid} are too long for the GPU engine; try --engine cpu"
             )));
         }
-        let along = |value: i64| match grid.joint.along {
+        let along = |value: i32| match grid.joint.along {
             Axis::X => [value, 0],
             Axis::Y => [0, value],
         };
@@ -44,28 +64,36 @@ impl Twist {
             Topology::Cross => [1, 1],
             _ => [0, 0],
         };
-        let pair = |name: &str, [x, y]: [i64; 2]| format!("const {name} = vec2({x}i, {y}i);\n");
-        let groups = [&gpu.read_layout, &gpu.write_layout, &gpu.buffer_layout];
-        let pipelines = ENTRY_POINTS.map(|entry_point| {
-            Shader::for_tiles(layout.planes)
-                .number("WORKGROUP_SIZE", WORKGROUP_SIZE)
-                .number("WIDTH", grid.width)
-                .number("HEIGHT", grid.height)
-                .number("REACH", reach)
-                .number("RIM_TEXELS", rim_texels)
-                .flag("IS_SPHERE", grid.topology == Topology::Sphere)
-                .file(&pair("SHIFT", along(grid.joint.shift)))
-                .file(&pair("MIRRORS", mirrors))
-                .file(include_str!("../../../shaders/twist.wgsl"))
-                .compute_pipeline(gpu, entry_point, &groups)
-        });
-        let rim = gpu.buffer("rim", bytes, wgpu::BufferUsages::STORAGE);
-        let rim = gpu.bind("rim", &gpu.buffer_layout, &[rim.as_entire_binding()]);
+        let (shift, is_sphere) =
+            (along(grid.joint.shift as i32), grid.topology == Topology::Sphere);
+        let joint = JointUniform {
+            shift,
+            mirrors,
+            reach,
+            rim_texels,
+            is_sphere: is_sphere.into(),
+            padding: 0,
+        };
+        let rim_layout =
+            bind_layout(&gpu.device, "rim", wgpu::ShaderStages::COMPUTE, &[STORAGE, UNIFORM]);
+        let groups = [&gpu.read_layout, &gpu.write_layout, &rim_layout];
+        let pipelines = ENTRY_POINTS
+            .map(|entry_point| shader(layout.planes).compute_pipeline(gpu, entry_point, &groups));
+        let buffers = [gpu.marked_buffer("rim", bytes), gpu.uniform("joint", &joint)];
+        gpu.uncounted(|| gpu.verify_buffer(&buffers[0]))?;
+        let rim =
+            gpu.bind("rim", &rim_layout, &buffers.each_ref().map(wgpu::Buffer::as_entire_binding));
         Ok(Self { pipelines, rim, rim_size: [2 * reach, 2 * rim_texels] })
     }
 
     /// Overwrites the margins of the spare textures.
-    pub fn refresh(&self, encoder: &mut wgpu::CommandEncoder, tiles: &[Tile]) {
+    pub fn refresh(
+        &self,
+        gpu: &Gpu,
+        receipts: &Receipts,
+        encoder: &mut wgpu::CommandEncoder,
+        tiles: &[Tile],
+    ) {
         let margin_corner =
             |tile: &Tile| [tile.place.across.cells / TEXEL_CELLS, tile.place.down.cells];
         let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -82,10 +110,13 @@ impl Twist {
                 ][index];
                 pass.set_bind_group(0, &tile.current.read, &[]);
                 pass.set_bind_group(1, &tile.spare.write, &[]);
-                pass.dispatch_workgroups(along.div_ceil(WORKGROUP_SIZE), lines, tile.place.planes);
+                let (workgroups, lines) =
+                    (0..along.div_ceil(WORKGROUP_SIZE), [lines, tile.place.planes]);
+                receipts.dispatch(gpu, &mut pass, workgroups, WORKGROUP_SIZE, lines);
             }
         }
         drop(pass);
+        receipts.stamp(gpu, encoder);
         for tile in tiles {
             let ([columns, rows], [left, top]) = (tile.place.texels(), margin_corner(tile));
             tile.copy_from_spare(encoder, [0, top], [columns, rows - top]);

@@ -144,6 +144,10 @@ impl Variant {
         Self { depth: (self.depth / weight).max(2) & !1, texels: 1, batch: 2, ..self }
     }
 
+    pub fn shuffles(&self) -> bool {
+        matches!(self.halo, Halo::Shuffle { .. })
+    }
+
     /// How many invocations in a row can give each other their edges.
     pub fn team(&self) -> Option<u32> {
         match self.halo {

@@ -21,11 +21,6 @@ fn path() -> Option<PathBuf> {
     Some(folders::cache()?.join(format!("kernels-v{VERSION}.json")))
 }
 
-fn key(gpu: &Gpu) -> String {
-    let wgpu::AdapterInfo { name, backend, driver, driver_info, .. } = &gpu.info;
-    format!("{name}; {backend}; {driver} {driver_info}")
-}
-
 fn read() -> Option<Map<String, Value>> {
     let file = File::open(path().filter(|path| path.is_file())?).ok()?;
     let contents: Value = serde_json::from_reader(io::BufReader::new(file.take(MAX_BYTES))).ok()?;
@@ -34,7 +29,7 @@ fn read() -> Option<Map<String, Value>> {
 
 pub(crate) fn recall(gpu: &Gpu) -> Option<Variant> {
     let winners = read()?;
-    let name = winners.get(&key(gpu))?.as_str()?;
+    let name = winners.get(&gpu.driver_name())?.as_str()?;
     Variant::all(gpu).into_iter().find(|variant| variant.to_string() == name)
 }
 
@@ -45,7 +40,7 @@ pub(crate) fn best_known(gpu: &Gpu) -> Variant {
 
 pub(super) fn remember(gpu: &Gpu, winner: Variant) {
     let mut winners = read().unwrap_or_default();
-    winners.insert(key(gpu), winner.to_string().into());
+    winners.insert(gpu.driver_name(), winner.to_string().into());
     let write = |(folder, path): (PathBuf, PathBuf)| {
         fs::create_dir_all(folder)?;
         let mut file = AtomicFile::create(&path)?;

@@ -2,6 +2,7 @@
 //!
 //! It shares no packing, wrapping, circuit, B0 handling or hash arithmetic with them.
 
+mod cone;
 mod edges;
 mod rules;
 
@@ -14,9 +15,48 @@ use crate::pattern::soup::Soup;
 use crate::pattern::turnover::Turnover;
 use crate::rule::ranged::Ranged;
 use crate::rule::{Family, Rule};
+pub(crate) use cone::predict;
 
 /// About one time slice of work, in looks at a cell.
 const LOOKS_PER_CALL: usize = 1 << 23;
+
+/// What the reference takes for a cell and generation.
+pub(crate) fn looks_per_cell(rule: &Rule) -> usize {
+    match rule.family() {
+        Family::Table(rule) => rule.transitions.as_ref().map_or(9, |table| 9 + table.list.len()),
+        _ => (2 * rule.range() as usize + 1).pow(2),
+    }
+}
+
+/// Takes the stored cells of one generation to those of the next.
+pub(crate) struct Generation<'a> {
+    family: &'a Family,
+    /// Whether this one and the next are stored complemented.
+    complemented: [u32; 2],
+}
+
+impl<'a> Generation<'a> {
+    pub fn new(rule: &'a Rule, generation: u64) -> Self {
+        // Under a B0 rule, Golly stores the complement of the generations with a live background.
+        let family = rule.family();
+        let has_b0 =
+            matches!(family, Family::TwoState(_) | Family::Ranged(Ranged { is_plain: false, .. }))
+                && rules::next_state(family, |_| 0) == 1;
+        let stays_alive = has_b0 && rules::next_state(family, |_| 1) == 1;
+        let is_complemented = |generation: u64| has_b0 && (generation % 2 == 1 || stays_alive);
+        Self {
+            family,
+            complemented: [generation, generation + 1].map(|at| is_complemented(at).into()),
+        }
+    }
+
+    /// Of a cell, given the state at each offset from it.
+    #[inline]
+    pub fn next_state(&self, stored: impl Fn([i32; 2]) -> u32) -> u32 {
+        let [now, next] = self.complemented;
+        rules::next_state(self.family, |offset| stored(offset) ^ now) ^ next
+    }
+}
 
 /// The state of each cell in reading order, in as few bytes as the rule allows.
 struct States {
@@ -83,16 +123,6 @@ impl ReferenceEngine {
         cell.map_or(0, |(column, row)| self.cells.get(self.index(column as u32, row as u32)))
     }
 
-    /// Under a B0 rule, Golly stores the complement of the generations with a live background.
-    fn is_stored_complemented(&self, generation: u64) -> bool {
-        let stays_alive = || rules::next_state(self.rule.family(), |_| 1) == 1;
-        matches!(
-            self.rule.family(),
-            Family::TwoState(_) | Family::Ranged(Ranged { is_plain: false, .. })
-        ) && rules::next_state(self.rule.family(), |_| 0) == 1
-            && (generation % 2 == 1 || stays_alive())
-    }
-
     fn soup_cell(soup: Soup, x: i64, y: i64) -> bool {
         // The cell's number is below the threshold if it has the 0 where they first differ.
         for plane in 0..32 {
@@ -108,21 +138,14 @@ impl ReferenceEngine {
 
 impl Engine for ReferenceEngine {
     fn advance_some(&mut self, generation: u64, _most: u64) -> Result<u64> {
-        let complemented_now = u32::from(self.is_stored_complemented(generation));
-        let complemented_next = u32::from(self.is_stored_complemented(generation + 1));
-        let looks = match self.rule.family() {
-            Family::Table(rule) => {
-                rule.transitions.as_ref().map_or(9, |table| 9 + table.list.len())
-            }
-            _ => (2 * self.rule.range() as usize + 1).pow(2),
-        };
+        let (generation, looks) =
+            (Generation::new(&self.rule, generation), looks_per_cell(&self.rule));
         let end = self.cells.len().min(self.next_done + LOOKS_PER_CALL.div_ceil(looks));
         for index in self.next_done..end {
             let (column, row) = self.column_and_row(index);
-            let state = rules::next_state(self.rule.family(), |[dx, dy]| {
-                self.stored(column + i64::from(dx), row + i64::from(dy)) ^ complemented_now
-            });
-            self.next.set(index, state ^ complemented_next);
+            let state = generation
+                .next_state(|[dx, dy]| self.stored(column + i64::from(dx), row + i64::from(dy)));
+            self.next.set(index, state);
         }
         self.next_done = end % self.cells.len();
         if self.next_done != 0 {

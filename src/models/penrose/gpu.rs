@@ -6,15 +6,22 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use wgpu::{BindingResource, ShaderStages, StorageTextureAccess, TextureFormat, TextureUsages};
+use wgpu::{BindingResource, ShaderStages, TextureFormat};
 
 use super::rule::TileRule;
 use super::tiling::Tiling;
-use crate::engine::gpu::device::{Gpu, layout, storage_texture};
+use super::{Kind, reference};
+use crate::engine::audit::random_below;
+use crate::engine::gpu::device::{
+    Gpu, PING_PONG_USAGE, STORAGE, TEXTURE_TO_READ, layout, texture_to_write,
+};
+use crate::engine::gpu::drill::Fault;
+use crate::engine::gpu::receipts::Receipts;
 use crate::engine::gpu::shader::Shader;
 use crate::engine::gpu::transfer::rows_of;
 use crate::engine::pacer::Pacer;
 use crate::error::{Error, Result};
+use crate::pattern::soup_states::mix;
 
 const WORKGROUP_WORDS: u32 = 64;
 
@@ -25,6 +32,13 @@ const STEP_TEXELS_A_WORD: u32 = 6;
 
 /// Of one slice, so that its commands take little memory.
 const MAX_GENERATIONS: u64 = 1024;
+
+/// The kernel is checked on so many tiles, which take two rows, for so many generations.
+const CHECK_TILES: u64 = 4500;
+const CHECK_GENERATIONS: usize = 3;
+
+/// The reference repeats the last generation of each slice for so many tiles.
+const AUDITED_TILES: usize = 64;
 
 fn shader(rule: TileRule) -> Shader {
     let (birth, survival) = match rule {
@@ -37,7 +51,8 @@ fn shader(rule: TileRule) -> Shader {
         .number("SURVIVAL", survival)
         .number("STATES", rule.states())
         .number("ROW_WORDS", ROW_WORDS)
-        .number("WORKGROUP_WORDS", WORKGROUP_WORDS)
+        .number("WORKGROUP_SIZE", WORKGROUP_WORDS)
+        .with_receipts(1)
         .file(include_str!("../../../shaders/penrose.wgsl"))
 }
 
@@ -46,7 +61,8 @@ pub(super) struct Stepper {
     pipeline: wgpu::ComputePipeline,
     states: [wgpu::Texture; 2],
     /// To step from each of those to the other.
-    bound: [wgpu::BindGroup; 2],
+    bound: [[wgpu::BindGroup; 2]; 2],
+    receipts: Receipts,
     pacer: Pacer,
 }
 
@@ -65,70 +81,109 @@ fn upload<T: bytemuck::Pod>(gpu: &Gpu, texture: &wgpu::Texture, tiles: &[T]) {
 
 impl Stepper {
     pub fn new(gpu: &Arc<Gpu>, tiling: &Tiling, rule: TileRule) -> Result<Self> {
-        use StorageTextureAccess::{ReadOnly, WriteOnly};
+        gpu.check_once(&[shader(rule)], || check_kernel(gpu, rule))?;
+        Self::unchecked(gpu, tiling, rule)
+    }
+
+    fn unchecked(gpu: &Arc<Gpu>, tiling: &Tiling, rule: TileRule) -> Result<Self> {
         use TextureFormat::{R32Uint, Rgba32Uint};
-        let usage =
-            TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-        let texture = |texels_a_word: u32, format: TextureFormat| {
-            gpu.texture(
-                "tiles",
-                [texels_a_word * ROW_WORDS, tiling.len().div_ceil(ROW_TILES) as u32],
-                format,
-                usage,
-            )
+        let texture = |(texels_a_word, format): (u32, TextureFormat)| {
+            let size = [texels_a_word * ROW_WORDS, tiling.len().div_ceil(ROW_TILES) as u32];
+            gpu.texture("tiles", size, format, PING_PONG_USAGE)
         };
-        let textures = gpu.allocate(|| {
-            (texture(STEP_TEXELS_A_WORD, Rgba32Uint), [(); 2].map(|()| texture(1, R32Uint)))
-        });
-        let (steps, states) = textures.ok_or_else(|| {
+        let kinds = [(STEP_TEXELS_A_WORD, Rgba32Uint), (1, R32Uint), (1, R32Uint)];
+        let [steps, states @ ..] = gpu.allocate(|| kinds.map(texture))?.ok_or_else(|| {
             Error::Gpu(format!("{} has no memory for {} tiles", gpu.info.name, tiling.len()))
         })?;
         upload(gpu, &steps, &tiling.steps);
-        let bindings = [(ReadOnly, Rgba32Uint), (ReadOnly, R32Uint), (WriteOnly, R32Uint)];
-        let layout = layout(
-            &gpu.device,
-            "tiles",
-            ShaderStages::COMPUTE,
-            &bindings.map(|(access, format)| storage_texture(access, format)),
-        );
+        let receipts = Receipts::new(gpu);
+        let [input, output] = [[TEXTURE_TO_READ; 2], [texture_to_write(R32Uint), STORAGE]]
+            .map(|bindings| layout(&gpu.device, "tiles", ShaderStages::COMPUTE, &bindings));
         let bound = [0, 1].map(|from| {
             let views = [&steps, &states[from], &states[1 - from]]
                 .map(|texture| texture.create_view(&Default::default()));
-            gpu.bind("tiles", &layout, &views.each_ref().map(BindingResource::TextureView))
+            let [steps, present, future] = views.each_ref().map(BindingResource::TextureView);
+            [
+                gpu.bind("tiles", &input, &[steps, present]),
+                gpu.bind("tiles", &output, &[future, receipts.binding()]),
+            ]
         });
-        let pipeline = shader(rule).compute_pipeline(gpu, "step_tiles", &[&layout]);
-        gpu.check().map(|()| Self {
-            gpu: Arc::clone(gpu),
-            pipeline,
-            states,
-            bound,
-            pacer: Pacer::new(1),
-        })
+        let pipeline = shader(rule).compute_pipeline(gpu, "step_tiles", &[&input, &output]);
+        gpu.uncounted(|| receipts.submit_and_verify(gpu, gpu.encoder("new tiles")))?;
+        Ok(Self { gpu: Arc::clone(gpu), pipeline, states, bound, receipts, pacer: Pacer::new(1) })
     }
 
     /// Returns how many generations it did. After an error, the states are as they were.
-    pub fn advance_some(&self, states: &mut [u8], most: u64) -> Result<u64> {
-        let (gpu, started, size) = (&self.gpu, Instant::now(), self.states[0].size());
-        let generations = most.min(self.pacer.budget()).min(MAX_GENERATIONS) as usize;
+    pub fn advance_some(
+        &self,
+        tiling: &Tiling,
+        rule: TileRule,
+        states: &mut [u8],
+        most: u64,
+    ) -> Result<u64> {
+        let started = Instant::now();
+        let generations = most.min(self.pacer.budget()).min(MAX_GENERATIONS);
+        let last = self.step(states, generations as usize)?;
+        let before_last = (generations > 1).then(|| self.download(generations as usize - 1));
+        let before_last = before_last.transpose()?;
+        // Tiles are numbered by place, so those after a live one are near it.
+        let (from, before) =
+            (random_below(tiling.len() as u32) as usize, before_last.as_deref().unwrap_or(states));
+        let around = (from..tiling.len()).chain(0..from);
+        let mut audited =
+            around.clone().skip_while(|&tile| before[tile] == 0).chain(around).take(AUDITED_TILES);
+        if audited.any(|tile| last[tile] != reference::next_state(tiling, rule, before, tile)) {
+            let name = &self.gpu.info.name;
+            return Err(Error::Gpu(format!(
+                "the audit found a mismatch: {name} computes wrong tiles"
+            )));
+        }
+        states.copy_from_slice(&last[..states.len()]);
+        self.pacer.record(generations, started.elapsed());
+        Ok(generations)
+    }
+
+    fn step(&self, states: &[u8], generations: usize) -> Result<Vec<u8>> {
+        let gpu = &*self.gpu;
         upload(gpu, &self.states[0], states);
-        let stepped: Vec<u8> =
-            gpu.download(ROW_TILES as u64 * u64::from(size.height), |encoder, buffer| {
-                let mut pass = encoder.begin_compute_pass(&Default::default());
-                pass.set_pipeline(&self.pipeline);
-                for generation in 0..generations {
-                    pass.set_bind_group(0, &self.bound[generation % 2], &[]);
-                    pass.dispatch_workgroups(ROW_WORDS / WORKGROUP_WORDS, size.height, 1);
-                }
-                drop(pass);
-                let to = wgpu::TexelCopyBufferInfo { buffer, layout: rows_of(ROW_TILES as u32) };
-                encoder.copy_texture_to_buffer(
-                    self.states[generations % 2].as_image_copy(),
-                    to,
-                    size,
-                );
-            })?;
-        states.copy_from_slice(&stepped[..states.len()]);
-        self.pacer.record(generations as u64, started.elapsed());
-        Ok(generations as u64)
+        self.receipts.cover_uploads(gpu);
+        let mut encoder = gpu.encoder("tiles");
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.pipeline);
+        for groups in self.bound.iter().cycle().take(generations) {
+            (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+            let (row, lines) = (0..ROW_WORDS / WORKGROUP_WORDS, [self.states[0].height(), 1]);
+            self.receipts.dispatch(gpu, &mut pass, row, WORKGROUP_WORDS, lines);
+        }
+        drop(pass);
+        self.receipts.submit_and_verify(gpu, encoder)?;
+        self.download(generations + usize::from(gpu.is_drilled_in(Fault::Wrong)))
+    }
+
+    /// The states after so many generations of the slice, which are its last or the one before.
+    fn download(&self, generations: usize) -> Result<Vec<u8>> {
+        let (texture, layout) = (&self.states[generations % 2], rows_of(ROW_TILES as u32));
+        self.gpu.download(ROW_TILES as u64 * u64::from(texture.height()), |encoder, buffer| {
+            let to = wgpu::TexelCopyBufferInfo { buffer, layout };
+            encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size());
+        })
+    }
+}
+
+fn check_kernel(gpu: &Arc<Gpu>, rule: TileRule) -> Result<()> {
+    let tiling = Tiling::new(Kind::Rhombi, CHECK_TILES)?;
+    // From sparse to dense, so that every count of neighbours occurs.
+    let state = |tile: u64| match mix(tile) {
+        random if random % CHECK_TILES > tile => 0,
+        random if random >> 63 == 1 => 1,
+        random => ((random >> 32) % u64::from(rule.states())) as u8,
+    };
+    let start: Vec<u8> = (0..tiling.len() as u64).map(state).collect();
+    let found = Stepper::unchecked(gpu, &tiling, rule)?.step(&start, CHECK_GENERATIONS)?;
+    let expected =
+        (0..CHECK_GENERATIONS).fold(start, |states, _| reference::step(&tiling, rule, &states));
+    match found.starts_with(&expected) {
+        true => Ok(()),
+        false => Err(Error::Gpu(format!("{} gives wrong tiles under {rule}", gpu.info.name))),
     }
 }

@@ -39,6 +39,8 @@ pub(crate) struct Penrose {
     trail: Option<Vec<bool>>,
     /// Without it, the reference runs.
     stepper: Option<Stepper>,
+    /// Whether a device that fails silently ends the run.
+    pub insists_on_the_gpu: bool,
 }
 
 /// All that changes in a run.
@@ -50,7 +52,16 @@ pub(crate) struct Moment {
 impl Penrose {
     pub fn new(tiling: Tiling, rule: TileRule) -> Self {
         let states = vec![0; tiling.len()];
-        Self { tiling, rule, states, generation: 0, seed: None, trail: None, stepper: None }
+        Self {
+            tiling,
+            rule,
+            states,
+            generation: 0,
+            seed: None,
+            trail: None,
+            stepper: None,
+            insists_on_the_gpu: false,
+        }
     }
 
     /// The shader runs on this device, unless the CPU is wanted. Returns why `auto` could not use it.
@@ -60,7 +71,7 @@ impl Penrose {
             .then(|| Stepper::new(gpu, &self.tiling, self.rule));
         match stepper.transpose() {
             Ok(stepper) => self.stepper = stepper,
-            Err(error) if wanted == EngineKind::Auto => {
+            Err(error) if !self.insists_on_the_gpu => {
                 return Ok(Some(format!("running on the CPU: {error}")));
             }
             Err(error) => return Err(error),
@@ -184,8 +195,17 @@ impl Model for Penrose {
         }
         let most = if self.has_trail() { 1 } else { most };
         let mut news = None;
-        match self.stepper.as_ref().map(|stepper| stepper.advance_some(&mut self.states, most)) {
+        let step = |stepper: &Stepper| {
+            stepper.advance_some(&self.tiling, self.rule, &mut self.states, most)
+        };
+        let is_lost = |stepper: &Stepper| stepper.gpu.check().is_err();
+        match self.stepper.as_ref().map(step) {
             Some(Ok(done)) => self.generation += done,
+            Some(Err(fault))
+                if self.insists_on_the_gpu && !self.stepper.as_ref().is_some_and(is_lost) =>
+            {
+                return Err(fault);
+            }
             failed => {
                 news = failed
                     .and_then(Result::err)

@@ -35,6 +35,7 @@ pub(crate) struct Circuit {
 }
 
 /// How the fast engines compute a rule.
+#[derive(Clone)]
 pub(crate) enum Method {
     /// For the stored cells at even and at odd generations. Both have the same `row`.
     Circuits([Circuit; 2]),

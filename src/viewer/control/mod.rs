@@ -227,6 +227,13 @@ impl Controller {
         }
     }
 
+    /// Goes on on the CPU if the device has failed, even silently. Returns what the user was told.
+    pub fn leave_a_failed_device(&mut self) -> Option<String> {
+        let news = format!("{}; going on on the CPU", self.world().device_fault()?);
+        self.change_device(None, news.clone());
+        Some(news)
+    }
+
     /// Whether the looks need a picture of each step.
     pub fn shows_each_step(&self) -> bool {
         self.looks.colouring != Colouring::State

@@ -120,9 +120,7 @@ struct Viewer {
 impl Viewer {
     fn run(&mut self) -> io::Result<()> {
         while !self.is_closing {
-            if let Some(fault) = self.controller.world().device_fault() {
-                self.controller.change_device(None, format!("{fault}; going on on the CPU"));
-            }
+            self.controller.leave_a_failed_device();
             let is_stale = self.shown_revision != Some(self.controller.session().revision());
             let frame_time = is_stale.then_some(self.next_frame).or(self.controller.next_news());
             let wake = frame_time.into_iter().chain(self.controller.session().next_step()).min();

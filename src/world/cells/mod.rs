@@ -57,7 +57,7 @@ impl Cells {
             let dense = Dense::whole(engine, kind, workshop.grid, workshop.rule.planes());
             return Ok(Self::at(Home::Dense(dense), kind, workshop));
         }
-        let (grid, asked) = (workshop.grid, workshop.asked());
+        let (grid, asked) = (workshop.grid, workshop.options.asked());
         let hashlife = match (asked, hashlife::objection(grid, &workshop.rule)) {
             (EngineKind::HashLife, Some(objection)) => return Err(Error::Invalid(objection)),
             (EngineKind::HashLife | EngineKind::Auto, None) => Some(HashLife::new(
@@ -120,12 +120,7 @@ impl Cells {
 
     /// Returns whether the cells were on the old device. They are then gone, to make room.
     pub(super) fn change_device(&mut self, gpu: Option<Arc<Gpu>>) -> Result<bool> {
-        let options = &mut self.workshop.options;
-        if gpu.is_none() && (options.adapter.take().is_some() || options.engine == EngineKind::Gpu)
-        {
-            options.engine = EngineKind::Cpu;
-        }
-        (options.gpu, options.has_looked) = (gpu, true);
+        self.workshop.options.change_device(gpu);
         if self.kind == EngineKind::Gpu {
             self.home = Home::Tree(self.empty_tree()?);
         }
@@ -165,6 +160,11 @@ impl Cells {
             (Home::Tree(tree), Some(hashlife)) => Ok(tree.turnover(hashlife.last_start, kinds)),
             (Home::Tree(_), None) => unreachable!("only HashLife steps a tree"),
         }
+    }
+
+    /// See [`Engine::audit`](crate::engine::Engine::audit).
+    pub fn audit(&self) -> Result<()> {
+        self.dense().map_or(Ok(()), |dense| dense.engine.audit())
     }
 
     pub fn hash(&self) -> Result<Hash> {
@@ -301,6 +301,7 @@ impl Cells {
 
     fn move_to_tree(&mut self) -> Result<&mut Quadtree> {
         if let Some(bytes) = self.dense().map(Dense::bytes) {
+            self.audit()?;
             let mut tree = self.empty_tree()?;
             tree.store.leave_room(bytes);
             self.dense().map_or(Ok(()), |dense| dense.copy_to(&mut tree))?;

@@ -58,6 +58,7 @@ impl Cells {
     }
 
     pub(in crate::world) fn begin_saving(&self, cap_bytes: u64) -> Result<SavedCells> {
+        self.audit()?;
         let mut saved = SavedCells::default();
         match &self.home {
             Home::Dense(dense) => {

@@ -94,6 +94,7 @@ impl Dense {
         workshop: &mut Workshop,
         held_bytes: u64,
     ) -> Result<()> {
+        self.engine.audit()?;
         let live = self.live_area(&self.grid.area())?;
         let bounds = live.as_ref().map(|area| self.rectangle_of(area));
         let mut new = Self::around(workshop, bounds.as_ref(), held_bytes + self.bytes())?;

@@ -325,6 +325,10 @@ impl History {
         }
     }
 
+    pub fn prepare(&mut self, generations: &BigUint) -> Result<()> {
+        self.world.prepare(generations)
+    }
+
     /// Stays where the world has come to, unless that is no moment at all.
     pub fn give_up(&mut self) {
         self.goal.take_if(|_| !self.is_astray);

@@ -84,12 +84,9 @@ impl Tenant for App {
     }
 
     fn renew(&mut self, news: String) {
-        let (gpu, controller) = (&self.screen.gpu, &mut self.controller);
         (self.tell)(&news);
-        controller.change_device(Some(gpu.clone()), news);
-        self.renderer = Renderer::new(gpu, controller.world().rule(), controller.looks());
-        (self.gui, self.panel.minimap) = (Gui::new(&self.screen), Minimap::new(gpu));
-        (self.mapped.0, self.wants_frame, self.frame_requested) = (None, true, false);
+        self.controller.change_device(Some(self.screen.gpu.clone()), news);
+        self.start_drawing_afresh();
     }
 
     fn work(&mut self, _: &ActiveEventLoop) -> ControlFlow {
@@ -106,6 +103,13 @@ impl Tenant for App {
                 worked.inspect_err(|error| self.controller.complain(error)).unwrap_or(true);
         } else if is_due(self.step_time()) {
             self.wants_frame |= self.controller.step_some(self.shows_each_step());
+        }
+        // A device that is lost is replaced. One that fails silently still draws.
+        if !self.controller.world().has_lost_its_device()
+            && let Some(news) = self.controller.leave_a_failed_device()
+        {
+            (self.tell)(&news);
+            self.start_drawing_afresh();
         }
         let busy = self.renderer.is_busy().then(Instant::now);
         let times = [self.frame_time(), self.step_time(), self.minimap_time(), busy];
@@ -131,6 +135,13 @@ impl Tenant for App {
 }
 
 impl App {
+    fn start_drawing_afresh(&mut self) {
+        let (gpu, controller) = (&self.screen.gpu, &self.controller);
+        self.renderer = Renderer::new(gpu, controller.world().rule(), controller.looks());
+        (self.gui, self.panel.minimap) = (Gui::new(&self.screen), Minimap::new(gpu));
+        (self.mapped.0, self.wants_frame, self.frame_requested) = (None, true, false);
+    }
+
     /// Lays out all that egui shows, and obeys what was clicked.
     fn think(&mut self) {
         let Self { controller, gui, panel, dialogs, screen, .. } = self;
