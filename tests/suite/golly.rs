@@ -199,7 +199,9 @@ proptest! {
         grid in any_grid(),
     ) {
         let count = |percent: u32| share * range * (range + 1) * percent / 100;
-        let [survival, birth] = [survival, birth].map(|from| format!("{}..{}", count(from), count(from + 25)));
+        // With B0, Golly 3.3 and 5 differ. `b0.rs` has the answers of 5.
+        let [survival, birth] = [(survival, 0), (birth, 1)]
+            .map(|(from, least)| format!("{}..{}", count(from).max(least), count(from + 25).max(least)));
         let rule = format!("R{range},C{states},M{centre},S{survival},B{birth},N{letter}");
         prop_assert_eq!(judge_soup(&grid, &rule, 3), rule);
     }

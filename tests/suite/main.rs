@@ -10,6 +10,8 @@ mod cluster;
 mod conformance;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod drivers;
 mod faults;
 mod formats;
 mod golly;

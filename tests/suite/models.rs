@@ -24,6 +24,10 @@ fn a_tiling_gives_the_same_on_both_engines_without_an_adapter_and_after_losing_o
         ("WGPU_BACKEND", "noop", "reference"),
         ("TORUSLIFE_DRILL", "lost:2", "reference"),
         ("TORUSLIFE_DRILL", "full", "reference"),
+        ("TORUSLIFE_DRILL", "stuck", "reference"),
+        ("TORUSLIFE_DRILL", "stuck:2", "reference"),
+        ("TORUSLIFE_DRILL", "wrong", "reference"),
+        ("WGPU_BACKEND", "gl", "gpu"),
     ] {
         let report = finish(sandbox.command(run).env(variable, value), "").json();
         assert_eq!(
@@ -34,6 +38,7 @@ fn a_tiling_gives_the_same_on_both_engines_without_an_adapter_and_after_losing_o
     }
     finish(sandbox.command("penrose --gens 1 --engine gpu").env("WGPU_BACKEND", "noop"), "")
         .fails(1, "no graphics adapter");
+    sandbox.drilled("stuck", &format!("{run} --engine gpu")).fails(1, "did not do");
 }
 
 #[test]

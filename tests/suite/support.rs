@@ -192,6 +192,22 @@ impl Sandbox {
         finish(&mut self.command(arguments), "")
     }
 
+    pub fn drilled(&self, drill: &str, arguments: &str) -> Output {
+        finish(self.command(arguments).env("TORUSLIFE_DRILL", drill), "")
+    }
+
+    /// The program, under these options of `ulimit`.
+    pub fn limited_command(&self, limit: &str, arguments: &str) -> Command {
+        let mut command = Command::new("sh");
+        let script = format!("ulimit {limit} && exec \"$0\" {arguments}");
+        self.isolate(&mut command).args(["-c", &script, env!("CARGO_BIN_EXE_toruslife")]);
+        command
+    }
+
+    pub fn limited(&self, limit: &str, arguments: &str) -> Output {
+        finish(&mut self.limited_command(limit, arguments), "")
+    }
+
     pub fn json(&self, arguments: &str) -> Value {
         self.run(&format!("{arguments} --json")).json()
     }

@@ -18,7 +18,7 @@ fn the_winner_is_kept_by_adapter_and_driver() {
     let sandbox = Sandbox::new();
     sandbox.run("run --size 256 --gens 100 --engine gpu").success();
     sandbox.run("run blinker --gens 2^60 --engine gpu").success();
-    assert!(sandbox.files().is_empty(), "a short run does not calibrate");
+    assert!(!sandbox.path(CACHE).exists(), "a short run does not calibrate");
 
     let table = sandbox.json("bench --tune");
     let trials = table["trials"].as_array().unwrap();

@@ -243,6 +243,24 @@ fn the_window_outlives_its_device_with_the_cells_and_the_drawing() {
 }
 
 #[test]
+fn the_window_goes_on_on_the_cpu_after_a_silent_failure() {
+    let mut expected = reference_soup("B3/S23", "T200,100", 0.5, 1);
+    expected.advance(70).unwrap();
+    let count = expected.population().unwrap();
+    for drill in ["stuck", "wrong", "stuck:100", "wrong:100"] {
+        let desktop = Desktop::open_in_a_drill("--size 200x100 --seed 1 --engine gpu", drill);
+        let says_so = || desktop.sandbox.read("notes").to_lowercase().contains("on the cpu");
+        eventually("the note", || says_so().then_some(()));
+        desktop.xdotool("key Return key Escape key g key 7 0 key Return");
+        desktop.wait_for_title(&format!(
+            "generation 70, population {},{:03}",
+            count / 1000,
+            count % 1000
+        ));
+    }
+}
+
+#[test]
 fn one_key_marks_the_objects_and_a_click_in_the_list_goes_to_one() {
     let desktop = Desktop::open_with_panel(
         "block,0,0 block,9,0 glider,700,500 --size 2000 --paused --no-grid-lines",

@@ -1,0 +1,117 @@
+//! Drivers that fail without an error: Mesa's OpenGL under a memory limit, and drills.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{Output, Sandbox, finish};
+
+const SOUP: &str = "run --size 256 --seed 1";
+
+/// Mesa's OpenGL driver can take a card's name, so that `auto` chooses it.
+fn on_a_card(command: &mut Command) -> Output {
+    let name = "AMD Radeon Graphics (mock)";
+    finish(command.env("WGPU_BACKEND", "gl").env("force_gl_renderer", name), "")
+}
+
+fn cells(report: &Value) -> Value {
+    json!([report["generation"], report["population"], report["hash"]])
+}
+
+#[test]
+fn the_quick_conformance_cases_agree_through_opengl() {
+    let sandbox = Sandbox::new();
+    let report = on_a_card(&mut sandbox.command("verify")).success().stdout;
+    let is_of_a_kernel = |line: &str| line.starts_with("gpu") && line.ends_with("cases agree");
+    assert!(report.contains("(mock)") && report.lines().any(is_of_a_kernel), "{report}");
+    assert!(report.ends_with("bit for bit\n"), "{report}");
+}
+
+#[test]
+fn a_texture_that_got_no_memory_is_noticed() {
+    let sandbox = Sandbox::new();
+    let gliders = "glider,-40000,-40000 glider,40000,40000 glider,40000,-40000 glider,-40000,40000";
+    let run = |limit: &str, options: &str| {
+        let arguments = format!("run {gliders} --size 98304 --gens 4 --json {options}");
+        on_a_card(&mut sandbox.limited_command(limit, &arguments))
+    };
+    run("-v 1800000", "--engine gpu").fails(2, "needs 2.27 GiB on the gpu engine");
+    // The CPU takes over, and has no room either.
+    run("-v 1800000", "").fails(2, "the largest square that fits");
+    assert_eq!(run("-v unlimited", "").json()["population"], 20);
+}
+
+#[test]
+fn a_forced_engine_stops_at_a_silent_failure() {
+    let sandbox = Sandbox::new();
+    for rule in ["B3/S23", "B2-a/S12", "345/2/4", "R5,C2,S33-57,B34-45", "WireWorld"] {
+        let run = format!("{SOUP} --rule {rule} --gens 100 --engine gpu");
+        sandbox.drilled("stuck", &run).fails(1, "reported work as finished that it did not do");
+        sandbox.drilled("wrong", &run).fails(1, "gives wrong");
+    }
+    // Such a world would look settled.
+    let watched = format!("{SOUP} --engine gpu --until-settled");
+    sandbox.drilled("stuck:30", &watched).fails(1, "did not do");
+    sandbox.drilled("wrong:30", &watched).fails(1, "the audit found a mismatch");
+}
+
+#[test]
+fn auto_goes_on_on_the_cpu_from_the_last_good_state() {
+    let sandbox = Sandbox::new();
+    let run = format!("{SOUP} --gens 100 --every 5");
+    let expected = sandbox.json(&format!("{run} --engine reference --csv whole.csv"));
+    assert_eq!(expected["population"], 5884);
+    for drill in ["", "stuck", "stuck:9", "stuck:30", "wrong", "wrong:9", "wrong:30", "full"] {
+        let mut command = sandbox.command(&format!("{run} --csv parts.csv --json"));
+        let output = on_a_card(command.env("TORUSLIFE_DRILL", drill));
+        let says_so = output.stderr.to_lowercase().contains("on the cpu");
+        assert_eq!(says_so, !drill.is_empty(), "{drill}: {}", output.stderr);
+        let report = output.json();
+        assert_eq!(report["engine"], if drill.is_empty() { "gpu" } else { "cpu" }, "{drill}");
+        assert_eq!(cells(&report), cells(&expected), "{drill}");
+        assert_eq!(sandbox.read("parts.csv"), sandbox.read("whole.csv"), "{drill}");
+    }
+}
+
+#[test]
+fn no_unproved_state_replaces_a_checkpoint() {
+    let sandbox = Sandbox::new();
+    let expected = sandbox.json(&format!("{SOUP} --until 400 --engine reference"));
+    for drill in ["stuck", "stuck:40", "stuck:41", "wrong", "wrong:40", "wrong:41"] {
+        let _ = std::fs::remove_file(sandbox.path("w.ckpt"));
+        sandbox.json(&format!("{SOUP} --gens 7 --checkpoint w.ckpt --engine cpu"));
+        let options = "--checkpoint w.ckpt --checkpoint-secs 0 --csv /dev/null --engine gpu";
+        let output = sandbox.drilled(drill, &format!("run w.ckpt --until 400 {options}"));
+        assert_eq!(output.code, Some(1), "{drill}: {}", output.stderr);
+        let resumed = sandbox.json("run w.ckpt --until 400 --engine cpu");
+        assert_eq!(cells(&resumed), cells(&expected), "{drill}");
+    }
+}
+
+#[test]
+fn each_kernel_is_checked_once_on_a_driver() {
+    let sandbox = Sandbox::new();
+    let checked_after = |rule: &str, backend: &str| {
+        let run = format!("{SOUP} --rule {rule} --gens 9 --engine gpu");
+        finish(sandbox.command(&run).env("WGPU_BACKEND", backend), "").success();
+        std::fs::read_dir(sandbox.path("cache/checked-v1")).unwrap().count()
+    };
+    let runs = [("Life", "vulkan"), ("Life", "vulkan"), ("HighLife", "vulkan"), ("Life", "gl")];
+    assert_eq!(runs.map(|(rule, backend)| checked_after(rule, backend)), [1, 1, 2, 3]);
+}
+
+#[test]
+fn the_library_pays_no_heed_to_drills() {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--exact", "drivers::the_library_steps_on_the_gpu"]);
+    let output = finish(Sandbox::new().isolate(&mut command).env("TORUSLIFE_DRILL", "stuck"), "");
+    assert!(output.success().stdout.contains("1 passed"));
+}
+
+#[test]
+fn the_library_steps_on_the_gpu() {
+    let mut world = crate::support::world_on(toruslife::EngineKind::Gpu, 256, 256);
+    world.fill_soup(0.5, 1).unwrap();
+    world.advance(100).unwrap();
+    assert_eq!(world.population().unwrap(), 5884);
+}
