@@ -58,7 +58,7 @@ pub fn census() {
     report(
         "census of settled 8192x8192, with loading, s",
         seconds,
-        AtMost(10.0),
+        AtMost(3.0),
         &format!("{count} objects"),
     );
 }

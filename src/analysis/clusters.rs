@@ -6,11 +6,15 @@ use itertools::iproduct;
 use rustc_hash::FxHashMap;
 
 use super::field::{Layer, Spot, TILE_SIDE, locate, moved, split};
-use crate::geometry::Grid;
+use super::figure::span_of;
+use crate::geometry::{Grid, Topology};
 use crate::pattern::bitmap::set_bits;
 
 /// Of a cluster that is listed.
-const MAX_SPOTS: usize = 1 << 17;
+const MAX_SPOTS: usize = 1 << 22;
+
+/// A larger cluster that may be a ring is taken for one.
+const MAX_RING_SPOTS: usize = 1 << 17;
 
 /// From a cluster's seed, as if copies of the grid lay side by side.
 pub(super) type Offset = [i32; 2];
@@ -25,8 +29,16 @@ pub(super) struct Cluster {
 impl Cluster {
     /// Whether it goes round the grid and meets itself, and so cannot be laid out on the plane.
     pub fn is_a_ring(&self, grid: Grid, reach: i32) -> bool {
-        if !self.crosses_a_seam {
+        let leaves_a_gap = |[first, last]: [Offset; 2]| {
+            let fits = |axis: usize, side: u32| {
+                side == 0 || last[axis] - first[axis] + reach < side as i32
+            };
+            grid.topology == Topology::Torus && fits(0, grid.width) && fits(1, grid.height)
+        };
+        if !self.crosses_a_seam || span_of(self.offsets.iter().copied()).is_some_and(leaves_a_gap) {
             return false;
+        } else if self.offsets.len() > MAX_RING_SPOTS {
+            return true;
         }
         let spot = |offset: Offset| locate(grid, moved(self.seed, offset));
         let offsets: FxHashMap<Option<Spot>, Offset> =
@@ -47,13 +59,22 @@ pub(super) struct Clusters {
     /// The tiles that may have spots left, the first last.
     tiles: Vec<Spot>,
     pending: VecDeque<[i64; 2]>,
+    /// Whether a cluster that is too large to list ends the search, so that its rest need not be taken.
+    pub stops_when_too_large: bool,
 }
 
 impl Clusters {
     pub fn new(layer: Layer, grid: Grid, reach: i32) -> Self {
         let mut tiles: Vec<Spot> = layer.0.keys().copied().collect();
         tiles.sort_unstable_by_key(|&[x, y]| [-y, -x]);
-        Self { left: layer, grid, reach, tiles, pending: VecDeque::new() }
+        Self {
+            left: layer,
+            grid,
+            reach,
+            tiles,
+            pending: VecDeque::new(),
+            stops_when_too_large: false,
+        }
     }
 
     /// Nothing if the spot has been taken.
@@ -63,6 +84,10 @@ impl Clusters {
         let mut is_listed = true;
         while let Some(offset) = self.pending.pop_front() {
             is_listed &= cluster.offsets.len() < MAX_SPOTS;
+            if !is_listed && self.stops_when_too_large {
+                self.tiles.clear();
+                break;
+            }
             cluster.offsets.extend(is_listed.then_some(offset.map(|at| at as i32)));
             let spot = moved(seed, offset);
             if !self.take_inside(spot, offset) {

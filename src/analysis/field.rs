@@ -1,14 +1,17 @@
 //! The cells of a world as a value that is the same for every engine, and takes room only where
 //! there are any.
 
+use itertools::Itertools;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
+use super::clusters::Offset;
+use super::figure::{Figure, offsets_of, sum};
 use crate::engine::memory;
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Point};
-use crate::pattern::bitmap::Bitmap;
+use crate::pattern::bitmap::{Bitmap, set_bits};
 use crate::pattern::quadtree::leaf::{LEAF_LEVEL, LEAF_SIDE, leaf_row};
 use crate::pattern::quadtree::store::{EMPTY, Id, Store};
 use crate::pattern::quadtree::{CORNERS, Quadtree};
@@ -24,8 +27,9 @@ const SPOT_BITS: u32 = 120;
 const TILE_LEVEL: u32 = 6;
 pub(super) const TILE_SIDE: usize = 1 << TILE_LEVEL;
 
-/// A census takes this many layers besides the planes.
-const WORKING_LAYERS: usize = 4;
+/// A census takes this many copies of each plane, and this many layers besides.
+const WORKING_COPIES: usize = 5;
+const WORKING_LAYERS: usize = 5;
 
 /// Fewer tiles are not worth asking the system about.
 const FEW_TILES: f64 = 65_536.0;
@@ -52,9 +56,19 @@ pub(super) fn locate(grid: Grid, spot: Spot) -> Option<Spot> {
     Some([seen.0.into(), seen.1.into()])
 }
 
-/// A set of spots, as tiles with a word for each row.
+/// Whether a span of offsets from an origin has no spot outside the grid.
+pub(super) fn is_inside(grid: Grid, origin: Spot, span: [Offset; 2]) -> bool {
+    let sides = grid.sides().map(i128::from);
+    let [first, last] = span.map(|offset| moved(origin, offset));
+    (0..2).all(|axis| sides[axis] == 0 || first[axis] >= 0 && last[axis] < sides[axis])
+}
+
+/// A word for each row.
+pub(super) type Tile = [u64; TILE_SIDE];
+
+/// A set of spots. It has no empty tile, so equal sets are equal.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Layer(pub FxHashMap<Spot, Box<[u64; TILE_SIDE]>>);
+pub(super) struct Layer(pub FxHashMap<Spot, Box<Tile>>);
 
 impl Layer {
     pub fn has(&self, spot: Spot) -> bool {
@@ -62,25 +76,75 @@ impl Layer {
         self.0.get(&tile).is_some_and(|rows| rows[row] >> column & 1 == 1)
     }
 
-    /// Adds the spots of a word, from this one rightwards. Returns whether any is new.
-    pub fn add(&mut self, spot: Spot, bits: u64) -> bool {
-        let ((tile, [column, row]), mut is_new) = (split(spot), false);
+    /// Adds the spots of a word, from this one rightwards.
+    pub fn add(&mut self, spot: Spot, bits: u64) {
+        let (tile, [column, row]) = split(spot);
         let both = u128::from(bits) << column;
         for (tile, bits) in [(tile, both as u64), (moved(tile, [1, 0]), (both >> 64) as u64)] {
             if bits != 0 {
-                let word = &mut self.0.entry(tile).or_insert_with(|| [0; TILE_SIDE].into())[row];
-                is_new |= bits & !*word != 0;
-                *word |= bits;
+                self.0.entry(tile).or_insert_with(|| [0; TILE_SIDE].into())[row] |= bits;
             }
         }
-        is_new
+    }
+
+    /// Adds the spots of a word at an offset, across any seam.
+    pub fn place(&mut self, grid: Grid, origin: Spot, (first, word): (Offset, u64)) {
+        let last = sum(first, [word.checked_ilog2().unwrap_or(0) as i32, 0]);
+        if is_inside(grid, origin, [first, last]) {
+            return self.add(moved(origin, first), word);
+        }
+        let spots = offsets_of((first, word)).filter_map(|at| locate(grid, moved(origin, at)));
+        spots.for_each(|spot| self.add(spot, 1));
+    }
+
+    pub fn add_tile(&mut self, tile: Spot, rows: &Tile) {
+        if *rows != [0; TILE_SIDE] {
+            let all = self.0.entry(tile).or_insert_with(|| [0; TILE_SIDE].into());
+            all.iter_mut().zip(rows).for_each(|(all, word)| *all |= word);
+        }
+    }
+
+    /// Returns what it had.
+    pub fn replace_tile(&mut self, tile: Spot, rows: &Tile) -> Tile {
+        if *rows == [0; TILE_SIDE] {
+            return self.0.remove(&tile).map_or(*rows, |old| *old);
+        }
+        std::mem::replace(self.0.entry(tile).or_insert_with(|| [0; TILE_SIDE].into()), *rows)
+    }
+
+    pub fn remove(&mut self, spot: Spot) {
+        let (tile, [column, row]) = split(spot);
+        if let Some(rows) = self.0.get_mut(&tile) {
+            rows[row] &= !(1 << column);
+            if **rows == [0; TILE_SIDE] {
+                self.0.remove(&tile);
+            }
+        }
+    }
+
+    /// Those that have spots, in an order that does not depend on how the layer was made.
+    pub fn words(&self) -> impl Iterator<Item = (Spot, u64)> + '_ {
+        let tiles = self.0.iter().sorted_unstable_by_key(|([x, y], _)| [y, x]);
+        tiles.flat_map(|(tile, rows)| {
+            let corner = tile.map(|at| at << TILE_LEVEL);
+            let words = (0..).zip(rows.iter()).filter(|(_, word)| **word != 0);
+            words.map(move |(row, &word)| (moved(corner, [0, row]), word))
+        })
+    }
+
+    pub fn spots(&self) -> impl Iterator<Item = Spot> + '_ {
+        self.words().flat_map(|(first, word)| set_bits(word).map(move |bit| moved(first, [bit, 0])))
+    }
+
+    pub fn count(&self) -> u64 {
+        self.0.values().flat_map(|rows| rows.iter()).map(|word| u64::from(word.count_ones())).sum()
     }
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Field {
     pub(super) grid: Grid,
-    planes: Vec<Layer>,
+    pub(super) planes: Vec<Layer>,
 }
 
 impl Field {
@@ -118,7 +182,8 @@ impl Field {
     }
 
     fn check_room(&self, tiles: f64) -> Result<()> {
-        let bytes = tiles * ((self.planes.len() + WORKING_LAYERS) * 9 * TILE_SIDE) as f64;
+        let bytes =
+            tiles * ((self.planes.len() * WORKING_COPIES + WORKING_LAYERS) * 9 * TILE_SIDE) as f64;
         if tiles < FEW_TILES || bytes < memory::host_bytes() as f64 {
             return Ok(());
         }
@@ -181,29 +246,48 @@ impl Field {
         }
     }
 
-    pub(super) fn planes(&self) -> usize {
-        self.planes.len()
-    }
-
     pub(super) fn state(&self, spot: Spot) -> u32 {
         self.planes.iter().zip(0..).map(|(layer, plane)| u32::from(layer.has(spot)) << plane).sum()
     }
 
-    /// The cell is dead so far.
-    pub(super) fn set(&mut self, spot: Spot, state: u32) {
-        if let Some(spot) = locate(self.grid, spot) {
-            for (layer, plane) in self.planes.iter_mut().zip(0..) {
-                layer.add(spot, (state >> plane & 1).into());
+    /// Its cells are dead so far.
+    pub(super) fn place(&mut self, origin: Spot, figure: &Figure) {
+        for (plane, layer) in self.planes.iter_mut().enumerate() {
+            for row in 0..figure.cells.height() {
+                for (&word, column) in
+                    figure.cells.row(plane, row).iter().zip((0..).step_by(TILE_SIDE))
+                {
+                    layer.place(
+                        self.grid,
+                        origin,
+                        (sum(figure.corner, [column, row as i32]), word),
+                    );
+                }
             }
+        }
+    }
+
+    pub(super) fn holds(&self, origin: Spot, figure: &Figure) -> bool {
+        figure.cells().all(|(offset, state)| {
+            locate(self.grid, moved(origin, offset)).is_some_and(|spot| self.state(spot) == state)
+        })
+    }
+
+    /// Replaces the words of its `N` planes. Zeros give zeros.
+    pub(super) fn map_words<const N: usize>(&mut self, map: impl Fn([u64; N]) -> [u64; N]) {
+        let old = std::mem::replace(self, Self::new(self.grid, N));
+        for (spot, _) in old.live().words() {
+            let (tile, [_, row]) = split(spot);
+            let word = |plane: usize| old.planes[plane].0.get(&tile).map_or(0, |rows| rows[row]);
+            let words = map(std::array::from_fn(word));
+            self.planes.iter_mut().zip(words).for_each(|(layer, word)| layer.add(spot, word));
         }
     }
 
     pub(super) fn live(&self) -> Layer {
         let mut live = self.planes[0].clone();
-        for (&tile, rows) in self.planes[1..].iter().flat_map(|layer| &layer.0) {
-            let all = live.0.entry(tile).or_insert_with(|| rows.clone());
-            all.iter_mut().zip(rows.iter()).for_each(|(all, word)| *all |= word);
-        }
+        let others = self.planes[1..].iter().flat_map(|layer| &layer.0);
+        others.for_each(|(&tile, rows)| live.add_tile(tile, rows));
         live
     }
 }

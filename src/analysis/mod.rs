@@ -5,4 +5,7 @@ pub(crate) mod census;
 mod clusters;
 pub(crate) mod field;
 mod figure;
+mod orbit;
 pub(crate) mod settle;
+mod space;
+mod traffic;

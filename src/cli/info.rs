@@ -33,7 +33,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let source = world_args::source(&arguments.pattern)?;
-    let (pattern, header) = (&source.pattern, &source.pattern.header);
+    let (mut pattern, header) = (source.pattern.clone(), &source.pattern.header);
     header
         .warnings
         .iter()
@@ -41,7 +41,11 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let written = header.rule.as_deref().unwrap_or("B3/S23");
     // What cannot be run is still worth describing.
     let rule = match source.rule(&arguments.rules) {
-        Ok(rule) => rule.unwrap_or_default().to_string(),
+        Ok(rule) => {
+            let rule = rule.unwrap_or_default();
+            pattern = pattern.under(&rule, &source.label)?;
+            rule.to_string()
+        }
         Err(error) => {
             console::note(&error.to_string());
             suffix::strip(written).to_owned()

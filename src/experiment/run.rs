@@ -92,6 +92,11 @@ impl<'a> Run<'a> {
         self.errands.audit.as_ref().map(|audit| audit.count)
     }
 
+    /// Why the last look could not tell whether the world has settled.
+    pub fn obstacle(&self) -> Option<&str> {
+        self.errands.watch.as_ref()?.obstacle()
+    }
+
     pub fn series(&self) -> Option<&Series> {
         self.errands.series.as_ref()
     }

@@ -1,13 +1,18 @@
 //! Apgcodes such as `xq4_153`: a kind, a number, and then columns of strips that are 5 rows high.
+//!
+//! With more states, each binary digit of their [`lifelib`] numbers has its strips, after a `_`.
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::comments;
 use super::scanner::{Line, Scanner};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::pattern::bitmap::set_bits;
 use crate::pattern::shape::Shape;
-use crate::pattern::{Header, Pattern};
+use crate::pattern::{Header, Pattern, lifelib};
+use crate::rule::{RAINBOW_ALIVE, Rule};
 
 const STRIP_ROWS: u32 = 5;
 
@@ -24,8 +29,16 @@ pub(crate) fn is_apgcode(text: &[u8]) -> bool {
     is_one_word && has_kind && text.contains(&b'_')
 }
 
-/// What follows the `_`, for cells at these columns and rows.
-pub(crate) fn spell_apgcode(cells: impl Iterator<Item = [u32; 2]>) -> String {
+/// What follows the first `_`, for cells at these columns and rows with these states.
+pub(crate) fn spell_apgcode(cells: impl Iterator<Item = ([u32; 2], u32)>, rule: &Rule) -> String {
+    let cells = cells.map(|(at, state)| (at, lifelib::number_of(state, rule))).collect_vec();
+    let digits = cells.iter().fold(1, |all, cell| all | cell.1).ilog2() + 1;
+    let with =
+        |digit: u32| cells.iter().filter(move |cell| cell.1 >> digit & 1 == 1).map(|cell| cell.0);
+    (0..digits).map(|digit| spell_digit(with(digit))).join("_")
+}
+
+fn spell_digit(cells: impl Iterator<Item = [u32; 2]>) -> String {
     const LONGEST_GAP: u32 = 39;
     let mut columns: BTreeMap<[u32; 2], u32> = BTreeMap::new();
     for [column, row] in cells {
@@ -51,7 +64,7 @@ pub(crate) fn spell_apgcode(cells: impl Iterator<Item = [u32; 2]>) -> String {
 }
 
 pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
-    let mut header = Header { format: "apgcode", ..Header::default() };
+    let mut header = Header { format: "apgcode", has_lifelib_states: true, ..Header::default() };
     lines.iter().for_each(|line| comments::keep(&mut header.about, &line.text));
     let line = scanner.take_line()?;
     let fault = |part: &str, reason: &str| scanner.fault_at(line.place_of(part), reason);
@@ -67,7 +80,38 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
         ));
     };
 
-    let (mut cells, mut column, mut top): (Vec<(u32, u32)>, u32, u32) = (Vec::new(), 0, 0);
+    // The state at each row and column.
+    let mut cells: BTreeMap<(u32, u32), u32> = BTreeMap::new();
+    for (digit, strips) in (0..).zip(code.split('_')) {
+        if digit > RAINBOW_ALIVE.ilog2() {
+            return Err(fault(strips, "no rule has states with so many binary digits"));
+        }
+        read_digit(strips, &fault, |cell| *cells.entry(cell).or_default() |= 1 << digit)?;
+    }
+    if code.split('_').any(str::is_empty) || prefix.starts_with("xs") && number != cells.len() {
+        let reason = format!("the code has {} cells; it is mistyped or cut short", cells.len());
+        return Err(fault(prefix, &reason));
+    }
+    if cells.values().any(|&state| state >= RAINBOW_ALIVE)
+        && cells.values().any(|&state| state < RAINBOW_ALIVE)
+    {
+        return Err(fault(code, "only some of its cells are colours of Rainbow Life"));
+    }
+    scanner.skip_blank_lines()?;
+    if scanner.next()?.is_some() {
+        return Err(scanner.fault("expected nothing after the apgcode"));
+    }
+    let cells = cells.into_iter().map(|((row, column), state)| (column, row, state));
+    Ok(Pattern::new(Shape::of_cells(cells), header))
+}
+
+/// Gives the row and column of each cell that has the digit.
+fn read_digit(
+    code: &str,
+    fault: &impl Fn(&str, &str) -> Error,
+    mut set: impl FnMut((u32, u32)),
+) -> Result<()> {
+    let (mut column, mut top) = (0, 0);
     let mut symbols = code.char_indices().map(|(at, symbol)| {
         let value = symbol.to_digit(36).filter(|_| !symbol.is_ascii_uppercase());
         value.ok_or_else(|| fault(&code[at..], "an apgcode has only 0 to 9 and a to z here"))
@@ -75,7 +119,7 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
     while let Some(value) = symbols.next() {
         match value? {
             bits @ 0..32 => {
-                cells.extend(set_bits(bits.into()).map(|bit| (top + bit, column)));
+                set_bits(bits.into()).for_each(|bit| set((top + bit, column)));
                 column += 1;
             }
             w_or_x @ (32 | 33) => column += w_or_x - 30,
@@ -87,17 +131,5 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<Line>) -> Result<Pattern> {
             _ => (column, top) = (0, top + STRIP_ROWS),
         }
     }
-    if code.is_empty() || prefix.starts_with("xs") && number != cells.len() {
-        let reason = format!("the code has {} cells; it is mistyped or cut short", cells.len());
-        return Err(fault(prefix, &reason));
-    }
-    scanner.skip_blank_lines()?;
-    if scanner.next()?.is_some() {
-        return Err(scanner.fault("expected nothing after the apgcode"));
-    }
-    cells.sort_unstable();
-    Ok(Pattern::new(
-        Shape::of_cells(cells.into_iter().map(|(row, column)| (column, row, 1))),
-        header,
-    ))
+    Ok(())
 }

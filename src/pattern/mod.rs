@@ -5,6 +5,7 @@ pub(crate) mod body;
 pub(crate) mod catalogue;
 pub(crate) mod clip;
 pub(crate) mod hash;
+pub(crate) mod lifelib;
 pub(crate) mod pen;
 pub(crate) mod quadtree;
 pub(crate) mod shape;
@@ -57,6 +58,8 @@ pub(crate) struct Header {
     pub generation: Option<BigUint>,
     /// The size that the file declares. It may be wrong, and matters only for centring.
     pub declared_size: Option<(u64, u64)>,
+    /// See [`lifelib`].
+    pub has_lifelib_states: bool,
     /// What the user should know, to follow the file's name.
     pub warnings: Vec<&'static str>,
 }

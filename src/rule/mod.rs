@@ -8,6 +8,7 @@ pub(crate) mod names;
 mod parse;
 pub(crate) mod ranged;
 pub(crate) mod suffix;
+pub(crate) mod symmetry;
 pub(crate) mod table;
 pub(crate) mod two_state;
 

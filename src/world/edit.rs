@@ -1,7 +1,5 @@
 //! Changes cells. Only the part of the grid that a change touches is read and written.
 
-use std::sync::Arc;
-
 use super::World;
 use super::placement::{Placement, UnderRule};
 use crate::error::{Error, Result};
@@ -25,7 +23,7 @@ impl World {
                 "the position {x},{y} is more than 10^18 from 0,0"
             )));
         }
-        let placement = Placement::new(Arc::clone(&pattern.body), point(x, y));
+        let placement = Placement::new(pattern.under(&self.rule, "the pattern")?.body, point(x, y));
         placement.check_states(&self.rule, "the pattern")?;
         self.stamp(&placement)
     }

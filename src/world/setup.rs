@@ -111,6 +111,8 @@ impl Request {
         let soup_size = Grid::new(width, height, Topology::Bounded)?.sides();
         let mut placements = Vec::new();
         for source in &self.sources {
+            let source =
+                Source { pattern: source.pattern.under(&rule, &source.label)?, ..source.clone() };
             let wraps_too = |own: Option<Grid>| own.is_none_or(|own| own.wraps());
             if self.size.is_some()
                 && self.topology.is_none()

@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
+use proptest::prelude::*;
 use serde_json::json;
-use toruslife::{EngineKind, ObjectKind, Pattern, World};
+use toruslife::{EngineKind, Object, ObjectKind, Pattern, Topology, World};
 
 use crate::oracle::GOLLY;
-use crate::support::{Sandbox, reference_soup};
+use crate::support::{Sandbox, States, reference_soup, seeded, states_of};
 
 fn counts(world: &World) -> BTreeMap<String, u64> {
     let objects = world.census().unwrap().into_iter();
@@ -116,7 +117,7 @@ fn the_objects_of_the_life_lexicon_have_their_periods_speeds_and_names() {
         let lcm = objects
             .iter()
             .try_fold(1, |all: u32, object| Some(num_integer::lcm(all, object.period?)));
-        let has_speed = |object: &toruslife::Object| {
+        let has_speed = |object: &Object| {
             let [x, y] = object.displacement.map(|cells| cells as u32);
             let common = num_integer::gcd(x, object.period.unwrap());
             let (cells, time) = (x / common, object.period.unwrap() / common);
@@ -135,7 +136,7 @@ fn the_objects_of_the_life_lexicon_have_their_periods_speeds_and_names() {
             wrong.push(format!("{name} ({remark}): {lcm:?}"));
         }
         checked += 1;
-        if let [toruslife::Object { name: Some(ours), count: 1, .. }] = objects[..] {
+        if let [Object { name: Some(ours), count: 1, .. }] = objects[..] {
             named += 1;
             if simplified(ours) != simplified(&name) {
                 wrong.push(format!("{name} is called {ours}"));
@@ -208,12 +209,12 @@ fn what_needs_the_edges_is_told_from_what_does_not() {
     };
     let one = |code: &str| [(code.to_owned(), 1)];
     // Stripes round a torus, blocks in a ring, and a table that stands on a dead edge.
-    assert_eq!(codes("x = 6, y = 4, rule = B3/S23:T6,4\n6o2$6o!"), one("ov_s12"));
+    assert_eq!(codes("x = 6, y = 4, rule = B3/S23:T6,4\n6o2$6o!"), one("edge_s12"));
     assert_eq!(
         codes("x = 9, y = 8, rule = B3/S23:T9,8\nob2ob2obo$ob2ob2obo!"),
         [("xs4_33".to_owned(), 3)]
     );
-    assert_eq!(codes("x = 9, y = 9, rule = B3/S23:P9,9\n2b4o$2bo2bo!"), one("ov_s6"));
+    assert_eq!(codes("x = 9, y = 9, rule = B3/S23:P9,9\n2b4o$2bo2bo!"), one("edge_s6"));
 }
 
 /// Whatever has settled is all objects, and these have all its cells.
@@ -236,8 +237,8 @@ fn the_census_of_ash_accounts_for_every_cell() {
                 objects.iter().all(|object| object.kind != ObjectKind::Unsettled),
                 "{rule}:{grid} {seed}"
             );
-            let cells = |object: &toruslife::Object| {
-                let number = object.apgcode.trim_start_matches("ov_")
+            let cells = |object: &Object| {
+                let number = object.apgcode.trim_start_matches("edge_")
                     [usize::from(object.apgcode.starts_with('x')) + 1..]
                     .split('_')
                     .next()
@@ -274,4 +275,278 @@ fn a_ship_of_distant_parts_and_sparks_is_one_object() {
     let objects = on_plane(&picture).census().unwrap();
     let found: Vec<_> = objects.iter().map(|object| (object.velocity(), object.count)).collect();
     assert_eq!(found, [(Some("(8,8)c/96".to_owned()), 1)]);
+}
+
+fn codes(world: &World) -> BTreeMap<String, u64> {
+    let mut codes = BTreeMap::new();
+    for object in world.census().unwrap() {
+        *codes.entry(object.apgcode).or_default() += object.count;
+    }
+    codes
+}
+
+#[track_caller]
+fn assert_in_every_phase(text: &str, period: u32, expected: &[(&str, u64)]) {
+    let mut world = on_plane(text);
+    for _ in 0..period {
+        assert_eq!(codes(&world), list(expected), "{text} at {}", world.generation());
+        world.advance(1).unwrap();
+    }
+}
+
+#[test]
+fn parts_that_need_each_other_in_any_phase_are_one_object_in_all() {
+    // Flotillas from Catagolue, whose ships fly alone for a few generations, and a glider shuttle.
+    for (code, period) in
+        [("xq4_27dee6z4eb776", 4), ("xq4_27de6z4eb776", 4), ("xq16_gcbgzvgg826frc", 16)]
+    {
+        assert_in_every_phase(code, period, &[(code, 1)]);
+    }
+    let (.., shuttle) = lexicon().into_iter().find(|entry| entry.0 == "relay").unwrap();
+    let first = codes(&on_plane(&shuttle));
+    let [(code, 1)] = first.iter().collect::<Vec<_>>()[..] else { panic!("{first:?}") };
+    assert!(code.starts_with("xp60_"), "{code}");
+    assert_in_every_phase(&shuttle, 60, &[(code, 1)]);
+}
+
+#[test]
+fn parts_that_never_interact_are_apart_in_every_phase() {
+    let pulsar = "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401";
+    assert_in_every_phase(
+        &format!("{pulsar}zogieko0okeigoz0harah0harahz319e53035e913"),
+        3,
+        &[(pulsar, 2)],
+    );
+    let table_and_blocks = "2ob2o$2ob2o2$2ob2o$bobo$bobo$2ob2o!";
+    assert_in_every_phase(table_and_blocks, 1, &[("xs12_raar", 1), ("xs4_33", 2)]);
+}
+
+/// By the Lexicon, these have no split into fewer parts, so they have at least so many.
+#[test]
+fn a_pseudo_still_life_of_three_or_four_parts_is_split() {
+    for (name, least, cells) in [("triple pseudo", 3, 32), ("quad pseudo", 4, 34)] {
+        let (.., picture) = lexicon().into_iter().find(|entry| entry.0 == name).unwrap();
+        let parts = codes(&on_plane(&picture));
+        let population = |(code, count): (&String, &u64)| {
+            let mut part = on_plane(code);
+            let before = states_of(&part);
+            part.advance(1).unwrap();
+            assert_eq!(states_of(&part), before, "{code}");
+            before.len() as u64 * count
+        };
+        assert!(parts.values().sum::<u64>() >= least, "{parts:?}");
+        assert_eq!(parts.iter().map(population).sum::<u64>(), cells);
+    }
+}
+
+/// The same cells on another world like it, each where `place` puts it.
+fn rearranged(world: &World, grid: &str, place: impl Fn(i64, i64) -> (i64, i64)) -> World {
+    let mut builder = World::builder().rule(world.rule().clone()).engine(EngineKind::Cpu);
+    builder = if grid.is_empty() {
+        builder.topology(Topology::Infinite)
+    } else {
+        builder.grid(grid).unwrap()
+    };
+    let mut other = builder.build().unwrap();
+    for ((x, y), state) in states_of(world) {
+        let (x, y) = place(x, y);
+        other.set_state(x, y, state).unwrap();
+    }
+    other
+}
+
+/// One of the eight symmetries of a square with an even side around 0,0.
+fn turned(symmetry: u8, x: i64, y: i64) -> (i64, i64) {
+    let [x, y] = [(x, 1), (y, 2)].map(|(at, bit)| if symmetry & bit == 0 { at } else { -1 - at });
+    if symmetry & 4 == 0 { (x, y) } else { (y, x) }
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn the_census_of_a_settled_grid_is_the_same_in_every_phase_orientation_and_position(
+        rule in prop::sample::select(&["B3/S23", "B36/S23", "B36/S245", "B3678/S34678", "B34/S34", "B2-a/S12", "345/2/4", "LifeHistory"][..]),
+        is_torus: bool,
+        sides in (2..14_i64, 2..20_i64),
+        seed in 0..1000_u64,
+        views in prop::collection::vec((0..500_u64, 0..8_u8, 0..40_i64, 0..40_i64), 4),
+    ) {
+        let (width, height) = (2 * sides.0, 2 * sides.1);
+        let grid = |(width, height): (i64, i64)| format!("{}{width},{height}", if is_torus { "T" } else { "P" });
+        let soup = reference_soup(rule, &grid((width, height)), 0.3, seed);
+        let mut world = rearranged(&soup, &grid((width, height)), |x, y| (x, y));
+        prop_assume!(world.settle(3000).unwrap().is_some());
+        let expected = world.census().unwrap();
+        prop_assert!(expected.iter().all(|object| object.period.is_some()), "{expected:?}");
+        for (generations, symmetry, dx, dy) in views {
+            world.advance(generations).unwrap();
+            let (dx, dy) = if is_torus { (dx, dy) } else { (0, 0) };
+            let sides = if symmetry & 4 == 0 { (width, height) } else { (height, width) };
+            let other = rearranged(&world, &grid(sides), |x, y| turned(symmetry, x + dx, y + dy));
+            prop_assert_eq!(&other.census().unwrap(), &expected, "at {}", world.generation());
+        }
+    }
+
+    /// Objects are put close to each other, and kept if each goes on as it would alone.
+    #[test]
+    fn objects_that_leave_each_other_alone_are_counted_in_every_phase_orientation_and_position(
+        objects in prop::collection::vec((prop::sample::select(&SMALL_OBJECTS[..]), 0..8_u8, 0..15_u64, -9..9_i64, -9..9_i64), 12),
+        views in prop::collection::vec((0..9_u64, 0..8_u8, -99..99_i64), 6),
+    ) {
+        const GENERATIONS: usize = 240;
+        let history_of = |mut world: World| -> Vec<_> {
+            (0..GENERATIONS).map(|_| (states_of(&world), world.advance(1).unwrap()).0).collect()
+        };
+        let world_of = |cells: &States| {
+            let mut world = World::infinite().unwrap();
+            cells.keys().for_each(|&(x, y)| world.set_cell(x, y, true).unwrap());
+            world
+        };
+        let (mut history, mut expected) = (vec![States::new(); GENERATIONS], BTreeMap::new());
+        for (code, symmetry, phase, dx, dy) in objects {
+            let mut object = on_plane(code);
+            object.advance(phase).unwrap();
+            let alone = history_of(rearranged(&object, "", |x, y| turned(symmetry, x + dx, y + dy)));
+            let is_apart = history.iter().zip(&alone).all(|(all, one)| one.keys().all(|cell| !all.contains_key(cell)));
+            let sums: Vec<States> = history.iter().zip(alone).map(|(all, one)| all.clone().into_iter().chain(one).collect()).collect();
+            if is_apart && history_of(world_of(&sums[0])) == sums {
+                history = sums;
+                *expected.entry(code.to_owned()).or_insert(0) += 1;
+            }
+        }
+        let mut world = world_of(&history[0]);
+        for (generations, symmetry, by) in views {
+            world.advance(generations).unwrap();
+            let other = rearranged(&world, "", |x, y| turned(symmetry, x + by, y - 3 * by));
+            prop_assert_eq!(&codes(&other), &expected, "at {}:\n{}", world.generation(), world);
+        }
+    }
+}
+
+const SMALL_OBJECTS: [&str; 12] = [
+    "xs4_33",
+    "xs4_252",
+    "xs6_696",
+    "xs7_178c",
+    "xp2_7",
+    "xp2_7e",
+    "xp2_318c",
+    "xp8_gk2gb3z11",
+    "xp15_4r4z4r4",
+    "xq4_153",
+    "xq4_6frc",
+    "xq4_27dee6",
+];
+
+fn spaceships(name: &str) -> World {
+    let pattern = Pattern::open(format!("{GOLLY}/Patterns/Life/Spaceships/{name}.rle")).unwrap();
+    World::builder().pattern(&pattern).build().unwrap()
+}
+
+/// The periods and speeds are those that the files' comments give.
+#[test]
+fn the_large_ships_of_golly_are_each_one_object() {
+    for (name, period) in [
+        ("Corder-lineship", 96),
+        ("Cordership-LWSS-freeze-tag", 384),
+        ("Cordership-boat-burner", 576),
+        ("adjustable-Corder-lineship", 6144),
+    ] {
+        let objects = spaceships(name).census().unwrap();
+        let found: Vec<_> = objects
+            .iter()
+            .map(|object| (object.apgcode.clone(), object.displacement, object.count))
+            .collect();
+        assert_eq!(found, [(format!("ov_q{period}"), [period / 12; 2], 1)]);
+    }
+}
+
+#[test]
+fn the_collections_of_golly_have_the_same_ships_in_any_phase() {
+    for (name, speed) in [
+        ("2c5-orthogonal", [2, 0, 5]),
+        ("c3-orthogonal", [1, 0, 3]),
+        ("c4-diagonal", [1, 1, 4]),
+        ("c4-orthogonal", [1, 0, 4]),
+    ] {
+        let mut world = spaceships(name);
+        let objects = world.census().unwrap();
+        for object in objects.iter().filter(|object| object.kind != ObjectKind::StillLife) {
+            let period = object.period.unwrap_or(0) as i32;
+            assert!(
+                period > 0
+                    && object.displacement.map(|cells| cells * speed[2])
+                        == [speed[0], speed[1]].map(|cells| cells * period),
+                "{name}: {object:?}"
+            );
+        }
+        world.advance(1).unwrap();
+        assert_eq!(world.census().unwrap(), objects, "{name}");
+    }
+    let objects = spaceships("corderships").census().unwrap();
+    let is_a_cordership = |object: &&Object| object.velocity().is_some_and(|it| it == "(8,8)c/96");
+    assert_eq!(objects.iter().filter(is_a_cordership).map(|object| object.count).sum::<u64>(), 5);
+}
+
+#[test]
+fn a_world_with_a_period_has_nothing_that_is_not_yet_periodic() {
+    let sandbox = Sandbox::new();
+    for world in [
+        "--size 5x28 --rule HighLife --seed 234 --density 0.3",
+        "--size 29x1 --rule B3/S2V --seed 1",
+    ] {
+        let report = sandbox.json(&format!("run {world} --until-settled --census"));
+        let periods =
+            report["objects"].as_array().unwrap().iter().map(|object| object["period"].as_u64());
+        assert!(
+            report["period"].is_u64() && periods.into_iter().all(|period| period.is_some()),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn a_trail_is_no_part_of_an_object() {
+    let mut world = on_plane("x = 0, y = 0, rule = LifeHistory\n4B$B2AB$BCEB$4B10$.A$2.A$3A!");
+    for _ in 0..9 {
+        assert_eq!(counts(&world), list(&[("block", 1), ("glider", 1)]));
+        world.advance(1).unwrap();
+    }
+}
+
+/// The codes and the macrocell are as lifelib 2.5.6 gives them.
+#[test]
+fn codes_with_dying_cells_are_those_of_catagolue_and_read_back() {
+    let sandbox = Sandbox::new();
+    for (cells, code) in [("ABC$ABC!", "xq1_11_66_22"), (".A$3A$.A!", "xs5_272")] {
+        let world = on_plane(&format!("x = 0, y = 0, rule = 345/2/4\n{cells}"));
+        assert_eq!(codes(&world), list(&[(code, 1)]));
+        let report = sandbox.json(&format!("run {code} --rule g4b2s345 --gens 0 --census"));
+        assert_eq!(
+            (&report["objects"][0]["apgcode"], &report["population"]),
+            (&json!(code), &json!(world.population().unwrap()))
+        );
+    }
+    sandbox.write("ship.mc", "[M2]\n#CLL state-numbering lifelib\n#R B2/S345/4\n1 1 6 1 6\n1 2 0 2 0\n2 1 2 0 0\n3 3 0 0 0\n");
+    sandbox.json("run ship.mc --gens 0 --out ship.rle");
+    assert!(
+        sandbox.read("ship.rle").ends_with("ABC$ABC!\n")
+            && !sandbox.read("ship.rle").contains("lifelib")
+    );
+    sandbox.run("run xq1_11_66_22 --rule /2/3 --gens 0").fails(2, "it needs another rule");
+    sandbox.run("run xq1_11_66_22 --gens 0").fails(2, "it needs another rule");
+}
+
+#[test]
+fn a_hexagonal_rule_has_twelve_orientations() {
+    let mut world = World::builder().rule("B2/S34H".parse().unwrap()).size(64, 64).build().unwrap();
+    world.fill_soup(0.3, 1).unwrap();
+    world.settle(5000).unwrap().unwrap();
+    let expected = world.census().unwrap();
+    assert!(expected.len() > 3);
+    for _ in 0..5 {
+        world = rearranged(&world, "T64,64", |x, y| (x - y, x));
+        assert_eq!(world.census().unwrap(), expected);
+    }
 }

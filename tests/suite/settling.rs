@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use toruslife::{EngineKind, Pattern, World};
 
-use crate::support::{Sandbox, first_cycle, reference_soup};
+use crate::support::{Sandbox, finish, first_cycle, reference_soup};
 
 fn answer(report: &Value) -> Value {
     json!([report["settled_at"], report["period"], report["generation"]])
@@ -169,4 +169,58 @@ fn oscillators_of_many_periods_have_settled_though_their_population_never_comes_
             && report["period"].as_u64() > Some(500),
         "{report}"
     );
+}
+
+#[test]
+fn a_ship_of_two_parts_a_trail_and_a_ship_on_a_tube_have_settled() {
+    let sandbox = Sandbox::new();
+    for world in [
+        "xq4_27dee6z4eb776",
+        "glider --rule LifeHistory",
+        "glider --rule B3/S23:T0,20",
+        "lws --rule B3/S23:T20,0",
+        "lws --rule B3/S23:T0,20",
+    ] {
+        for cap in [0, 10, 1_000_000] {
+            let report = sandbox.json(&format!("run {world} --until-settled --gens {cap}"));
+            assert_eq!(answer(&report), json!([0, 4, 0]), "{world} {cap}");
+        }
+    }
+}
+
+/// 40,000 blocks, a tumbler, and a ship that flies away.
+#[cfg(target_os = "linux")]
+#[test]
+fn no_answer_depends_on_the_clock_the_threads_or_the_engine() {
+    let sandbox = Sandbox::new();
+    let row = "2o2b".repeat(200) + "$";
+    sandbox.write("blocks.rle", format!("{row}{row}2$").repeat(200) + "!");
+    let settled = "run blocks.rle,0,0 xp14_j9d0d9j,-50,0 lws,-50,-50 --until-settled --json";
+    let soup = "run --size 48 --topology infinite --seed 3 --until-settled --census --json";
+    let with_clock = |speed: &str, arguments: &str| {
+        let mut command = std::process::Command::new("faketime");
+        command.args([
+            "-f",
+            &format!("@2030-01-01 00:00:00 {speed}"),
+            env!("CARGO_BIN_EXE_toruslife"),
+        ]);
+        finish(sandbox.isolate(&mut command).args(arguments.split_whitespace()), "").json()
+    };
+    let usual = finish(&mut sandbox.command(soup), "").json();
+    assert!(usual["settled_at"].is_u64());
+    for (speed, options) in [
+        ("x0", ""),
+        ("x1", "--engine hashlife"),
+        ("x1", "--engine cpu --threads 1"),
+        ("x1000000", ""),
+    ] {
+        for cap in ["--gens 100", "--gens 1001", ""] {
+            let report = with_clock(speed, &format!("{settled} {cap} {options}"));
+            assert_eq!(answer(&report), json!([0, 28, 0]), "{speed} {cap} {options}");
+        }
+        let report = with_clock(speed, &format!("{soup} {options}"));
+        assert_eq!((answer(&report), &report["objects"]), (answer(&usual), &usual["objects"]));
+        let seconds = report["seconds"].as_f64().unwrap();
+        assert!(speed == "x1" || (seconds == 0.0) == (speed == "x0"), "the clock is not {speed}");
+    }
 }

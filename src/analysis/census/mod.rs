@@ -1,76 +1,70 @@
 //! Splits a world into objects, and counts them.
 //!
-//! Cells that share a neighbour are a cluster, and each cluster is stepped by itself. One that comes
-//! again *links* all cells that it ever has, which may join it to others. One that does not is tried
-//! together with what it would run into. When the links stop growing, each cluster is a *group* that
-//! nothing near it can disturb, and is split into the smallest parts that do without each other.
+//! Cells that share a neighbour are a cluster. The `survey` steps each by itself, and most come again.
+//! Those that do not, and ships that are going to be disturbed, are left to the `pursuit`, which steps
+//! the world. What comes again is split into the smallest `parts` that do without each other.
+//! All effort is counted and none is timed, so a field always gives the same census.
 
+mod claims;
 mod examiner;
+mod group;
+mod islands;
+mod lift;
 mod names;
+mod partition;
 mod parts;
+mod pursuit;
+mod simulation;
 mod species;
+mod specimen;
+mod survey;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use itertools::iproduct;
-use rustc_hash::{FxHashMap, FxHashSet};
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+use rustc_hash::FxHashMap;
 
-use super::clusters::{Clusters, Offset};
-use super::field::{Field, Layer, Spot, locate, moved};
-use super::figure::{Orbit, span_of};
-use crate::error::{Error, Result};
+use super::field::{Field, Spot, locate, moved};
+use super::figure::Cell;
+use super::orbit::Orbit;
+use crate::error::Result;
 use crate::geometry::Grid;
 use crate::world::World;
 use crate::world::timeline::NEVER;
+use claims::Claims;
 pub(crate) use examiner::Examiner;
+use group::{Group, Placed};
+use pursuit::Pursuit;
 pub(crate) use species::Species;
 pub use species::{Object, ObjectKind};
+use specimen::Specimen;
+use survey::Survey;
 
-/// Restless clusters are followed for 4 generations, and for twice as many in each further round.
-const MAX_ROUNDS: usize = 16;
+/// From this generation on, a pursuit ends if the world has become ash.
+const ASH_GENERATION: u32 = 256;
 
-/// Chaos only grows from round to round. So after the first two, which the common oscillators need,
-/// they end when the different shapes that have been followed cover so many cells.
-const SURE_ROUNDS: usize = 2;
-const MAX_SHAPE_CELLS: u64 = 1 << 19;
+/// The object under a pointer is pursued for so many generations.
+const GLANCE_GENERATIONS: u32 = 200;
 
-/// No trail leads to the sparks behind a ship, so later rounds also take in what merely lies near.
-const TIGHT_ROUNDS: usize = 5;
-const SLACK_STEP: i32 = 4;
-const MAX_SLACK: i32 = 16;
+/// A grid that is known to come again is stepped whole if its period times its cells is at most this.
+const MAX_CYCLE_CELLS: u64 = 1 << 31;
 
-/// One object.
-pub(super) struct Part {
-    species: Arc<Species>,
-    /// Its first and last column and row, from the group's origin.
-    span: [Offset; 2],
+/// How hard a census tries.
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    /// For which the world may be stepped.
+    pub generations: u32,
+    /// It is given up if the clusters that do not come again have more cells, each shape counted once.
+    pub disorder: u64,
 }
 
-impl Part {
-    fn of(orbit: &Orbit, species: Species) -> Self {
-        let envelope = span_of(orbit.envelope.iter().copied()).filter(|_| !orbit.moves());
-        Self { species: species.into(), span: envelope.unwrap_or(orbit.phases[0].span()) }
-    }
-}
-
-pub(super) struct Group {
-    /// Present if the group comes again as a whole.
-    pub orbit: Option<Orbit>,
-    parts: Vec<Part>,
-}
-
-impl Group {
-    fn unsettled(is_too_large: bool, span: [Offset; 2]) -> Self {
-        let species = Species::unsettled(is_too_large).into();
-        Self { orbit: None, parts: vec![Part { species, span }] }
-    }
-}
-
-pub(super) struct Placed {
-    pub origin: Spot,
-    pub group: Arc<Group>,
+impl Effort {
+    pub const FULL: Self = Self { generations: u32::MAX, disorder: u64::MAX };
+    pub const SHORT_OF_CHAOS: Self = Self { disorder: 1 << 14, ..Self::FULL };
 }
 
 pub(crate) struct Census {
@@ -97,7 +91,7 @@ impl Tally {
 impl Census {
     /// Across a seam, a box goes on outside the grid.
     pub fn sightings(&self) -> impl Iterator<Item = Sighting<'_>> {
-        self.groups.iter().flat_map(|Placed { origin, group }| {
+        self.groups.iter().flat_map(|Placed { origin, group, .. }| {
             group.parts.iter().map(|part| (&part.species, part.span.map(|at| moved(*origin, at))))
         })
     }
@@ -109,117 +103,134 @@ impl Census {
     }
 }
 
-/// Returns whether any link is new.
-fn link(
-    links: &mut Layer,
-    grid: Grid,
-    origin: Spot,
-    offsets: impl Iterator<Item = Offset>,
-) -> bool {
-    let spots = offsets.filter_map(|offset| locate(grid, moved(origin, offset)));
-    spots.fold(false, |is_new, spot| links.add(spot, 1) | is_new)
-}
-
 impl Examiner {
-    pub fn census(&mut self, field: &Field, cancelled: &AtomicBool) -> Result<Census> {
-        let (grid, mut links) = (field.grid, field.live());
-        loop {
-            let (mut groups, mut restless, mut has_grown) = (Vec::new(), Vec::new(), false);
-            for cluster in Clusters::new(links.clone(), grid, self.reach()) {
-                Error::if_set(cancelled)?;
-                let Some((placed, _)) = self.examine(field, &cluster) else {
-                    continue;
-                };
-                match &placed.group.orbit {
-                    Some(orbit) if orbit.phases.len() == 1 || orbit.moves() => {}
-                    Some(orbit) => {
-                        has_grown |=
-                            link(&mut links, grid, placed.origin, orbit.envelope.iter().copied());
-                    }
-                    None => restless.extend((!cluster.offsets.is_empty()).then_some(cluster.seed)),
-                }
-                groups.push(placed);
-            }
-            if !has_grown && !self.link_restless(field, &mut links, restless, cancelled)? {
-                return Ok(Census { grid, groups });
+    /// Takes the period of the whole world, if that is known.
+    pub fn census(
+        &mut self,
+        field: Field,
+        period: Option<&BigUint>,
+        cancelled: &AtomicBool,
+    ) -> Result<Census> {
+        let field = self.stepper.objects_in(field);
+        let groups = self.find_groups(&field, Effort::FULL, cancelled)?.unwrap_or_default();
+        let mut census = Census { grid: field.grid, groups };
+        let is_unsettled = |placed: &Placed| placed.group.orbit.is_none();
+        if let Some(period) = period.filter(|_| census.groups.iter().any(is_unsettled)) {
+            match self.as_one_group(&field, period) {
+                Some(whole) => census.groups = vec![whole],
+                None => census.groups.iter_mut().filter(|placed| is_unsettled(placed)).for_each(
+                    |placed| {
+                        placed.group = Group::unsettled(true, placed.group.parts[0].span).into();
+                    },
+                ),
             }
         }
+        Ok(census)
+    }
+
+    /// Nothing if it is given up.
+    pub(super) fn try_census(
+        &mut self,
+        field: Field,
+        effort: Effort,
+        cancelled: &AtomicBool,
+    ) -> Result<Option<Census>> {
+        let field = self.stepper.objects_in(field);
+        Ok(self
+            .find_groups(&field, effort, cancelled)?
+            .map(|groups| Census { grid: field.grid, groups }))
+    }
+
+    fn find_groups(
+        &mut self,
+        field: &Field,
+        effort: Effort,
+        cancelled: &AtomicBool,
+    ) -> Result<Option<Vec<Placed>>> {
+        let (mut claims, mut pursuit) = (Claims::default(), None);
+        loop {
+            let (taken, rest) = claims.take_from(field);
+            let Some(mut survey) = Survey::new(self, &rest, taken, effort.disorder, cancelled)?
+            else {
+                return Ok(None);
+            };
+            let restless = std::mem::take(&mut survey.restless);
+            claims.reopen(field.grid, restless, &survey.doubtful());
+            let mut has_claimed = false;
+            while !claims.open.0.is_empty() {
+                let pursuit = pursuit.get_or_insert_with(|| {
+                    Pursuit::new(
+                        &self.stepper,
+                        field,
+                        &claims.open,
+                        survey.disorder,
+                        effort.generations,
+                    )
+                });
+                if !pursuit.goes_on() {
+                    break;
+                }
+                has_claimed |= pursuit.run_a_round(&mut claims, cancelled)?;
+                let (generation, present) = pursuit.present();
+                if pursuit.is_quiet && generation >= ASH_GENERATION && !claims.open.0.is_empty() {
+                    let later = Survey::new(self, present, Vec::new(), 0, cancelled)?;
+                    if later.is_some_and(|later| later.disorder == 0 && later.doubtful().is_empty())
+                    {
+                        pursuit.end();
+                    }
+                }
+            }
+            if !has_claimed {
+                return Ok(Some(survey.groups));
+            }
+        }
+    }
+
+    /// For a small grid whose period is longer than a pursuit looks for.
+    fn as_one_group(&self, field: &Field, period: &BigUint) -> Option<Placed> {
+        let (grid, period) = (field.grid, period.to_u32()?);
+        // A step of the smallest grid takes as long as so many cells.
+        let work = grid.cell_count().max(1 << 10).saturating_mul(period.into());
+        (grid.is_finite() && work <= MAX_CYCLE_CELLS).then_some(())?;
+        let cells: Vec<Cell> = field
+            .live()
+            .spots()
+            .map(|spot| (spot.map(|at| at as i32), field.state(spot)))
+            .collect();
+        let span = [[0; 2], grid.sides().map(|side| side as i32 - 1)];
+        let Specimen { origin, space, figure } =
+            Specimen::confined(&self.stepper, grid, [0; 2], span, &cells)?;
+        Some(Placed::new(origin, Group::of(Orbit::find(&space, &figure, period)?)))
     }
 
     /// Of the smallest object whose box holds a spot, if there are live cells near that.
-    pub fn species_near(&mut self, field: &Field, spot: Spot) -> Result<Option<Species>> {
+    pub fn species_near(&mut self, field: Field, spot: Spot) -> Result<Option<Species>> {
         const NEAR: i32 = 3;
-        let around = iproduct!(-NEAR..=NEAR, -NEAR..=NEAR)
-            .filter_map(|(x, y)| locate(field.grid, moved(spot, [x, y])));
-        if around.into_iter().all(|near| field.state(near) == 0) {
+        let grid = field.grid;
+        let mut around = iproduct!(-NEAR..=NEAR, -NEAR..=NEAR)
+            .filter_map(|(x, y)| locate(grid, moved(spot, [x, y])));
+        if around.all(|near| field.state(near) == 0) {
             return Ok(None);
         }
-        let census = self.census(field, &NEVER)?;
+        let census = self.try_census(
+            field,
+            Effort { generations: GLANCE_GENERATIONS, ..Effort::FULL },
+            &NEVER,
+        )?;
         let holds = |(_, [first, last]): &Sighting| {
             let mut spots = iproduct!(first[0]..=last[0], first[1]..=last[1]);
-            spots.any(|(x, y)| locate(field.grid, [x, y]) == Some(spot))
+            spots.any(|(x, y)| locate(grid, [x, y]) == Some(spot))
         };
         let size = |(_, [first, last]): &Sighting| last[0] - first[0] + last[1] - first[1];
-        Ok(census
-            .sightings()
-            .filter(holds)
-            .min_by_key(size)
-            .map(|(species, _)| (**species).clone()))
-    }
-
-    /// Links the clusters at these seeds to those with which they come again, as a shuttle does with
-    /// its blocks. Returns whether any link is new.
-    fn link_restless(
-        &mut self,
-        field: &Field,
-        links: &mut Layer,
-        mut seeds: Vec<Spot>,
-        cancelled: &AtomicBool,
-    ) -> Result<bool> {
-        if seeds.is_empty() {
-            return Ok(false);
-        }
-        let (grid, mut trails, mut has_grown) = (field.grid, links.clone(), false);
-        let (mut shapes, mut shape_cells) = (FxHashSet::default(), 0);
-        for round in 1..=MAX_ROUNDS {
-            let slack = (SLACK_STEP * round.saturating_sub(TIGHT_ROUNDS) as i32).min(MAX_SLACK);
-            let is_the_last = round >= SURE_ROUNDS && shape_cells > MAX_SHAPE_CELLS;
-            let mut clusters = Clusters::new(trails.clone(), grid, self.reach() + slack);
-            for cluster in
-                std::mem::take(&mut seeds).into_iter().filter_map(|seed| clusters.around(seed))
-            {
-                Error::if_set(cancelled)?;
-                let Some((Placed { origin, group }, figure)) = self.examine(field, &cluster) else {
-                    continue;
-                };
-                if let Some(orbit) = &group.orbit {
-                    // What a ship has left behind is joined to it by the period before.
-                    for origin in [origin, moved(origin, orbit.shift.map(|cells| -cells))] {
-                        has_grown |= link(links, grid, origin, orbit.envelope.iter().copied());
-                    }
-                } else if let Some(figure) = figure.filter(|_| !is_the_last) {
-                    if shapes.insert(figure.cells.clone()) {
-                        shape_cells += u64::from(figure.cells.width() * figure.cells.height());
-                    }
-                    let (mut is_longer, mut future) = (false, self.plane().future(&figure));
-                    for later in future.by_ref().take(2 << round) {
-                        is_longer |= link(&mut trails, grid, origin, later.offsets());
-                    }
-                    seeds.extend((is_longer || future.next().is_some()).then_some(cluster.seed));
-                }
-            }
-            if seeds.is_empty() || is_the_last {
-                break;
-            }
-        }
-        Ok(has_grown)
+        let sightings = census.iter().flat_map(Census::sightings);
+        Ok(sightings.filter(holds).min_by_key(size).map(|(species, _)| (**species).clone()))
     }
 }
 
 impl World {
     /// The objects of the world, the commonest first. Those that merely stand close are counted apart.
     ///
-    /// An object has a period of at most 1024 and is at most 512 cells across; all else is
+    /// An object has a period of at most 12,288 and a bounding box of at most 2^23 cells; all else is
     /// [`ObjectKind::Unsettled`]. It is an error if the rule brings empty space to life.
     ///
     /// ```
@@ -234,6 +245,6 @@ impl World {
     /// # Ok::<(), toruslife::Error>(())
     /// ```
     pub fn census(&self) -> Result<Vec<Object>> {
-        Ok(Examiner::new(self.rule())?.census(&Field::of(self)?, &NEVER)?.tally().objects())
+        Ok(Examiner::new(self.rule())?.census(Field::of(self)?, None, &NEVER)?.tally().objects())
     }
 }

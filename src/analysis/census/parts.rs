@@ -1,86 +1,109 @@
 //! Tells objects that merely stand close from those that need each other.
+//!
+//! Islands can be put in classes that each live alone unless a class, by itself, would bring one of
+//! its sites to life. It then has to be merged with another class at that site.
+
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::analysis::clusters::Clusters;
-use crate::analysis::field::Layer;
-use crate::analysis::figure::{Cell, Figure, Orbit, Space, sum};
-use crate::geometry::Grid;
+use super::group::Part;
+use super::islands::{Islands, Site};
+use super::partition::Partition;
+use crate::analysis::figure::{Cell, Figure};
+use crate::analysis::orbit::{Cycle, Orbit};
+use crate::analysis::space::Stepper;
 
-/// The search for a way to split a figure ends when it has tried so many cells in all.
-const MAX_TRIED_CELLS: u64 = 1 << 20;
-
-/// The parts of a figure whose cells are neighbours.
-fn islands(space: Space, figure: &Figure) -> Vec<Figure> {
-    let mut layer = Layer::default();
-    figure.offsets().for_each(|offset| _ = layer.add(offset.map(Into::into), 1));
-    let clusters = Clusters::new(layer, Grid::PLANE, space.rule.range() as i32);
-    let cells = clusters.map(|cluster| {
-        let offsets =
-            cluster.offsets.into_iter().map(|at| sum(cluster.seed.map(|at| at as i32), at));
-        offsets.map(|offset| (offset, figure.state(offset))).collect::<Vec<Cell>>()
-    });
-    cells.filter_map(|cells| Figure::of(&cells, figure.cells.planes(), u32::MAX)).collect()
-}
-
-fn joined<'a>(space: Space, figures: impl Iterator<Item = &'a Figure>) -> Option<Figure> {
-    let cells: Vec<Cell> = figures.flat_map(Figure::cells).collect();
-    Figure::of(&cells, space.rule.planes(), u32::MAX)
-}
-
-/// The orbits of the parts, if each has one and for so many generations does in the whole what it
-/// would do alone.
-fn apart(space: Space, whole: &Figure, parts: &[Figure], generations: usize) -> Option<Vec<Orbit>> {
-    let (mut whole, mut later) = (whole.clone(), parts.to_vec());
-    for _ in 0..generations {
-        later = later.iter().map(|part| space.step(part)).collect::<Option<_>>()?;
-        whole = space
-            .step(&whole)
-            .filter(|whole| whole.is_made_of(later.iter().flat_map(Figure::cells)))?;
-    }
-    parts.iter().map(|part| space.orbit(part)).collect()
-}
-
-/// The objects of a figure that does not come again as a whole, as when a ship passes a still life.
-pub(super) fn passers(space: Space, figure: &Figure) -> Option<Vec<Orbit>> {
-    /// A glider is then a cell farther on.
-    const UNDISTURBED_GENERATIONS: usize = 4;
-    let islands = Some(islands(space, figure)).filter(|islands| islands.len() > 1)?;
-    apart(space, figure, &islands, UNDISTURBED_GENERATIONS)
-}
+/// All ways to merge are tried for up to so many classes, and so many ways at a time.
+const MAX_CLASSES: usize = 40;
+const MAX_WAYS: usize = 1 << 12;
 
 /// The smallest objects that make up an orbit. Nothing if it is one.
-pub(super) fn split(space: Space, orbit: &Orbit) -> Option<Vec<Orbit>> {
-    let (mut rest, period) = (orbit.phases[0].clone(), orbit.phases.len());
-    let mut islands = Some(islands(space, &rest)).filter(|islands| islands.len() > 1)?;
-    let split = |whole: &Figure, parts: &[Figure]| {
-        let keeps_step = |part: &Orbit| period.is_multiple_of(part.phases.len());
-        apart(space, whole, parts, period).filter(|orbits| orbits.iter().all(keeps_step))
-    };
-    if let Some(orbits) = split(&rest, &islands) {
-        return Some(orbits);
+pub(super) fn split(orbit: &Orbit) -> Option<Vec<Orbit>> {
+    let (stepper, Islands { mut partition, mut sites }) =
+        (&orbit.space.stepper, Islands::of(orbit)?);
+    merge_where_needed(stepper, &mut partition, &mut sites, 2);
+    // This leaves apart what has no part in any choice, and so keeps the search small.
+    let mut coarse = partition.clone();
+    merge_where_needed(stepper, &mut coarse, &mut sites.clone(), usize::MAX);
+    if coarse.classes > 1 {
+        let parts = orbits_of(orbit, |cell| coarse.class_of(cell))?;
+        return Some(
+            parts.into_iter().flat_map(|part| split(&part).unwrap_or_else(|| vec![part])).collect(),
+        );
     }
-    let mut tries = 0..MAX_TRIED_CELLS / rest.cells.population();
-    let (mut found, mut count) = (Vec::new(), 1);
-    while 2 * count <= islands.len() && !tries.is_empty() {
-        let choices = (0..islands.len()).combinations(count).zip(&mut tries);
-        let peeled = choices.map(|(chosen, _)| chosen).find_map(|chosen| {
-            let [part, others] = [true, false].map(|is_chosen| {
-                let indexes =
-                    (0..islands.len()).filter(|index| chosen.contains(index) == is_chosen);
-                joined(space, indexes.map(|index| &islands[index]))
-            });
-            Some((split(&rest, &[part?, others?])?, chosen))
-        });
-        let Some((orbits, chosen)) = peeled else {
-            count += 1;
-            continue;
+    (2..=MAX_CLASSES).contains(&partition.classes).then_some(())?;
+    let cells = 0..orbit.first().cells.population() as u32;
+    let classes: Vec<u32> = cells.filter(|&cell| partition.class_of(cell) == cell).collect();
+    let number = |class: u32| classes.partition_point(|&other| other < class);
+    let sites: Vec<Site> =
+        sites.iter().map(|site| site.renamed(|class| number(class) as u32)).collect();
+    let ways = finest_ways(stepper, classes.len(), &sites);
+    let splits = ways
+        .iter()
+        .filter_map(|way| orbits_of(orbit, |cell| way[number(partition.class_of(cell))]));
+    // Among equals, the choice must not depend on phase or orientation.
+    let species =
+        |parts: &Vec<Orbit>| parts.iter().map(|part| Part::of(part).species).sorted().collect_vec();
+    splits.filter(|parts| parts.len() > 1).min_by_key(species)
+}
+
+/// Merges all classes at each site that has up to `most` and restrains one, until there is no such site.
+fn merge_where_needed(
+    stepper: &Stepper,
+    partition: &mut Partition,
+    sites: &mut Vec<Site>,
+    most: usize,
+) {
+    loop {
+        let before = partition.classes;
+        let is_needed = |site: &&Site| {
+            site.islands().count() <= most && site.restrained_island(stepper).is_some()
         };
-        // The last of them is split further.
-        found.pop();
-        rest = orbits[1].phases[0].clone();
-        found.extend(orbits);
-        chosen.into_iter().rev().for_each(|index| _ = islands.remove(index));
+        sites.iter().filter(is_needed).for_each(|site| partition.merge(site.islands()));
+        if partition.classes == before {
+            return;
+        }
+        *sites = sites.iter().filter_map(|site| site.among(partition)).collect();
     }
-    Some(found).filter(|found| !found.is_empty())
+}
+
+/// The ways to merge islands that leave the most classes, each as the class of every island.
+fn finest_ways(stepper: &Stepper, islands: usize, sites: &[Site]) -> Vec<Vec<u32>> {
+    let mut ways = BTreeSet::from([(0..islands as u32).collect_vec()]);
+    while ways.len() <= MAX_WAYS {
+        let (mut sound, mut coarser) = (Vec::new(), BTreeSet::new());
+        for way in ways {
+            let sites = sites.iter().map(|site| site.renamed(|island| way[island as usize]));
+            let faults = sites.filter(|site| site.islands().count() > 1);
+            let faults = faults.filter_map(|site| Some((site.restrained_island(stepper)?, site)));
+            let Some((class, site)) = faults.min_by_key(|(_, site)| site.islands().count()) else {
+                sound.push(way);
+                continue;
+            };
+            for other in site.islands().filter(|&other| other != class) {
+                let merged =
+                    |&own: &u32| if own == class.max(other) { class.min(other) } else { own };
+                coarser.insert(way.iter().map(merged).collect());
+            }
+        }
+        if !sound.is_empty() {
+            return sound;
+        }
+        ways = coarser;
+    }
+    Vec::new()
+}
+
+/// One for each class of the first phase's cells, which go by their number in reading order.
+fn orbits_of(whole: &Orbit, mut class_of: impl FnMut(u32) -> u32) -> Option<Vec<Orbit>> {
+    let cells = (0..).zip(whole.first().cells()).map(|(number, cell)| (class_of(number), cell));
+    let cells: Vec<(u32, Cell)> = cells.sorted_unstable().collect();
+    let orbit = |class: &[(u32, Cell)]| {
+        let cells: Vec<Cell> = class.iter().map(|(_, cell)| *cell).collect();
+        let figure = Figure::of(&cells, whole.first().cells.planes())?;
+        let cycle = Cycle::find(&whole.space, &figure, whole.cycle.period, |_| true)?;
+        Some(Orbit::new(&whole.space, &figure, cycle))
+    };
+    cells.chunk_by(|a, b| a.0 == b.0).map(orbit).collect()
 }

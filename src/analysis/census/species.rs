@@ -2,15 +2,23 @@
 
 use std::fmt;
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 
 use super::names::NAMES;
-use crate::analysis::figure::{Figure, Orbit};
+use crate::analysis::figure::{Cell, Figure, difference, span_of};
+use crate::analysis::orbit::Orbit;
 use crate::format::spell_apgcode;
-use crate::rule::Rule;
 
 const UNSETTLED: &str = "zz_UNSETTLED";
 const TOO_LARGE: &str = "zz_LARGE";
+
+/// These stand in place of the `x` in codes that hold no cells.
+const CONFINED: &str = "edge_";
+const OVERSIZED: &str = "ov_";
+
+/// As on Catagolue, a phase has no code if that is longer, or its box with a border has more cells.
+const MAX_CODE_LENGTH: usize = 1280;
+const MAX_CODE_AREA: i32 = 40_000;
 
 /// How an [`Object`] behaves by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +49,7 @@ impl fmt::Display for ObjectKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Object {
-    /// Such as `xq4_153`: the same in every phase, and under an isotropic rule in every orientation.
+    /// Such as `xq4_153`: the same in every phase, and in every orientation that the rule treats alike.
     pub apgcode: String,
     /// Its common name, if it is well known.
     pub name: Option<&'static str>,
@@ -76,38 +84,42 @@ impl Species {
         Self { apgcode, displacement: [0; 2] }
     }
 
-    /// For what would not live on the plane. As on Catagolue, a code with `ov_` holds no cells.
+    /// For what would not live on the plane.
     pub(super) fn confined(orbit: &Orbit) -> Self {
-        Self { apgcode: format!("ov_{}", kind_and_number(orbit)), displacement: [0; 2] }
+        Self { apgcode: format!("{CONFINED}{}", kind_and_number(orbit)), displacement: [0; 2] }
     }
 
-    pub(super) fn of(orbit: &Orbit, rule: &Rule, is_isotropic: bool) -> Self {
-        let motions = iproduct!([false, true], [false, true], [false, true]);
-        let motions = motions.take(if is_isotropic { 8 } else { 1 });
-        let spell = |(phase, (swaps, flips_x, flips_y)): (&Figure, (bool, bool, bool))| {
-            let [first, last] = phase.span();
-            let of_plane = |plane: usize| {
-                let cells = phase.cells().filter(|(_, state)| state >> plane & 1 == 1);
-                spell_apgcode(cells.map(|(at, _)| {
-                    let x = at[0].abs_diff(if flips_x { last[0] } else { first[0] });
-                    let y = at[1].abs_diff(if flips_y { last[1] } else { first[1] });
-                    if swaps { [y, x] } else { [x, y] }
-                }))
-            };
-            (0..rule.planes()).map(of_plane).join("_")
+    pub(super) fn of(orbit: &Orbit) -> Self {
+        let (rule, symmetries) = (&orbit.space.stepper.rule, &orbit.space.stepper.symmetries);
+        let codes_of = |phase: &Figure| {
+            // A symbol holds 5 cells.
+            let may_fit = phase.cells.population() <= 5 * MAX_CODE_LENGTH as u64;
+            let cells: Vec<Cell> = phase.cells().take_while(|_| may_fit).collect();
+            symmetries.iter().filter_map(move |symmetry| {
+                let [first, last] = span_of(cells.iter().map(|cell| symmetry.apply(cell.0)))?;
+                let [width, height] = difference(last, first).map(|cells| cells + 3);
+                let placed = |&(at, state): &Cell| {
+                    (difference(symmetry.apply(at), first).map(|at| at as u32), state)
+                };
+                (width.saturating_mul(height) <= MAX_CODE_AREA)
+                    .then(|| spell_apgcode(cells.iter().map(placed), rule))
+            })
         };
-        let codes = orbit.phases.iter().cartesian_product(motions).map(spell);
-        let code = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default();
-        let [x, y] = orbit.shift.map(i32::abs);
-        Self {
-            apgcode: format!("x{}_{code}", kind_and_number(orbit)),
-            displacement: if is_isotropic { [x.max(y), x.min(y)] } else { orbit.shift },
-        }
+        let codes = orbit.phases().flat_map(|phase| codes_of(&phase).collect_vec());
+        let code = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        let apgcode = match code.filter(|code| code.len() <= MAX_CODE_LENGTH) {
+            Some(code) => format!("x{}_{code}", kind_and_number(orbit)),
+            None => format!("{OVERSIZED}{}", kind_and_number(orbit)),
+        };
+        let shifts = symmetries.iter().map(|symmetry| symmetry.apply(orbit.cycle.shift));
+        Self { apgcode, displacement: shifts.max().unwrap_or(orbit.cycle.shift) }
     }
 
     pub fn counted(&self, count: u64) -> Object {
         let code = self.apgcode.as_str();
-        let prefix = code.strip_prefix("ov_").or(code.strip_prefix('x')).unwrap_or_default();
+        let prefix =
+            [CONFINED, OVERSIZED, "x"].into_iter().find_map(|start| code.strip_prefix(start));
+        let prefix = prefix.unwrap_or_default();
         let number = prefix.split('_').next().and_then(|prefix| prefix.get(1..)?.parse().ok());
         let (kind, period) = match prefix.chars().next() {
             Some('s') => (ObjectKind::StillLife, Some(1)),
@@ -118,7 +130,8 @@ impl Species {
         let name = match code {
             UNSETTLED => Some("not yet periodic"),
             TOO_LARGE => Some("not yet periodic, or too large to tell"),
-            _ if code.starts_with("ov_") => Some("held by the grid's edges"),
+            _ if code.starts_with(CONFINED) => Some("held by the grid's edges"),
+            _ if code.starts_with(OVERSIZED) => Some("too large for a code"),
             _ => NAMES.iter().find(|(known, _)| *known == code).map(|(_, name)| *name),
         };
         Object {
@@ -133,9 +146,9 @@ impl Species {
 }
 
 fn kind_and_number(orbit: &Orbit) -> String {
-    match orbit.phases.len() {
-        period if orbit.moves() => format!("q{period}"),
-        1 => format!("s{}", orbit.envelope.len()),
+    match orbit.cycle.period {
+        period if orbit.cycle.moves() => format!("q{period}"),
+        1 => format!("s{}", orbit.first().cells.population()),
         period => format!("p{period}"),
     }
 }

@@ -3,19 +3,23 @@
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::{Settled, Watch, windows};
+use super::{MAX_BURST, Settled, Watch, windows};
+use crate::analysis::census::Effort;
 use crate::error::Result;
 use crate::geometry::last_generation;
 use crate::pattern::hash::Hash;
 use crate::world::timeline::Timeline;
 
-/// Strides are longer only after `SURE_GENERATIONS`.
-const MAX_BURST: u32 = 1 << 16;
+/// With an infinite side, a burst is only for cycles that are past the limits of a census. It is left
+/// out above this population, where HashLife may take longer for it than for the whole run.
+const MAX_BURST_POPULATION: u32 = 1 << 20;
 
-/// At the cap, a larger population gets a census only if it is the same so many generations later.
-/// The first is for a finite grid, where only `ash_at` hangs on it.
-const SMALL_POPULATIONS: [u32; 2] = [1 << 12, 1 << 17];
+/// The common periods divide it.
 const POPULATION_CYCLE: u32 = 120;
+
+/// With an infinite side, a larger population gets no census if it grows in so many such cycles.
+const LARGE_POPULATION: u32 = 1 << 22;
+const GROWING_CYCLES: u32 = 12;
 
 impl Watch {
     /// The last look, at the cap. The world is left there, or at the generation at which it settled.
@@ -24,9 +28,19 @@ impl Watch {
         let mut settled = self.keep_look(timeline)?;
         if settled.is_none() && &cap + MAX_BURST < last_generation() {
             timeline.keep()?;
-            settled = self.last_burst(timeline)?;
-            if settled.is_none() && self.may_be_ash(timeline, &cap)? {
-                settled = self.take_census(timeline)?;
+            let is_finite = timeline.world().grid().is_finite();
+            if is_finite {
+                settled = self.last_burst(timeline)?;
+            }
+            if settled.is_none() {
+                settled = self.take_a_full_census(timeline, &cap)?;
+            }
+            if settled.is_none()
+                && !is_finite
+                && !self.pulse.is_growing()
+                && timeline.world().population_big()? <= MAX_BURST_POPULATION.into()
+            {
+                settled = self.last_burst(timeline)?;
             }
         }
         let settled = settled.filter(|settled| settled.generation <= cap);
@@ -38,7 +52,7 @@ impl Watch {
     fn last_burst(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
         let gaps = self.looks.windows(2).map(|pair| &pair[1].generation - &pair[0].generation);
         let length = gaps.max().and_then(|gap| gap.to_u32()).filter(|&gap| gap <= MAX_BURST);
-        let Some(length) = length.filter(|_| timeline.world().grid().is_finite()) else {
+        let Some(length) = length else {
             return Ok(None);
         };
         let known: Vec<&[Hash]> = self.looks.iter().map(|look| &look.windows[..]).collect();
@@ -54,12 +68,34 @@ impl Watch {
         Ok(None)
     }
 
-    /// If so, the world is left at the cap.
-    fn may_be_ash(&self, timeline: &mut Timeline, cap: &BigUint) -> Result<bool> {
-        let population = timeline.seek(cap)?.population_big()?;
-        let small = SMALL_POPULATIONS[usize::from(!timeline.world().grid().is_finite())];
-        let may_be = population <= small.into()
-            || timeline.seek(&(cap + POPULATION_CYCLE))?.population_big()? == population;
-        timeline.seek(cap).map(|_| may_be)
+    /// The world is left at this generation, or at the one at which it settled.
+    pub(super) fn take_a_full_census(
+        &mut self,
+        timeline: &mut Timeline,
+        generation: &BigUint,
+    ) -> Result<Option<Settled>> {
+        if self.examiner.is_none() {
+            return Ok(None);
+        }
+        let is_finite = timeline.world().grid().is_finite();
+        let mut population_after = |cycles: u32| {
+            timeline.seek(&(generation + cycles * POPULATION_CYCLE))?.population_big()
+        };
+        let mut population = population_after(0)?;
+        let is_steady = population <= Effort::SHORT_OF_CHAOS.disorder.into()
+            || population_after(1)? == population;
+        let mut is_growing = !is_finite && population > LARGE_POPULATION.into();
+        for cycles in 1..=GROWING_CYCLES {
+            if is_growing {
+                let later = population_after(cycles)?;
+                is_growing = std::mem::replace(&mut population, later) < population;
+            }
+        }
+        timeline.seek(generation)?;
+        match (is_growing, is_steady) {
+            (true, _) => Ok(None),
+            (false, true) => self.take_census(timeline, Effort::FULL),
+            (false, false) => self.take_census(timeline, Effort::SHORT_OF_CHAOS),
+        }
     }
 }

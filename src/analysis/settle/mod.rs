@@ -4,7 +4,8 @@
 //! length. A hash that comes again shows a cycle. A period that is prime to the stride would take
 //! long to show, so now and then, and at the cap, a *burst* looks at each generation of one stride.
 //! Ships make periods enormous or endless, so when the population comes again a census is tried too.
-//! All this only decides when the answer is found. The answer comes from going back (`search`).
+//! All this only decides when the answer is found, and goes by generations and cells, never by the
+//! clock. The answer comes from going back (`search`).
 
 mod ash;
 mod cap;
@@ -12,19 +13,18 @@ mod pulse;
 mod search;
 mod windows;
 
-use std::time::{Duration, Instant};
-
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
-use super::census::Examiner;
+use super::census::{Effort, Examiner};
+use super::field::Field;
 use crate::engine::EngineKind;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::geometry::Grid;
 use crate::pattern::hash::Hash;
+use crate::world::World;
 use crate::world::history::Purpose;
 use crate::world::timeline::{Listener, Timeline};
-use crate::world::{World, saturated};
 use pulse::Pulse;
 
 /// Strides are this times a power of two, which the common periods divide.
@@ -37,11 +37,18 @@ const STRIDE_FACTORS: [u32; 2] = [32, 4];
 /// With so many, every other look is forgotten.
 const MAX_LOOKS: usize = 1 << 12;
 
-/// Up to so many generations, the stride stays short enough for a burst.
-const SURE_GENERATIONS: u64 = 1 << 27;
+/// After 2 to this power generations, on a finite grid and on another, the stride grows to a part of
+/// them. Only HashLife goes so far, and looking would be all its work.
+const HASTY_BITS: [u64; 2] = [32, 27];
+const HASTY_PARTS: u32 = 16;
 
-/// Of the time, for bursts.
-const BURST_SHARE: f64 = 0.02;
+/// Ships that fly much farther than 2 to this power cannot be followed, so a census is taken by then.
+const FAR_BITS: u64 = 60;
+
+/// A burst is made when the run is so many strides long, and again whenever it is so many times longer.
+const BURST_STRIDES: u32 = 400;
+const BURST_FACTOR: u32 = 4;
+const MAX_BURST: u32 = 1 << 16;
 
 /// When a world [settled](World::settle).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,10 +78,11 @@ pub(crate) struct Watch {
     pulse: Pulse,
     /// Present if the rule has a census.
     examiner: Option<Examiner>,
-    started: Instant,
-    /// What the last look took, and when it ended.
-    last_look: (Duration, Instant),
-    burst_time: Duration,
+    /// The length of the run from which the next burst is due.
+    next_burst: BigUint,
+    has_had_the_far_census: bool,
+    /// Why the last census could not be taken.
+    obstacle: Option<String>,
     /// The generation of the next look, and of the next that is kept. They differ in a burst.
     next: BigUint,
     next_kept: BigUint,
@@ -91,18 +99,17 @@ impl Watch {
     }
 
     fn with(world: &World, examiner: Option<Examiner>) -> Self {
-        let now = Instant::now();
         Self {
             looks: Vec::new(),
             seen: FxHashMap::default(),
             stride: FIRST_STRIDE.into(),
             stride_factor: STRIDE_FACTORS[usize::from(!world.grid().is_finite())],
             alternates: world.rule().alternates(),
-            pulse: Pulse::new(),
+            pulse: Pulse::default(),
             examiner,
-            started: now,
-            last_look: (Duration::ZERO, now),
-            burst_time: Duration::ZERO,
+            next_burst: BigUint::ZERO,
+            has_had_the_far_census: false,
+            obstacle: None,
             next: world.generation_big().clone(),
             next_kept: world.generation_big().clone(),
         }
@@ -125,6 +132,10 @@ impl Watch {
 
     pub fn examiner(&mut self) -> Option<&mut Examiner> {
         self.examiner.as_mut()
+    }
+
+    pub fn obstacle(&self) -> Option<&str> {
+        self.obstacle.as_deref()
     }
 
     /// The generation at which `tend` has a look to take.
@@ -176,6 +187,12 @@ impl Watch {
         };
         let settled = search::by_recurrence(timeline, hash, earlier.clone(), self.stride.clone())?;
         timeline.seek(settled.as_ref().map_or(&now, |settled| &settled.generation))?;
+        // Objects have settled before their trails do, or before a ship has been round a tube.
+        let grid = timeline.world().grid();
+        let leaves_trails = self.examiner.as_ref().is_some_and(|it| it.stepper.leaves_trails());
+        if settled.is_some() && !grid.is_finite() && (leaves_trails || grid != Grid::PLANE) {
+            return Ok((hash, self.take_census(timeline, Effort::FULL)?.or(settled)));
+        }
         Ok((hash, settled))
     }
 
@@ -189,56 +206,68 @@ impl Watch {
         Ok(settled)
     }
 
-    fn take_census(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
-        let (Some(examiner), started) = (&mut self.examiner, Instant::now()) else {
+    /// The world is left where it was, or at the generation at which it settled.
+    fn take_census(&mut self, timeline: &mut Timeline, effort: Effort) -> Result<Option<Settled>> {
+        // On a finite grid, the answer is about all cells.
+        let is_finite = timeline.world().grid().is_finite();
+        let Some(examiner) =
+            self.examiner.as_mut().filter(|it| !(is_finite && it.stepper.leaves_trails()))
+        else {
             return Ok(None);
         };
+        let field = match Field::of(timeline.world()) {
+            Err(Error::Invalid(obstacle)) => {
+                self.obstacle = Some(obstacle);
+                return Ok(None);
+            }
+            field => field?,
+        };
+        self.obstacle = None;
         let restless = self.looks.iter().nth_back(self.pulse.steady_looks().max(1));
+        let restless = restless.filter(|look| look.generation < *timeline.generation());
         let since =
             restless.map_or(self.stride.clone(), |look| timeline.generation() - &look.generation);
-        let settled = search::by_objects(timeline, examiner, since)?;
-        self.pulse.note_a_census(started.elapsed());
+        let Some(census) = examiner.try_census(field, effort, timeline.listener.cancelled)? else {
+            return Ok(None);
+        };
+        let settled = search::by_objects(timeline, &census, &examiner.stepper, since)?;
         settled.iter().try_for_each(|settled| timeline.seek(&settled.generation).map(drop))?;
         Ok(settled)
     }
 
     fn look(&mut self, timeline: &mut Timeline) -> Result<Option<Settled>> {
-        let (now, started) = (timeline.generation().clone(), Instant::now());
+        let (now, is_finite) = (timeline.generation().clone(), timeline.world().grid().is_finite());
         if now < self.next_kept {
             let (_, settled) = self.compare(timeline)?;
-            self.burst_time += self.last_look.1.elapsed();
-            (self.next, self.last_look.1) = (now + 1_u8, Instant::now());
+            self.next = now + 1_u8;
             return Ok(settled);
         }
-        if let Some(settled) = self.keep_look(timeline)? {
-            return Ok(Some(settled));
-        }
-        let cost = started.elapsed();
-        if self.pulse.asks_for_a_census(timeline.world(), self.last_look.1)?
-            && let Some(settled) = self.take_census(timeline)?
+        let (span, mut settled) = (&now - timeline.first(), self.keep_look(timeline)?);
+        if settled.is_none()
+            && let Some(effort) = self.pulse.asks_for_a_census(timeline.world())?
         {
-            return Ok(Some(settled));
+            settled = self.take_census(timeline, effort)?;
         }
-        // HashLife can go so far that looking would be all the work.
-        let span = &now - timeline.first();
-        if saturated(&span) > SURE_GENERATIONS
-            && started - self.last_look.1 < 8 * cost
-            && self.stride < span / 8_u8
+        if settled.is_none() && !is_finite && span.bits() > FAR_BITS && !self.has_had_the_far_census
         {
+            settled = self.take_a_full_census(timeline, &now)?;
+            self.has_had_the_far_census = true;
+        }
+        if span.bits() > HASTY_BITS[usize::from(!is_finite)] && self.stride < &span / HASTY_PARTS {
             self.stride *= 2_u8;
         }
-        let burst_seconds = 2.0 * cost.as_secs_f64() * self.stride.to_f64().unwrap_or(f64::MAX);
         self.next_kept =
             &now + if self.pulse.is_in_doubt() { FIRST_STRIDE.into() } else { self.stride.clone() };
-        self.next = if burst_seconds
-            < BURST_SHARE * self.started.elapsed().as_secs_f64() - self.burst_time.as_secs_f64()
+        self.next = self.next_kept.clone();
+        let is_due = span >= self.next_burst && span >= &self.stride * BURST_STRIDES;
+        if is_due
+            && self.stride <= MAX_BURST.into()
+            && !self.pulse.is_in_doubt()
+            && !self.pulse.is_growing()
         {
-            now + 1_u8
-        } else {
-            self.next_kept.clone()
-        };
-        self.last_look = (cost, Instant::now());
-        Ok(None)
+            (self.next, self.next_burst) = (now + 1_u8, span * BURST_FACTOR);
+        }
+        Ok(settled)
     }
 
     /// Takes the look that is due, if any. If the world has settled, it is left at that generation.

@@ -1,48 +1,53 @@
-//! Follows the population from look to look, and tells when a census is worth its time.
-
-use std::time::{Duration, Instant};
+//! Follows the population from look to look, and tells when a census is worth its cost.
 
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 
+use crate::analysis::census::Effort;
 use crate::error::Result;
-use crate::world::World;
+use crate::world::{World, saturated};
 
 /// So many populations are remembered.
 const POPULATIONS: usize = 8;
 
-/// Censuses get a share of the whole time, and one of the time for which the population has been
-/// steady, which they may be about to end.
-const RUN_SHARE: f64 = 0.02;
-const STEADY_SHARE: f64 = 0.15;
-const SECONDS_PER_CELL: f64 = 3e-7;
+/// The first census is due when the population has been steady for so many generations: on a finite
+/// grid, where a hash mostly comes again sooner, and on another. It is also at least the population
+/// over `CELLS_PER_GENERATION`.
+const STEADY_GENERATIONS: [u32; 2] = [2048, 240];
+const CELLS_PER_GENERATION: u32 = 64;
+
+/// The next is due when that has lasted so many times as long.
+const RETRY_FACTOR: u32 = 4;
+
+/// A census may step the world for this part of the time, since it steps so much slower than an engine.
+const EFFORT_PARTS: u64 = 12;
 
 /// Looks that have each had a population that is remembered.
 struct Spell {
     looks: usize,
-    started: Instant,
-    census_time: Duration,
+    start: BigUint,
+    /// Its length at the last census.
+    tried: BigUint,
 }
 
+#[derive(Default)]
 pub(super) struct Pulse {
     /// The newest first.
     populations: Vec<BigUint>,
-    started: Instant,
-    census_time: Duration,
+    last_look: BigUint,
     spell: Option<Spell>,
     is_in_doubt: bool,
 }
 
 impl Pulse {
-    pub fn new() -> Self {
-        let (populations, started) = (Vec::new(), Instant::now());
-        Self { populations, started, census_time: Duration::ZERO, spell: None, is_in_doubt: false }
-    }
-
     /// Whether the last two looks have the same population, which may be chance. The next should
     /// then be soon.
     pub fn is_in_doubt(&self) -> bool {
         self.is_in_doubt
+    }
+
+    /// Whether each look that is remembered had more cells than the one before.
+    pub fn is_growing(&self) -> bool {
+        self.populations.len() == POPULATIONS && self.populations.is_sorted_by(|a, b| a > b)
     }
 
     /// How many of the last looks have had a population that they share.
@@ -50,33 +55,32 @@ impl Pulse {
         self.spell.as_ref().map_or(0, |spell| spell.looks + 1)
     }
 
-    pub fn note_a_census(&mut self, took: Duration) {
-        self.census_time += took;
-        self.spell.iter_mut().for_each(|spell| spell.census_time += took);
-    }
-
-    pub fn asks_for_a_census(&mut self, world: &World, last_look: Instant) -> Result<bool> {
+    pub fn asks_for_a_census(&mut self, world: &World) -> Result<Option<Effort>> {
+        let grid = world.grid();
         // Elsewhere ships die at an edge, or are not followed.
-        if world.grid().is_finite() && !world.grid().wraps() {
-            return Ok(false);
+        if grid.is_finite() && !grid.wraps() {
+            return Ok(None);
         }
-        let population = world.population_big()?;
-        let seconds = SECONDS_PER_CELL * population.to_f64().unwrap_or(f64::MAX);
+        let (now, population) = (world.generation_big(), world.population_big()?);
+        let least = BigUint::from(STEADY_GENERATIONS[usize::from(!grid.is_finite())]);
+        let least = least.max(&population / CELLS_PER_GENERATION);
         let back = self.populations.iter().position(|known| *known == population);
         self.populations.insert(0, population);
         self.populations.truncate(POPULATIONS);
         self.is_in_doubt = back == Some(0) && self.spell.is_none();
-        let fresh = Spell { looks: 0, started: last_look, census_time: Duration::ZERO };
+        let start = std::mem::replace(&mut self.last_look, now.clone());
+        let fresh = Spell { looks: 0, start, tried: BigUint::ZERO };
         self.spell = back.map(|_| self.spell.take().unwrap_or(fresh));
         let Some(spell) = &mut self.spell else {
-            return Ok(false);
+            return Ok(None);
         };
         spell.looks += 1;
-        let credit = |share: f64, started: Instant, spent: Duration| {
-            started.elapsed().mul_f64(share).saturating_sub(spent).as_secs_f64()
-        };
-        let credit = credit(RUN_SHARE, self.started, self.census_time)
-            + credit(STEADY_SHARE, spell.started, spell.census_time);
-        Ok(spell.looks > 1 && seconds < credit)
+        let length = now - &spell.start;
+        if spell.looks == 1 || length < least.max(&spell.tried * RETRY_FACTOR) {
+            return Ok(None);
+        }
+        let generations = (saturated(&length) / EFFORT_PARTS).try_into().unwrap_or(u32::MAX);
+        spell.tried = length;
+        Ok(Some(Effort { generations, ..Effort::SHORT_OF_CHAOS }))
     }
 }

@@ -5,8 +5,9 @@ use num_traits::{CheckedSub, ToPrimitive};
 
 use super::Settled;
 use super::ash::Ash;
-use crate::analysis::census::Examiner;
+use crate::analysis::census::Census;
 use crate::analysis::field::Field;
+use crate::analysis::space::Stepper;
 use crate::error::{Error, Result};
 use crate::pattern::hash::Hash;
 use crate::pattern::quadtree::Quadtree;
@@ -88,29 +89,25 @@ pub(super) fn by_recurrence(
     Ok(is_confirmed.then_some(Settled { generation, period }))
 }
 
-/// Nothing unless the present is ash.
+/// Nothing unless the census of the present is of ash.
 pub(super) fn by_objects(
     timeline: &mut Timeline,
-    examiner: &mut Examiner,
+    census: &Census,
+    stepper: &Stepper,
     stride: BigUint,
 ) -> Result<Option<Settled>> {
-    let field = match Field::of(timeline.world()) {
-        Err(Error::Invalid(_)) => return Ok(None),
-        field => field?,
-    };
-    let (census, now) =
-        (examiner.census(&field, timeline.listener.cancelled)?, timeline.generation().clone());
-    let past = saturated(&(&now - timeline.first()));
-    let ash = Ash::of(&census, examiner);
+    let now = timeline.generation().clone();
+    let (past, ash) =
+        (saturated(&(&now - timeline.first())), Ash::of(census, stepper.rule.planes()));
     let Some((ash, peace)) = ash.as_ref().and_then(|ash| Some((ash, ash.peace(past)?))) else {
         return Ok(None);
     };
     let is_ash = |timeline: &mut Timeline| {
         let back = (&now - timeline.generation()).to_i128().unwrap_or_default();
-        Ok(Field::of(timeline.world())? == ash.field_at(-back))
+        Ok(stepper.objects_in(Field::of(timeline.world())?) == ash.field_at(-back))
     };
     let generation = first_that(timeline, [&now - peace, now.clone(), stride], is_ash)?;
-    Ok(Some(Settled { generation, period: ash.least_period().into() }))
+    Ok(Some(Settled { generation, period: ash.least_period() }))
 }
 
 /// The cells of a world, to compare with later ones.

@@ -43,7 +43,7 @@ pub(super) fn run(arguments: &Arguments, ranks: Option<Arc<dyn Ranks>>) -> Outco
         note_fallback(run.timeline.world());
     }
     if arguments.until_settled && run.settled().is_none() {
-        console::note(&unsettled(&end, run.ash()));
+        console::note(&unsettled(&end, &run));
     }
     if run
         .ash()
@@ -135,9 +135,14 @@ fn whereabouts(arguments: &Arguments, run: &Run, end: &BigUint) -> String {
     }
 }
 
-fn unsettled(cap: &BigUint, ash: Option<&Settled>) -> String {
+fn unsettled(cap: &BigUint, run: &Run) -> String {
+    if let Some(obstacle) = run.obstacle().filter(|_| run.ash().is_none()) {
+        return format!(
+            "no cycle was found by generation {cap}, the cap, and whether the world has settled in another way is not known: {obstacle}"
+        );
+    }
     let plain = format!("the world has not settled by generation {cap}, the cap");
-    match ash {
+    match run.ash() {
         None => format!("{plain}; --gens or --until sets another"),
         Some(Settled { generation, period }) => format!(
             "{plain}: since generation {generation} only still lifes, oscillators and ships that never \
@@ -148,7 +153,8 @@ fn unsettled(cap: &BigUint, ash: Option<&Settled>) -> String {
 
 fn census(mut examiner: Examiner, run: &mut Run) -> Result<Vec<Object>> {
     let field = run.timeline.persist(|timeline| Field::of(timeline.world()))?;
-    Ok(examiner.census(&field, &interrupt::REQUESTED)?.tally().objects())
+    let period = run.ash().map(|ash| &ash.period);
+    Ok(examiner.census(field, period, &interrupt::REQUESTED)?.tally().objects())
 }
 
 fn facts(world: &World, seed: Option<u64>) -> Result<Value> {

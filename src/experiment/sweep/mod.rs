@@ -210,8 +210,10 @@ impl Sweep {
                 timeline.persist(|timeline| {
                     let (world, examiner) =
                         (timeline.world(), watch.examiner().filter(|_| self.has_census));
-                    let census = examiner
-                        .map(|examiner| examiner.census(&Field::of(world)?, listener.cancelled));
+                    let period = settled.as_ref().map(|settled| &settled.period);
+                    let census = examiner.map(|examiner| {
+                        examiner.census(Field::of(world)?, period, listener.cancelled)
+                    });
                     self.row(
                         place,
                         world,

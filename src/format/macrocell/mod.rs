@@ -54,6 +54,9 @@ fn setting(line: &str, header: &mut Header) -> Result<(), String> {
     match tagged(line) {
         Some(('R' | 'r', rule)) => header.rule = Some(rule.trim().to_owned()),
         Some(('G' | 'g', text)) => header.generation = Some(generation(text.trim())?),
+        _ if line.split_whitespace().eq(["#CLL", "state-numbering", "lifelib"]) => {
+            header.has_lifelib_states = true;
+        }
         _ if line.starts_with("#FRAME") => {
             return Err("Golly's timelines are not supported; save one frame".to_owned());
         }

@@ -80,7 +80,8 @@ impl Controller {
             &position.each_ref().map(|at| at - SURROUNDINGS),
             [2 * SURROUNDINGS; 2],
         )?;
-        let species = examiner.species_near(&field, field.spot_of(position)?)?;
+        let spot = field.spot_of(position)?;
+        let species = examiner.species_near(field, spot)?;
         Ok(species.map(|species| species.counted(1)))
     }
 }

@@ -222,7 +222,7 @@ impl Controller {
             (shown.job, shown.revision) =
                 (Some(Job { done, cancelled: Arc::clone(&cancelled) }), revision);
             std::thread::spawn(move || {
-                let census = examiner.census(&field, &cancelled);
+                let census = examiner.census(field, None, &cancelled);
                 sender.send(census.map(|census| Listing {
                     generation,
                     entries: entries_of(&census),

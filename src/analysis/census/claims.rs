@@ -1,0 +1,76 @@
+//! The objects that a pursuit has found, and the cells that are still to be explained.
+
+use rustc_hash::FxHashMap;
+
+use super::group::{Group, Placed};
+use crate::analysis::field::{Field, Layer, Spot, locate, moved};
+use crate::analysis::orbit::Orbit;
+use crate::geometry::Grid;
+
+/// Of two objects that share a cell, the larger is the true one: the other is a part of it that lives
+/// alone for a while. If they have the same cells, it is the one that was stepped with the edges.
+type Rank = (u64, bool);
+
+fn rank_of(orbit: &Orbit) -> Rank {
+    (orbit.first().cells.population(), orbit.space.room.is_some())
+}
+
+#[derive(Default)]
+pub(super) struct Claims {
+    all: Vec<Option<Placed>>,
+    /// The place in `all` of each cell's object.
+    owners: FxHashMap<Spot, usize>,
+    /// Of the doubtful group that each cell is in.
+    doubts: FxHashMap<Spot, Rank>,
+    pub open: Layer,
+}
+
+impl Claims {
+    pub fn reopen(&mut self, grid: Grid, restless: Layer, doubtful: &[&Placed]) {
+        (self.open, self.doubts) = (restless, FxHashMap::default());
+        for (placed, body) in doubtful.iter().filter_map(|placed| Some((placed, placed.body()?))) {
+            let rank = rank_of(body.orbit);
+            for spot in placed.spots(grid) {
+                self.open.add(spot, 1);
+                self.doubts.insert(spot, rank);
+            }
+        }
+    }
+
+    /// The orbit cannot be split. Returns whether it explains an open cell better than is known.
+    pub fn offer(&mut self, grid: Grid, origin: Spot, orbit: Orbit) -> bool {
+        let spots: Vec<Spot> =
+            orbit.first().offsets().filter_map(|at| locate(grid, moved(origin, at))).collect();
+        let mut rivals: Vec<usize> =
+            spots.iter().filter_map(|spot| self.owners.get(spot).copied()).collect();
+        rivals.sort_unstable();
+        rivals.dedup();
+        let claimed = rivals
+            .iter()
+            .filter_map(|&rival| Some(rank_of(self.all[rival].as_ref()?.body()?.orbit)));
+        let best =
+            claimed.chain(spots.iter().filter_map(|spot| self.doubts.get(spot).copied())).max();
+        if best >= Some(rank_of(&orbit)) || !spots.iter().any(|&spot| self.open.has(spot)) {
+            return false;
+        }
+        for rival in rivals.into_iter().filter_map(|rival| self.all[rival].take()) {
+            rival.spots(grid).for_each(|spot| self.open.add(spot, 1));
+        }
+        for spot in spots {
+            self.open.remove(spot);
+            self.owners.insert(spot, self.all.len());
+        }
+        self.all.push(Some(Placed::new(origin, Group::single(orbit))));
+        true
+    }
+
+    /// The objects, and the field without them.
+    pub fn take_from(&self, field: &Field) -> (Vec<Placed>, Field) {
+        let (taken, mut rest): (Vec<Placed>, Field) =
+            (self.all.iter().flatten().cloned().collect(), field.clone());
+        for spot in taken.iter().flat_map(|placed| placed.spots(field.grid)) {
+            rest.planes.iter_mut().for_each(|layer| layer.remove(spot));
+        }
+        (taken, rest)
+    }
+}

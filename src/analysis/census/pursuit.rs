@@ -1,0 +1,235 @@
+//! Finds the objects that are more than one cluster, or less, by stepping the world itself.
+//!
+//! Each *round* is twice as long as the last. The cells that live during one join the distant parts of
+//! an object, and leave out what it has passed by. So each cluster of them is tried as it is at the end
+//! of the round. If it comes again, it is wound back to the start, where its objects must be found.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use itertools::iproduct;
+use rustc_hash::FxHashSet;
+
+use super::claims::Claims;
+use super::parts;
+use super::simulation::{PASSES, Simulation};
+use super::specimen::{Specimen, cells_of, is_true_to};
+use super::survey::SHORT_PERIOD;
+use crate::analysis::clusters::Clusters;
+use crate::analysis::field::{Field, Layer, Spot, locate, moved};
+use crate::analysis::figure::Figure;
+use crate::analysis::orbit::{Cycle, MAX_PERIOD, Orbit};
+use crate::analysis::space::Stepper;
+use crate::error::{Error, Result};
+
+const FIRST_ROUND: u32 = PASSES[0];
+
+/// In rounds up to this length, the last generation's own clusters are tried too.
+const SHORT_ROUND: u32 = 24;
+
+/// The work that a pursuit may do, in tiles times generations: so much for each tile, and so much
+/// besides, which takes a few seconds. Past a certain disorder, the second shrinks with its square.
+const WORK_PER_TILE: u64 = 768;
+const WORK: u64 = 1 << 24;
+const DISORDER: u64 = 1 << 12;
+
+/// Putting so many spots in clusters is a unit of work.
+const SPOTS_PER_WORK: u64 = 4;
+
+/// Where a side is infinite, tiles are left out unless a square of 2 to this power tiles that has
+/// open cells is one of the two next to theirs. So a long stream of gliders costs nothing.
+const SQUARE_LEVEL: u32 = 3;
+
+/// From rounds of this length on, a population that grows ever faster from round to round is a gun's.
+const GROWING_ROUND: u32 = 768;
+const GROWING_ROUNDS: usize = 5;
+
+pub(super) struct Pursuit {
+    stepper: Arc<Stepper>,
+    simulation: Simulation,
+    /// The cells at the start, and after the first round.
+    starts: Vec<Field>,
+    round: u32,
+    most_generations: u32,
+    most_work: u64,
+    most_tiles: usize,
+    populations: Vec<u64>,
+    has_ended: bool,
+    /// Whether all clusters of the last round came again.
+    pub is_quiet: bool,
+}
+
+fn near(field: &Field, open: &Layer) -> Field {
+    let square = |tile: &Spot| tile.map(|at| at >> SQUARE_LEVEL);
+    let squares: FxHashSet<Spot> = open.0.keys().map(square).collect();
+    let around =
+        |&square: &Spot| iproduct!(-2..=2, -2..=2).map(move |(x, y)| moved(square, [x, y]));
+    let (squares, mut near): (FxHashSet<Spot>, Field) =
+        (squares.iter().flat_map(around).collect(), field.clone());
+    if !field.grid.is_finite() {
+        near.planes
+            .iter_mut()
+            .for_each(|layer| layer.0.retain(|tile, _| squares.contains(&square(tile))));
+    }
+    near
+}
+
+impl Pursuit {
+    pub fn new(
+        stepper: &Arc<Stepper>,
+        field: &Field,
+        open: &Layer,
+        disorder: u64,
+        most_generations: u32,
+    ) -> Self {
+        let near = near(field, open);
+        let (tiles, disorder) = (near.live().0.len(), disorder.max(DISORDER));
+        let weight = u64::from(stepper.rule.range()) * near.planes.len() as u64;
+        Self {
+            stepper: Arc::clone(stepper),
+            starts: vec![near.clone()],
+            simulation: Simulation::new(stepper, near),
+            round: FIRST_ROUND,
+            most_generations,
+            most_work: WORK_PER_TILE * weight * tiles as u64
+                + WORK * DISORDER / disorder * DISORDER / disorder,
+            most_tiles: 4 * tiles + 64,
+            populations: Vec::new(),
+            has_ended: false,
+            is_quiet: false,
+        }
+    }
+
+    pub fn present(&self) -> (u32, &Field) {
+        (self.simulation.generation, &self.simulation.field)
+    }
+
+    pub fn goes_on(&self) -> bool {
+        !self.has_ended
+            && self.round <= MAX_PERIOD
+            && self.simulation.generation + self.round <= self.most_generations
+            && self.has_means()
+    }
+
+    pub fn end(&mut self) {
+        self.has_ended = true;
+    }
+
+    fn has_means(&self) -> bool {
+        let Simulation { work, traces, .. } = &self.simulation;
+        *work < self.most_work && traces.0.len() <= self.most_tiles
+    }
+
+    /// Returns whether it has claimed anything.
+    pub fn run_a_round(&mut self, claims: &mut Claims, cancelled: &AtomicBool) -> Result<bool> {
+        let (end, was_asleep) =
+            (self.simulation.generation + self.round, self.simulation.is_asleep());
+        let (mut envelope, mut seeds) = (self.simulation.traces.clone(), claims.open.clone());
+        while self.simulation.generation < end {
+            Error::if_set(cancelled)?;
+            if !self.has_means() {
+                return Ok(false);
+            }
+            self.simulation.step(&mut envelope, &mut seeds);
+        }
+        self.starts.extend((end == FIRST_ROUND).then(|| self.simulation.field.clone()));
+        let (live, most) =
+            (self.simulation.field.live(), (2 * self.round).clamp(SHORT_PERIOD, MAX_PERIOD));
+        self.populations.push(live.count());
+        let mut has_claimed = self.try_clusters(envelope, &seeds, most, claims, cancelled)?;
+        if self.round <= SHORT_ROUND && !self.is_quiet {
+            has_claimed |= self.try_clusters(live, &seeds, SHORT_PERIOD, claims, cancelled)?;
+        }
+        self.has_ended = was_asleep || self.round >= GROWING_ROUND && self.is_growing();
+        self.round *= 2;
+        Ok(has_claimed)
+    }
+
+    fn is_growing(&self) -> bool {
+        let last = &self.populations[self.populations.len() - GROWING_ROUNDS..];
+        last.array_windows().all(|&[a, b, c]| a < b && b < c && 4 * (c - b) > 5 * (b - a))
+    }
+
+    fn try_clusters(
+        &mut self,
+        spots: Layer,
+        seeds: &Layer,
+        most: u32,
+        claims: &mut Claims,
+        cancelled: &AtomicBool,
+    ) -> Result<bool> {
+        let (grid, stepper, mut has_claimed) =
+            (self.simulation.field.grid, Arc::clone(&self.stepper), false);
+        let mut clusters = Clusters::new(spots, grid, stepper.reach());
+        self.is_quiet = true;
+        for cluster in seeds.spots().filter_map(|seed| clusters.around(seed)) {
+            Error::if_set(cancelled)?;
+            if claims.open.0.is_empty() || !self.has_means() {
+                break;
+            }
+            self.simulation.work += cluster.offsets.len() as u64 / SPOTS_PER_WORK;
+            let cells = cells_of(&self.simulation.field, &cluster);
+            let mut is_periodic = cells.is_empty() && !cluster.offsets.is_empty();
+            for specimen in Specimen::all_of(&stepper, grid, &cluster, &cells) {
+                let Some(cycle) = self.cycle_of(&specimen, most, cancelled) else {
+                    continue;
+                };
+                is_periodic = true;
+                has_claimed |= self.wind_back(specimen, cycle, claims);
+            }
+            self.is_quiet &= is_periodic;
+        }
+        Ok(has_claimed)
+    }
+
+    fn cycle_of(
+        &mut self,
+        Specimen { space, figure, .. }: &Specimen,
+        most: u32,
+        cancelled: &AtomicBool,
+    ) -> Option<Cycle> {
+        let holds_together = Cycle::holds_together(space, figure, most);
+        let room_words =
+            space.room.map(|room| room.cell_count() / 64 * self.stepper.rule.planes() as u64);
+        Cycle::find(space, figure, most, |later: &Figure| {
+            let words = room_words.unwrap_or(later.cells.bytes() / 8);
+            self.simulation.work += (4 + words / 48) * u64::from(self.stepper.rule.range());
+            holds_together(later) && self.has_means() && Error::if_set(cancelled).is_ok()
+        })
+    }
+
+    /// Claims those of its objects that were there at the start, and still after the first round.
+    fn wind_back(
+        &self,
+        Specimen { origin, space, figure }: Specimen,
+        cycle: Cycle,
+        claims: &mut Claims,
+    ) -> bool {
+        let (grid, (way, phase)) =
+            (self.simulation.field.grid, cycle.split(-i128::from(self.simulation.generation)));
+        let origin = moved(origin, way);
+        let is_open = |first: &Figure| {
+            first
+                .offsets()
+                .filter_map(|at| locate(grid, moved(origin, at)))
+                .any(|spot| claims.open.has(spot))
+        };
+        let first = space.future(&figure).nth(phase as usize).filter(is_open);
+        let Some(whole) = first.map(|first| Orbit::new(&space, &first, cycle)) else {
+            return false;
+        };
+        let was_there = |orbit: &Orbit| {
+            let mut starts = self.starts.iter().zip([0, FIRST_ROUND]);
+            is_true_to(grid, origin, orbit)
+                && starts.all(|(field, time)| {
+                    let (way, phase) = orbit.cycle.split(time.into());
+                    field.holds(moved(origin, way), &orbit.phase(phase))
+                })
+        };
+        let objects = parts::split(&whole).unwrap_or_else(|| vec![whole]);
+        objects
+            .into_iter()
+            .filter(was_there)
+            .fold(false, |any, orbit| claims.offer(grid, origin, orbit) | any)
+    }
+}

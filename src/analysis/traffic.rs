@@ -1,0 +1,320 @@
+//! Whether ships that keep their course will disturb anything.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+use num_integer::Integer;
+use rustc_hash::FxHashMap;
+
+use super::field::{Spot, moved};
+use super::figure::{Cell, Figure, sum};
+use super::orbit::Orbit;
+use super::space::Space;
+use crate::geometry::Grid;
+
+/// Stepping a pass by one generation counts as so many looks at a pair of bodies.
+const LOOKS_PER_GENERATION: u64 = 1 << 7;
+
+/// Up to this, no product of a distance and two periods overflows.
+pub(super) const MAX_DISTANCE: i128 = 1 << 72;
+
+/// In generations from the census.
+pub(super) type Time = i128;
+
+/// Even the slowest approach is over by then.
+pub(super) const END_OF_TIME: Time = MAX_DISTANCE << 30;
+
+/// Cells that come again as a whole.
+#[derive(Clone, Copy)]
+pub(super) struct Body<'a> {
+    pub origin: Spot,
+    pub orbit: &'a Orbit,
+    /// Whether it may touch another crowded body of its velocity. No others of one velocity touch.
+    pub is_crowded: bool,
+}
+
+impl<'a> Body<'a> {
+    pub fn period(&self) -> Time {
+        self.orbit.cycle.period.into()
+    }
+
+    pub fn at(&self, time: Time) -> (Spot, Cow<'a, Figure>) {
+        let (way, phase) = self.orbit.cycle.split(time);
+        (moved(self.origin, way), self.orbit.phase(phase))
+    }
+
+    /// The least and the greatest cross product of a direction with a spot of its envelope and a margin.
+    fn lanes(&self, [dx, dy]: [i128; 2], margin: i32) -> [i128; 2] {
+        let [first, last] = self.orbit.span;
+        let [[left, top], [right, bottom]] =
+            [sum(first, [-margin; 2]), sum(last, [margin; 2])].map(|at| moved(self.origin, at));
+        let [a, b, c, d] = [left * dy, right * dy, top * dx, bottom * dx];
+        [a.min(b) - c.max(d), a.max(b) - c.min(d)]
+    }
+}
+
+/// How a ship moves past another body along one axis. They are near while `speed * time` is in
+/// `near`, or on a torus a multiple of `lap` from it.
+struct Approach {
+    speed: i128,
+    near: [i128; 2],
+    lap: i128,
+}
+
+impl Approach {
+    fn of(ship: &Body, other: &Body, axis: usize, side: u32, margin: i32) -> Self {
+        let [own, its] = [ship, other].map(|body| i128::from(body.orbit.cycle.shift[axis]));
+        let unit = ship.period() * other.period();
+        let gap = |end: usize| {
+            other.origin[axis] - ship.origin[axis]
+                + i128::from(other.orbit.span[end][axis] - ship.orbit.span[1 - end][axis])
+        };
+        Self {
+            speed: own * other.period() - its * ship.period(),
+            near: [(gap(0) - i128::from(margin)) * unit, (gap(1) + i128::from(margin)) * unit],
+            lap: i128::from(side) * unit,
+        }
+    }
+
+    /// On so small a torus, a body may be near two copies of another.
+    fn is_ambiguous(&self) -> bool {
+        self.lap != 0 && self.near[1] - self.near[0] >= self.lap
+    }
+
+    /// The laps in which they are near at some of these times.
+    fn laps(&self, times: &RangeInclusive<Time>) -> RangeInclusive<i128> {
+        let [a, b] = [times.start(), times.end()].map(|&time| self.speed.saturating_mul(time));
+        let [behind, ahead] =
+            [a.min(b).saturating_sub(self.near[1]), a.max(b).saturating_sub(self.near[0])];
+        match self.lap {
+            0 => 0..=-i128::from(behind > 0 || ahead < 0),
+            lap => Integer::div_ceil(&behind, &lap)..=Integer::div_floor(&ahead, &lap),
+        }
+    }
+
+    /// The speed is not 0.
+    fn times(&self, lap: i128) -> RangeInclusive<Time> {
+        let [a, b] = self.near.map(|gap| Integer::div_floor(&(gap + lap * self.lap), &self.speed));
+        a.min(b)..=a.max(b) + 1
+    }
+
+    /// After so many generations they are as far apart as they were. They do not part for good.
+    fn period(&self) -> Time {
+        if self.speed == 0 { 1 } else { self.lap / self.lap.gcd(&self.speed) }
+    }
+}
+
+/// The bodies that may come near a ship.
+struct Passes {
+    /// Those that go by, and when.
+    spells: Vec<(RangeInclusive<Time>, usize)>,
+    /// Those that stay, in a way that repeats after `period`.
+    companions: Vec<usize>,
+    period: Time,
+}
+
+/// The bodies of one velocity, in order of where they lie across a direction.
+struct Lanes {
+    /// On a torus, lanes that differ by this are one.
+    modulus: i128,
+    widest: i128,
+    starts: Vec<(i128, usize)>,
+}
+
+impl Lanes {
+    fn new(grid: Grid, direction: [i128; 2], bodies: &[Body], members: &[usize]) -> Self {
+        let modulus =
+            (direction[1] * i128::from(grid.width)).gcd(&(direction[0] * i128::from(grid.height)));
+        let mut lanes = Self { modulus, widest: 0, starts: Vec::new() };
+        for &index in members {
+            let [first, last] = bodies[index].lanes(direction, 0);
+            lanes.widest = lanes.widest.max(last - first);
+            lanes.starts.push((first.checked_rem_euclid(modulus).unwrap_or(first), index));
+        }
+        lanes.starts.sort_unstable();
+        lanes
+    }
+
+    /// At least those that lie in any of these lanes, each once.
+    fn within(&self, [first, last]: [i128; 2]) -> impl Iterator<Item = usize> + '_ {
+        let (first, count) = (first - self.widest, last - first + self.widest + 1);
+        let ranges = match first.checked_rem_euclid(self.modulus) {
+            None => [[first, first + count], [0; 2]],
+            Some(first) => {
+                [[first, first + count], [0, first.min(first + count - self.modulus).max(0)]]
+            }
+        };
+        ranges.into_iter().flat_map(|ends| {
+            let [from, to] = ends.map(|end| self.starts.partition_point(|(lane, _)| *lane < end));
+            self.starts[from..to].iter().map(|(_, index)| *index)
+        })
+    }
+}
+
+/// The question is too hard, or not asked on such a grid.
+pub(super) struct Unknown;
+
+pub(super) struct Traffic<'a> {
+    grid: Grid,
+    bodies: &'a [Body<'a>],
+    /// By velocity, and by whether they are crowded.
+    classes: BTreeMap<([i32; 3], bool), Vec<usize>>,
+    /// By class and direction.
+    lanes: FxHashMap<([i32; 3], bool, [i128; 2]), Lanes>,
+    is_answerable: bool,
+    looks_left: u64,
+}
+
+impl<'a> Traffic<'a> {
+    /// All questions together may take so many looks at a pair of bodies.
+    pub fn new(grid: Grid, bodies: &'a [Body<'a>], looks: u64) -> Self {
+        let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (index, body) in bodies.iter().enumerate() {
+            classes.entry((body.orbit.cycle.velocity(), body.is_crowded)).or_default().push(index);
+        }
+        let is_answerable = (grid == Grid::PLANE || grid.wraps())
+            && bodies.iter().flat_map(|body| body.origin).all(|at| at.abs() < MAX_DISTANCE);
+        Self {
+            grid,
+            bodies,
+            classes,
+            lanes: FxHashMap::default(),
+            is_answerable,
+            looks_left: looks,
+        }
+    }
+
+    /// The bodies that may come near others. Each is called a ship here.
+    pub fn ships(&self) -> impl Iterator<Item = usize> + use<'a> {
+        self.bodies.iter().positions(|body| body.orbit.cycle.moves() || body.is_crowded)
+    }
+
+    fn spend(&mut self, looks: u64) -> Result<(), Unknown> {
+        let left = self.looks_left.checked_sub(looks);
+        self.looks_left = left.unwrap_or(0);
+        left.map(drop).ok_or(Unknown)
+    }
+
+    /// A time at which the ship and what is near it do not go as each would alone: one from 0 on if
+    /// there is such, and else the last.
+    pub fn disturbance(
+        &mut self,
+        ship: usize,
+        times: &RangeInclusive<Time>,
+    ) -> Result<Option<Time>, Unknown> {
+        let Passes { spells, companions, period } = self.passes(ship, times)?;
+        let ship = self.bodies[ship];
+        let mut is_disturbed = |time: Time, spells: &[(RangeInclusive<Time>, usize)]| {
+            self.spend(LOOKS_PER_GENERATION + spells.len() as u64)?;
+            let passing = spells.iter().filter(|(spell, _)| spell.contains(&time));
+            let near = passing.map(|(_, other)| other).chain(&companions).unique();
+            Ok(!self.is_undisturbed(&ship, near.map(|&other| &self.bodies[other]), time))
+        };
+        for time in (0..period).take_while(|_| !companions.is_empty()) {
+            if is_disturbed(time, &[])? {
+                return Ok(Some(time));
+            }
+        }
+        let mut unchecked_end = *times.end();
+        for (spell, _) in spells.iter().sorted_by_key(|(spell, _)| -spell.end()) {
+            let start = *spell.start().max(times.start());
+            for time in (start..=unchecked_end.min(*spell.end())).rev() {
+                if is_disturbed(time, &spells)? {
+                    return Ok(Some(time));
+                }
+            }
+            unchecked_end = unchecked_end.min(start - 1);
+        }
+        Ok(None)
+    }
+
+    /// Those that lie in a ship's way, as each of them sees it.
+    fn in_the_way(&mut self, ship: &Body, margin: i32) -> Vec<usize> {
+        let [x, y, period] = ship.orbit.cycle.velocity().map(i128::from);
+        let mut found = Vec::new();
+        for (&(velocity, is_crowded), members) in &self.classes {
+            let [dx, dy, time] = velocity.map(i128::from);
+            let direction = match [x * time - dx * period, y * time - dy * period] {
+                [0, 0] if is_crowded && ship.is_crowded => [1, 0],
+                [0, 0] => continue,
+                [dx, dy] => [dx, dy].map(|part| part / dx.gcd(&dy)),
+            };
+            let lanes = (self.lanes.entry((velocity, is_crowded, direction)))
+                .or_insert_with(|| Lanes::new(self.grid, direction, self.bodies, members));
+            found.extend(lanes.within(ship.lanes(direction, margin)));
+        }
+        found
+    }
+
+    fn passes(&mut self, index: usize, times: &RangeInclusive<Time>) -> Result<Passes, Unknown> {
+        let (ship, sides) = (self.bodies[index], self.grid.sides());
+        // An envelope is up to a cell from where its velocity has taken it.
+        let margin = ship.orbit.space.stepper.reach() + 1;
+        let approaches = |other: &Body| {
+            let axes = [0, 1].map(|axis| Approach::of(&ship, other, axis, sides[axis], margin));
+            Some(axes).filter(|axes| !axes.iter().any(Approach::is_ambiguous)).ok_or(Unknown)
+        };
+        self.spend(self.classes.len() as u64)?;
+        self.is_answerable.then_some(()).ok_or(Unknown)?;
+        approaches(&ship)?;
+        let mut passes =
+            Passes { spells: Vec::new(), companions: Vec::new(), period: ship.period() };
+        for other in self.in_the_way(&ship, margin).into_iter().filter(|&other| other != index) {
+            self.spend(1)?;
+            let mut axes = approaches(&self.bodies[other])?;
+            axes.sort_by_key(|axis| (axis.lap != 0 || axis.speed == 0, -axis.speed.abs()));
+            let [lead, across] = axes;
+            // Round a tube they meet again and again, with no end to the times.
+            if lead.speed == 0 || lead.lap != 0 && across.lap == 0 {
+                let is_near = |axis: &Approach| axis.speed != 0 || !axis.laps(times).is_empty();
+                if is_near(&lead) && is_near(&across) {
+                    passes.companions.push(other);
+                    passes.period =
+                        passes.period.lcm(&self.bodies[other].period()).lcm(&lead.period());
+                    let looks = passes.period.saturating_mul(LOOKS_PER_GENERATION.into());
+                    (looks <= self.looks_left.into()).then_some(()).ok_or(Unknown)?;
+                }
+                continue;
+            }
+            for lap in lead.laps(times) {
+                self.spend(1)?;
+                let spell = lead.times(lap);
+                passes.spells.extend((!across.laps(&spell).is_empty()).then_some((spell, other)));
+            }
+        }
+        Ok(passes)
+    }
+
+    /// Whether the rule takes these bodies, together, to where each would go alone.
+    fn is_undisturbed<'b>(
+        &self,
+        ship: &'b Body,
+        near: impl Iterator<Item = &'b Body<'b>>,
+        time: Time,
+    ) -> bool {
+        let middle = |(spot, phase): &(Spot, Cow<Figure>)| {
+            let [first, last] = phase.span();
+            moved(*spot, sum(first, last).map(|at| at / 2))
+        };
+        let (origin, mut cells) = (middle(&ship.at(time)), [Vec::<Cell>::new(), Vec::new()]);
+        for body in near.chain([ship]) {
+            let places = [time, time + 1].map(|time| body.at(time));
+            let laps = [0, 1].map(|axis| {
+                let side = i128::from(self.grid.sides()[axis]);
+                let gap = middle(&places[0])[axis] - origin[axis];
+                (gap + side / 2).checked_div_euclid(side).unwrap_or(0) * side
+            });
+            for (cells, (spot, phase)) in cells.iter_mut().zip(places) {
+                let by = [0, 1].map(|axis| (spot[axis] - origin[axis] - laps[axis]) as i32);
+                cells.extend(phase.cells().map(|(offset, state)| (sum(offset, by), state)));
+            }
+        }
+        let ([now, next], stepper) = (cells, &ship.orbit.space.stepper);
+        let figure = Figure::of(&now, stepper.rule.planes());
+        let figure = figure.filter(|figure| figure.is_made_of(now.into_iter()));
+        let stepped = figure.and_then(|figure| Space::plane(stepper).step(&figure));
+        stepped.is_some_and(|stepped| stepped.is_made_of(next.into_iter()))
+    }
+}
