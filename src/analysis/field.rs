@@ -1,7 +1,7 @@
 //! The cells of a world as a value that is the same for every engine, and takes room only where
 //! there are any.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
@@ -270,6 +270,15 @@ impl Field {
     pub(super) fn holds(&self, origin: Spot, figure: &Figure) -> bool {
         figure.cells().all(|(offset, state)| {
             locate(self.grid, moved(origin, offset)).is_some_and(|spot| self.state(spot) == state)
+        })
+    }
+
+    /// Whether another field has the same states at these spots.
+    pub(super) fn agrees_at(&self, spots: &Layer, other: &Self) -> bool {
+        iproduct!(&spots.0, 0..self.planes.len()).all(|((tile, mask), plane)| {
+            let [a, b] = [self, other]
+                .map(|field| field.planes[plane].0.get(tile).map_or(&[0; TILE_SIDE], |rows| rows));
+            (0..TILE_SIDE).all(|row| (a[row] ^ b[row]) & mask[row] == 0)
         })
     }
 

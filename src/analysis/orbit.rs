@@ -53,13 +53,18 @@ impl Cycle {
         None
     }
 
+    /// By how much a side of a figure may grow in a search of up to `most` generations.
+    pub fn growth(space: &Space, most: u32) -> u32 {
+        MAX_GROWTH * space.stepper.rule.range() + most / GENERATIONS_PER_CELL
+    }
+
     /// A test for `find`: whether a later figure is still in one piece.
     pub fn holds_together(
         space: &Space,
         figure: &Figure,
         most: u32,
     ) -> impl Fn(&Figure) -> bool + use<> {
-        let growth = MAX_GROWTH * space.stepper.rule.range() + most / GENERATIONS_PER_CELL;
+        let growth = Self::growth(space, most);
         let [width, height] =
             space.room.map_or(figure.cells.size().map(|side| side + growth), |room| room.sides());
         move |later| later.cells.width() <= width && later.cells.height() <= height

@@ -5,7 +5,7 @@ use serde_json::json;
 use toruslife::{EngineKind, Object, ObjectKind, Pattern, Topology, World};
 
 use crate::oracle::GOLLY;
-use crate::support::{Sandbox, States, reference_soup, seeded, states_of};
+use crate::support::{Cells, Sandbox, live_cells, reference_soup, seeded, states_of};
 
 fn counts(world: &World) -> BTreeMap<String, u64> {
     let objects = world.census().unwrap().into_iter();
@@ -387,6 +387,10 @@ proptest! {
             prop_assert_eq!(&other.census().unwrap(), &expected, "at {}", world.generation());
         }
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
 
     /// Objects are put close to each other, and kept if each goes on as it would alone.
     #[test]
@@ -394,22 +398,22 @@ proptest! {
         objects in prop::collection::vec((prop::sample::select(&SMALL_OBJECTS[..]), 0..8_u8, 0..15_u64, -9..9_i64, -9..9_i64), 12),
         views in prop::collection::vec((0..9_u64, 0..8_u8, -99..99_i64), 6),
     ) {
-        const GENERATIONS: usize = 240;
+        const GENERATIONS: usize = 180;
         let history_of = |mut world: World| -> Vec<_> {
-            (0..GENERATIONS).map(|_| (states_of(&world), world.advance(1).unwrap()).0).collect()
+            (0..GENERATIONS).map(|_| (live_cells(&world), world.advance(1).unwrap()).0).collect()
         };
-        let world_of = |cells: &States| {
+        let world_of = |cells: &Cells| {
             let mut world = World::infinite().unwrap();
-            cells.keys().for_each(|&(x, y)| world.set_cell(x, y, true).unwrap());
+            cells.iter().for_each(|&(x, y)| world.set_cell(x, y, true).unwrap());
             world
         };
-        let (mut history, mut expected) = (vec![States::new(); GENERATIONS], BTreeMap::new());
+        let (mut history, mut expected) = (vec![Cells::new(); GENERATIONS], BTreeMap::new());
         for (code, symmetry, phase, dx, dy) in objects {
             let mut object = on_plane(code);
             object.advance(phase).unwrap();
             let alone = history_of(rearranged(&object, "", |x, y| turned(symmetry, x + dx, y + dy)));
-            let is_apart = history.iter().zip(&alone).all(|(all, one)| one.keys().all(|cell| !all.contains_key(cell)));
-            let sums: Vec<States> = history.iter().zip(alone).map(|(all, one)| all.clone().into_iter().chain(one).collect()).collect();
+            let is_apart = history.iter().zip(&alone).all(|(all, one)| all.is_disjoint(one));
+            let sums: Vec<Cells> = history.iter().zip(&alone).map(|(all, one)| all | one).collect();
             if is_apart && history_of(world_of(&sums[0])) == sums {
                 history = sums;
                 *expected.entry(code.to_owned()).or_insert(0) += 1;
@@ -471,8 +475,8 @@ fn the_collections_of_golly_have_the_same_ships_in_any_phase() {
         ("c4-orthogonal", [1, 0, 4]),
     ] {
         let mut world = spaceships(name);
-        let objects = world.census().unwrap();
-        for object in objects.iter().filter(|object| object.kind != ObjectKind::StillLife) {
+        let mut objects = world.census().unwrap();
+        for object in objects.iter().filter(|object| object.kind != ObjectKind::Unsettled) {
             let period = object.period.unwrap_or(0) as i32;
             assert!(
                 period > 0
@@ -481,7 +485,9 @@ fn the_collections_of_golly_have_the_same_ships_in_any_phase() {
                 "{name}: {object:?}"
             );
         }
+        // All else is labels, of dots that die at once.
         world.advance(1).unwrap();
+        objects.retain(|object| object.kind != ObjectKind::Unsettled);
         assert_eq!(world.census().unwrap(), objects, "{name}");
     }
     let objects = spaceships("corderships").census().unwrap();

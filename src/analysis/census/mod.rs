@@ -47,9 +47,6 @@ use survey::Survey;
 /// From this generation on, a pursuit ends if the world has become ash.
 const ASH_GENERATION: u32 = 256;
 
-/// The object under a pointer is pursued for so many generations.
-const GLANCE_GENERATIONS: u32 = 200;
-
 /// A grid that is known to come again is stepped whole if its period times its cells is at most this.
 const MAX_CYCLE_CELLS: u64 = 1 << 31;
 
@@ -65,11 +62,14 @@ pub(super) struct Effort {
 impl Effort {
     pub const FULL: Self = Self { generations: u32::MAX, disorder: u64::MAX };
     pub const SHORT_OF_CHAOS: Self = Self { disorder: 1 << 14, ..Self::FULL };
+    pub const GLANCE: Self = Self { generations: 200, ..Self::SHORT_OF_CHAOS };
 }
 
 pub(crate) struct Census {
     pub(super) grid: Grid,
     pub(super) groups: Vec<Placed>,
+    /// Whether all groups come again, and none is disturbed within the longest period.
+    is_ash: bool,
 }
 
 /// An object, with the spots at two corners of its bounding box.
@@ -112,8 +112,8 @@ impl Examiner {
         cancelled: &AtomicBool,
     ) -> Result<Census> {
         let field = self.stepper.objects_in(field);
-        let groups = self.find_groups(&field, Effort::FULL, cancelled)?.unwrap_or_default();
-        let mut census = Census { grid: field.grid, groups };
+        let census = self.find_groups(&field, Effort::FULL, cancelled)?;
+        let mut census = census.expect("a full effort is never given up");
         let is_unsettled = |placed: &Placed| placed.group.orbit.is_none();
         if let Some(period) = period.filter(|_| census.groups.iter().any(is_unsettled)) {
             match self.as_one_group(&field, period) {
@@ -136,9 +136,7 @@ impl Examiner {
         cancelled: &AtomicBool,
     ) -> Result<Option<Census>> {
         let field = self.stepper.objects_in(field);
-        Ok(self
-            .find_groups(&field, effort, cancelled)?
-            .map(|groups| Census { grid: field.grid, groups }))
+        self.find_groups(&field, effort, cancelled)
     }
 
     fn find_groups(
@@ -146,7 +144,7 @@ impl Examiner {
         field: &Field,
         effort: Effort,
         cancelled: &AtomicBool,
-    ) -> Result<Option<Vec<Placed>>> {
+    ) -> Result<Option<Census>> {
         let (mut claims, mut pursuit) = (Claims::default(), None);
         loop {
             let (taken, rest) = claims.take_from(field);
@@ -173,15 +171,17 @@ impl Examiner {
                 has_claimed |= pursuit.run_a_round(&mut claims, cancelled)?;
                 let (generation, present) = pursuit.present();
                 if pursuit.is_quiet && generation >= ASH_GENERATION && !claims.open.0.is_empty() {
-                    let later = Survey::new(self, present, Vec::new(), 0, cancelled)?;
-                    if later.is_some_and(|later| later.disorder == 0 && later.doubtful().is_empty())
+                    if self
+                        .find_groups(present, Effort::GLANCE, cancelled)?
+                        .is_some_and(|later| later.is_ash)
                     {
                         pursuit.end();
                     }
                 }
             }
             if !has_claimed {
-                return Ok(Some(survey.groups));
+                let is_ash = claims.open.0.is_empty();
+                return Ok(Some(Census { grid: field.grid, groups: survey.groups, is_ash }));
             }
         }
     }
@@ -212,11 +212,7 @@ impl Examiner {
         if around.all(|near| field.state(near) == 0) {
             return Ok(None);
         }
-        let census = self.try_census(
-            field,
-            Effort { generations: GLANCE_GENERATIONS, ..Effort::FULL },
-            &NEVER,
-        )?;
+        let census = self.try_census(field, Effort::GLANCE, &NEVER)?;
         let holds = |(_, [first, last]): &Sighting| {
             let mut spots = iproduct!(first[0]..=last[0], first[1]..=last[1]);
             spots.any(|(x, y)| locate(grid, [x, y]) == Some(spot))

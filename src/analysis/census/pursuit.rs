@@ -7,7 +7,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashSet;
 
 use super::claims::Claims;
@@ -16,7 +16,7 @@ use super::simulation::{PASSES, Simulation};
 use super::specimen::{Specimen, cells_of, is_true_to};
 use super::survey::SHORT_PERIOD;
 use crate::analysis::clusters::Clusters;
-use crate::analysis::field::{Field, Layer, Spot, locate, moved};
+use crate::analysis::field::{Field, Layer, Spot, TILE_SIDE, locate, moved};
 use crate::analysis::figure::Figure;
 use crate::analysis::orbit::{Cycle, MAX_PERIOD, Orbit};
 use crate::analysis::space::Stepper;
@@ -30,8 +30,16 @@ const SHORT_ROUND: u32 = 24;
 /// The work that a pursuit may do, in tiles times generations: so much for each tile, and so much
 /// besides, which takes a few seconds. Past a certain disorder, the second shrinks with its square.
 const WORK_PER_TILE: u64 = 768;
-const WORK: u64 = 1 << 24;
+const WORK: u64 = 1 << 23;
 const DISORDER: u64 = 1 << 12;
+
+/// In its place, where more than one cell in so many of a finite grid is open. That is enough for
+/// the longest period on a small grid, and there is no room for distant parts.
+const FULL_GRID_WORK: u64 = 1 << 18;
+const FULL_GRID_PARTS: u64 = 16;
+
+/// A step across twisted seams takes so many times as long.
+const TWISTED_WEIGHT: u64 = 4;
 
 /// Putting so many spots in clusters is a unit of work.
 const SPOTS_PER_WORK: u64 = 4;
@@ -40,8 +48,9 @@ const SPOTS_PER_WORK: u64 = 4;
 /// open cells is one of the two next to theirs. So a long stream of gliders costs nothing.
 const SQUARE_LEVEL: u32 = 3;
 
-/// From rounds of this length on, a population that grows ever faster from round to round is a gun's.
-const GROWING_ROUND: u32 = 768;
+/// From rounds of this length on, open cells are a gun if they come again in their place while the
+/// population grows ever faster over so many rounds.
+const GUN_ROUND: u32 = 768;
 const GROWING_ROUNDS: usize = 5;
 
 pub(super) struct Pursuit {
@@ -53,6 +62,8 @@ pub(super) struct Pursuit {
     most_generations: u32,
     most_work: u64,
     most_tiles: usize,
+    /// Of all cells at the start, along the longer side. No object is much larger.
+    extent: u32,
     populations: Vec<u64>,
     has_ended: bool,
     /// Whether all clusters of the last round came again.
@@ -83,16 +94,23 @@ impl Pursuit {
         most_generations: u32,
     ) -> Self {
         let near = near(field, open);
-        let (tiles, disorder) = (near.live().0.len(), disorder.max(DISORDER));
+        let live = near.live();
+        let (tiles, disorder) = (live.0.len(), disorder.max(DISORDER));
         let weight = u64::from(stepper.rule.range()) * near.planes.len() as u64;
+        let is_full =
+            field.grid.is_finite() && open.count() * FULL_GRID_PARTS > field.grid.cell_count();
+        let work = if is_full { FULL_GRID_WORK } else { WORK };
+        let along = |axis: usize| live.0.keys().map(|tile| tile[axis]).minmax().into_option();
+        let extent = [0, 1].map(|axis| along(axis).map_or(0, |(first, last)| last - first + 1));
         Self {
+            extent: (extent[0].max(extent[1]) * TILE_SIDE as i128).try_into().unwrap_or(u32::MAX),
             stepper: Arc::clone(stepper),
             starts: vec![near.clone()],
             simulation: Simulation::new(stepper, near),
             round: FIRST_ROUND,
             most_generations,
             most_work: WORK_PER_TILE * weight * tiles as u64
-                + WORK * DISORDER / disorder * DISORDER / disorder,
+                + work * DISORDER / disorder * DISORDER / disorder,
             most_tiles: 4 * tiles + 64,
             populations: Vec::new(),
             has_ended: false,
@@ -125,12 +143,15 @@ impl Pursuit {
         let (end, was_asleep) =
             (self.simulation.generation + self.round, self.simulation.is_asleep());
         let (mut envelope, mut seeds) = (self.simulation.traces.clone(), claims.open.clone());
+        let mut is_a_gun = false;
         while self.simulation.generation < end {
             Error::if_set(cancelled)?;
             if !self.has_means() {
                 return Ok(false);
             }
             self.simulation.step(&mut envelope, &mut seeds);
+            is_a_gun |= self.round >= GUN_ROUND
+                && self.simulation.field.agrees_at(&claims.open, &self.starts[0]);
         }
         self.starts.extend((end == FIRST_ROUND).then(|| self.simulation.field.clone()));
         let (live, most) =
@@ -140,7 +161,7 @@ impl Pursuit {
         if self.round <= SHORT_ROUND && !self.is_quiet {
             has_claimed |= self.try_clusters(live, &seeds, SHORT_PERIOD, claims, cancelled)?;
         }
-        self.has_ended = was_asleep || self.round >= GROWING_ROUND && self.is_growing();
+        self.has_ended = was_asleep || is_a_gun && self.is_growing();
         self.round *= 2;
         Ok(has_claimed)
     }
@@ -171,11 +192,15 @@ impl Pursuit {
             let cells = cells_of(&self.simulation.field, &cluster);
             let mut is_periodic = cells.is_empty() && !cluster.offsets.is_empty();
             for specimen in Specimen::all_of(&stepper, grid, &cluster, &cells) {
+                let work = self.simulation.work;
                 let Some(cycle) = self.cycle_of(&specimen, most, cancelled) else {
                     continue;
                 };
                 is_periodic = true;
-                has_claimed |= self.wind_back(specimen, cycle, claims);
+                if self.wind_back(specimen, cycle, claims) {
+                    // Only work in vain counts.
+                    (has_claimed, self.simulation.work) = (true, work);
+                }
             }
             self.is_quiet &= is_periodic;
         }
@@ -188,12 +213,18 @@ impl Pursuit {
         most: u32,
         cancelled: &AtomicBool,
     ) -> Option<Cycle> {
+        let longest = self.extent.saturating_add(Cycle::growth(space, most));
+        (space.room.is_some() || figure.cells.width().max(figure.cells.height()) <= longest)
+            .then_some(())?;
         let holds_together = Cycle::holds_together(space, figure, most);
         let room_words =
             space.room.map(|room| room.cell_count() / 64 * self.stepper.rule.planes() as u64);
+        let is_twisted = space.room.is_some_and(|room| room.is_twisted());
+        let weight =
+            u64::from(self.stepper.rule.range()) * if is_twisted { TWISTED_WEIGHT } else { 1 };
         Cycle::find(space, figure, most, |later: &Figure| {
             let words = room_words.unwrap_or(later.cells.bytes() / 8);
-            self.simulation.work += (4 + words / 48) * u64::from(self.stepper.rule.range());
+            self.simulation.work += (4 + words / 48) * weight;
             holds_together(later) && self.has_means() && Error::if_set(cancelled).is_ok()
         })
     }

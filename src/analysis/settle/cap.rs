@@ -17,6 +17,10 @@ const MAX_BURST_POPULATION: u32 = 1 << 20;
 /// The common periods divide it.
 const POPULATION_CYCLE: u32 = 120;
 
+/// If the population differs a cycle later, a grid with more than one live cell in so many gets only
+/// a short census. A long period on so full a grid is found when it has come round.
+const FULL_GRID_PARTS: u32 = 24;
+
 /// With an infinite side, a larger population gets no census if it grows in so many such cycles.
 const LARGE_POPULATION: u32 = 1 << 22;
 const GROWING_CYCLES: u32 = 12;
@@ -77,25 +81,28 @@ impl Watch {
         if self.examiner.is_none() {
             return Ok(None);
         }
-        let is_finite = timeline.world().grid().is_finite();
+        let grid = timeline.world().grid();
         let mut population_after = |cycles: u32| {
             timeline.seek(&(generation + cycles * POPULATION_CYCLE))?.population_big()
         };
-        let mut population = population_after(0)?;
-        let is_steady = population <= Effort::SHORT_OF_CHAOS.disorder.into()
-            || population_after(1)? == population;
-        let mut is_growing = !is_finite && population > LARGE_POPULATION.into();
-        for cycles in 1..=GROWING_CYCLES {
+        let (population, mut later) = (population_after(0)?, population_after(1)?);
+        let mut is_growing =
+            !grid.is_finite() && population > LARGE_POPULATION.into() && later > population;
+        let effort = match later == population {
+            true => Effort::FULL,
+            false
+                if grid.is_finite() && population * FULL_GRID_PARTS > grid.cell_count().into() =>
+            {
+                Effort::GLANCE
+            }
+            false => Effort::SHORT_OF_CHAOS,
+        };
+        for cycles in 2..=GROWING_CYCLES {
             if is_growing {
-                let later = population_after(cycles)?;
-                is_growing = std::mem::replace(&mut population, later) < population;
+                is_growing = std::mem::replace(&mut later, population_after(cycles)?) < later;
             }
         }
         timeline.seek(generation)?;
-        match (is_growing, is_steady) {
-            (true, _) => Ok(None),
-            (false, true) => self.take_census(timeline, Effort::FULL),
-            (false, false) => self.take_census(timeline, Effort::SHORT_OF_CHAOS),
-        }
+        if is_growing { Ok(None) } else { self.take_census(timeline, effort) }
     }
 }

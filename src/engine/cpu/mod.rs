@@ -215,12 +215,14 @@ impl CpuEngine {
     }
 
     fn advance_for_a_slice(&mut self, generation: u64, most: u64) -> u64 {
-        let (started, mut done) = (Instant::now(), 0);
+        let (started, mut done, mut has_worked) = (Instant::now(), 0, false);
         loop {
             done += self.activity.free_generations(most - done);
-            if done == most || started.elapsed() > SLICE / 2 {
+            // Only after some work, so that every slice gets further whatever the clock says.
+            if done == most || has_worked && started.elapsed() > SLICE / 2 {
                 return done;
             }
+            has_worked = true;
             let mut progress = self.next_progress(generation + done, most - done);
             let pass = self.pass(generation + done, progress.chore);
             self.work_on(&mut progress, pass);

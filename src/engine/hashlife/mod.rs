@@ -185,11 +185,15 @@ impl HashLife {
         let deadline = Instant::now() + SLICE;
         let mut done = BigUint::ZERO;
         let outcome = pool.install(|| {
-            while done < *most && Instant::now() < deadline {
+            while done < *most {
                 if tree.root == EMPTY {
                     (done, self.last_start) = (most.clone(), (EMPTY, tree.level));
                 } else {
                     done += self.work_on_jump(tree, &(most - &done), deadline)?;
+                }
+                // Only after some work, so that every slice gets further whatever the clock says.
+                if Instant::now() > deadline {
+                    break;
                 }
             }
             Ok(())

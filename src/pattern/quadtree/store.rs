@@ -237,9 +237,6 @@ impl Store {
             while let Shelf { slots, untouched, unentered, .. } = &mut self.shelves[kind as usize]
                 && unentered.start < unentered.end
             {
-                if deadline.is_some_and(|deadline| Instant::now() > deadline) {
-                    return false;
-                }
                 if untouched.start < untouched.end {
                     // The first few squares would otherwise wait for all the pages.
                     slots[untouched.start] = 0;
@@ -249,6 +246,9 @@ impl Store {
                         unentered.start..unentered.end.min(unentered.start + ENTERED_AT_ONCE);
                     unentered.start = numbers.end;
                     self.share(1).enter(kind, numbers);
+                }
+                if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                    return false;
                 }
             }
         }
