@@ -24,9 +24,7 @@ struct Tile {
     first_invocation: u32,
 }
 
-// `TEXTURE_TO_READ` in `src/engine/gpu/device.rs` says why it is not bound as a storage texture.
-alias Cells = texture_2d<u32>;
-
+// `Cells` and `load_from` are those of `read_storage.wgsl` or `read_sampled.wgsl`, by the backend.
 @group(0) @binding(0) var<uniform> tile: Tile;
 @group(0) @binding(1) var source: Cells;
 
@@ -35,7 +33,7 @@ fn in_plane(texel: vec2<u32>, plane: u32) -> vec2<u32> {
 }
 
 fn load_plane(texel: vec2<u32>, plane: u32) -> vec4<u32> {
-    return textureLoad(source, in_plane(texel, plane), 0);
+    return load_from(source, in_plane(texel, plane));
 }
 
 // The cells of a texel that are not in state 0.

@@ -12,7 +12,7 @@ const AMD: u32 = 0x1002;
 
 /// The bind groups of the step kernel.
 const GROUPS: [&[vk::DescriptorType]; 3] = [
-    &[vk::DescriptorType::UNIFORM_BUFFER, vk::DescriptorType::SAMPLED_IMAGE],
+    &[vk::DescriptorType::UNIFORM_BUFFER, vk::DescriptorType::STORAGE_IMAGE],
     &[vk::DescriptorType::STORAGE_BUFFER],
     &[vk::DescriptorType::STORAGE_IMAGE, vk::DescriptorType::STORAGE_BUFFER],
 ];

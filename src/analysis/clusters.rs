@@ -13,7 +13,7 @@ use crate::pattern::bitmap::set_bits;
 /// Of a cluster that is listed.
 const MAX_SPOTS: usize = 1 << 22;
 
-/// A larger cluster that may be a ring is taken for one.
+/// A larger cluster that may be a ring is taken for one, as is one that is longer than a torus.
 const MAX_RING_SPOTS: usize = 1 << 17;
 
 /// From a cluster's seed, as if copies of the grid lay side by side.
@@ -29,15 +29,18 @@ pub(super) struct Cluster {
 impl Cluster {
     /// Whether it goes round the grid and meets itself, and so cannot be laid out on the plane.
     pub fn is_a_ring(&self, grid: Grid, reach: i32) -> bool {
-        let leaves_a_gap = |[first, last]: [Offset; 2]| {
-            let fits = |axis: usize, side: u32| {
-                side == 0 || last[axis] - first[axis] + reach < side as i32
-            };
-            grid.topology == Topology::Torus && fits(0, grid.width) && fits(1, grid.height)
-        };
-        if !self.crosses_a_seam || span_of(self.offsets.iter().copied()).is_some_and(leaves_a_gap) {
+        let Some([first, last]) =
+            span_of(self.offsets.iter().copied().take_while(|_| self.crosses_a_seam))
+        else {
             return false;
-        } else if self.offsets.len() > MAX_RING_SPOTS {
+        };
+        let fits = |gap: i32| {
+            let sides = grid.sides().map(u32::cast_signed);
+            (0..2).all(|axis| sides[axis] == 0 || last[axis] - first[axis] + gap < sides[axis])
+        };
+        if grid.topology == Topology::Torus && fits(reach) {
+            return false;
+        } else if self.offsets.len() > MAX_RING_SPOTS || grid.wraps() && !fits(0) {
             return true;
         }
         let spot = |offset: Offset| locate(grid, moved(self.seed, offset));
@@ -85,7 +88,7 @@ impl Clusters {
         while let Some(offset) = self.pending.pop_front() {
             is_listed &= cluster.offsets.len() < MAX_SPOTS;
             if !is_listed && self.stops_when_too_large {
-                self.tiles.clear();
+                (self.left, self.tiles, self.pending) = Default::default();
                 break;
             }
             cluster.offsets.extend(is_listed.then_some(offset.map(|at| at as i32)));

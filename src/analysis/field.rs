@@ -50,7 +50,12 @@ pub(super) fn locate(grid: Grid, spot: Spot) -> Option<Spot> {
         return Some(spot);
     }
     if grid.wraps() {
-        return Some([0, 1].map(|at| spot[at].checked_rem_euclid(sides[at]).unwrap_or(spot[at])));
+        // Dividing such numbers is slow, and most spots are in the next copy.
+        return Some([0, 1].map(|axis| match (spot[axis], sides[axis]) {
+            (at, side) if side == 0 || (0..side).contains(&at) => at,
+            (at, side) if (-side..2 * side).contains(&at) => at - side * at.signum(),
+            (at, side) => at.rem_euclid(side),
+        }));
     }
     let seen = grid.is_finite().then(|| grid.seen_at(spot[0] as i64, spot[1] as i64))??;
     Some([seen.0.into(), seen.1.into()])

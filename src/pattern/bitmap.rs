@@ -227,17 +227,25 @@ impl Bitmap {
 
     pub fn cropped(&self, area: &Area) -> Self {
         let mut part = Self::new(area.width(), area.height(), self.planes);
-        let mut shifted = Vec::new();
+        let (first, mut shifted) = ((area.columns.start / WORD_CELLS) as usize, Vec::new());
         for (row, line) in area.rows.clone().zip(0..) {
             for plane in 0..self.planes {
-                let words = if area.columns.start.is_multiple_of(WORD_CELLS) {
-                    &self.row(plane, row)[(area.columns.start / WORD_CELLS) as usize..]
-                } else {
-                    let columns = area.columns.clone().step_by(WORD_CELLS as usize);
+                let (mut words, shift) =
+                    (&self.row(plane, row)[first..], area.columns.start % WORD_CELLS);
+                if shift != 0 {
+                    let next = |index: usize| {
+                        words.get(index + 1).map_or(0, |next| next << (WORD_CELLS - shift))
+                    };
                     shifted.clear();
-                    shifted.extend(columns.map(|column| self.bits_from(plane, column, row)));
-                    &shifted
-                };
+                    shifted.extend(
+                        words
+                            .iter()
+                            .take(part.row_words())
+                            .enumerate()
+                            .map(|(index, word)| word >> shift | next(index)),
+                    );
+                    words = &shifted;
+                }
                 part.copy_in(plane, line, 0, words);
             }
         }
@@ -247,16 +255,21 @@ impl Bitmap {
     /// Takes all cells of a bitmap that fits from this column and row on. Planes that it lacks are
     /// left alone.
     pub fn replace(&mut self, left: u32, top: u32, cells: &Self) {
-        let columns = left..left + cells.width;
+        let (columns, shift) = (left..left + cells.width, left % WORD_CELLS);
+        let ends = [columns.start, columns.end - 1].map(|column| column / WORD_CELLS);
+        let (masks, [first, last]) =
+            (ends.map(|index| word_mask(&columns, index)), ends.map(|index| index as usize));
         for (plane, row) in (0..cells.planes).flat_map(|p| (0..cells.height).map(move |y| (p, y))) {
             let start = self.row_start(plane, top + row);
-            for index in columns.start / WORD_CELLS..columns.end.div_ceil(WORD_CELLS) {
-                self.words[start + index as usize] &= !word_mask(&columns, index);
+            let (into, from) = (&mut self.words[start..][first..=last], cells.row(plane, row));
+            let kept = [into[0] & !masks[0], into[last - first] & !masks[1]];
+            let mut carry = 0;
+            for (index, word) in into.iter_mut().enumerate() {
+                let bits = from.get(index).copied().unwrap_or(0);
+                (*word, carry) = (bits << shift | carry, bits.unbounded_shr(WORD_CELLS - shift));
             }
-            let firsts = columns.clone().step_by(WORD_CELLS as usize);
-            for (column, &bits) in firsts.zip(cells.row(plane, row)) {
-                self.set_bits(plane, column.into(), top + row, bits);
-            }
+            into[0] |= kept[0];
+            into[last - first] |= kept[1];
         }
     }
 

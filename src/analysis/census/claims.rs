@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::group::{Group, Placed};
-use crate::analysis::field::{Field, Layer, Spot, locate, moved};
+use crate::analysis::field::{Layer, Spot, locate, moved};
 use crate::analysis::orbit::Orbit;
 use crate::geometry::Grid;
 
@@ -64,13 +64,7 @@ impl Claims {
         true
     }
 
-    /// The objects, and the field without them.
-    pub fn take_from(&self, field: &Field) -> (Vec<Placed>, Field) {
-        let (taken, mut rest): (Vec<Placed>, Field) =
-            (self.all.iter().flatten().cloned().collect(), field.clone());
-        for spot in taken.iter().flat_map(|placed| placed.spots(field.grid)) {
-            rest.planes.iter_mut().for_each(|layer| layer.remove(spot));
-        }
-        (taken, rest)
+    pub fn objects(&self) -> Vec<Placed> {
+        self.all.iter().flatten().cloned().collect()
     }
 }

@@ -51,6 +51,11 @@ impl Group {
         Self { parts: vec![Part::of(&orbit)], orbit: Some(orbit) }
     }
 
+    /// Whether it has been stepped, and has not come again.
+    pub(super) fn is_restless(&self) -> bool {
+        self.orbit.is_none() && *self.parts[0].species == Species::unsettled(false)
+    }
+
     pub(super) fn unsettled(is_too_large: bool, span: [Offset; 2]) -> Self {
         let species = Species::unsettled(is_too_large).into();
         Self { orbit: None, parts: vec![Part { species, span }] }
@@ -76,6 +81,13 @@ impl Placed {
             orbit: self.group.orbit.as_ref()?,
             is_crowded: self.is_crowded,
         })
+    }
+
+    /// Its first live cell, if it comes again.
+    pub(super) fn anchor(&self, grid: Grid) -> Option<Spot> {
+        let first = self.group.orbit.as_ref()?.first();
+        let (offset, word) = first.words().next()?;
+        locate(grid, moved(self.origin, sum(offset, [word.trailing_zeros() as i32, 0])))
     }
 
     /// Of its live cells, if it comes again.

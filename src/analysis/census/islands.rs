@@ -85,6 +85,13 @@ impl<'a> Canvas<'a> {
         self.index(self.located(offset)?)
     }
 
+    /// Whether all that it sees lies on this side of any edge.
+    fn is_inner(&self, cell: Offset) -> bool {
+        let (at, range) =
+            (difference(cell, sum(self.corner, self.drift)), self.orbit.space.stepper.range());
+        (0..2).all(|axis| (range..self.size[axis] - range).contains(&at[axis]))
+    }
+
     fn located(&self, offset: Offset) -> Option<Offset> {
         match self.orbit.space.room {
             Some(room) => locate(room, offset.map(Into::into)).map(|spot| spot.map(|at| at as i32)),
@@ -116,9 +123,13 @@ impl Islands {
             canvas.drift = orbit.cycle.drift(time);
             let mut meetings = Vec::new();
             for &(cell, island) in &cells {
-                owners[canvas.index(cell)?] = island;
-                for site in around.iter().map(|&offset| difference(cell, offset)) {
-                    let Some(index) = canvas.index(site) else {
+                let (own, is_inner) = (canvas.index(cell)?, canvas.is_inner(cell));
+                owners[own] = island;
+                for &[dx, dy] in &around {
+                    let site = difference(cell, [dx, dy]);
+                    let near = own.wrapping_sub((dy * canvas.size[0] + dx) as usize);
+                    let Some(index) = is_inner.then_some(near).or_else(|| canvas.index(site))
+                    else {
                         continue;
                     };
                     if seen[index] == NOBODY {

@@ -145,13 +145,12 @@ impl Examiner {
         effort: Effort,
         cancelled: &AtomicBool,
     ) -> Result<Option<Census>> {
+        let Some(clusters) = Survey::new(self, field, effort.disorder, cancelled)? else {
+            return Ok(None);
+        };
         let (mut claims, mut pursuit) = (Claims::default(), None);
         loop {
-            let (taken, rest) = claims.take_from(field);
-            let Some(mut survey) = Survey::new(self, &rest, taken, effort.disorder, cancelled)?
-            else {
-                return Ok(None);
-            };
+            let mut survey = clusters.with(self, field, claims.objects(), cancelled)?;
             let restless = std::mem::take(&mut survey.restless);
             claims.reopen(field.grid, restless, &survey.doubtful());
             let mut has_claimed = false;
@@ -170,13 +169,14 @@ impl Examiner {
                 }
                 has_claimed |= pursuit.run_a_round(&mut claims, cancelled)?;
                 let (generation, present) = pursuit.present();
-                if pursuit.is_quiet && generation >= ASH_GENERATION && !claims.open.0.is_empty() {
-                    if self
+                let may_be_ash = pursuit.is_quiet && generation >= ASH_GENERATION;
+                if may_be_ash
+                    && !claims.open.0.is_empty()
+                    && self
                         .find_groups(present, Effort::GLANCE, cancelled)?
-                        .is_some_and(|later| later.is_ash)
-                    {
-                        pursuit.end();
-                    }
+                        .is_some_and(|it| it.is_ash)
+                {
+                    pursuit.end();
                 }
             }
             if !has_claimed {

@@ -182,15 +182,19 @@ impl Pursuit {
         let (grid, stepper, mut has_claimed) =
             (self.simulation.field.grid, Arc::clone(&self.stepper), false);
         let mut clusters = Clusters::new(spots, grid, stepper.reach());
-        self.is_quiet = true;
+        (clusters.stops_when_too_large, self.is_quiet) = (true, true);
         for cluster in seeds.spots().filter_map(|seed| clusters.around(seed)) {
             Error::if_set(cancelled)?;
             if claims.open.0.is_empty() || !self.has_means() {
                 break;
             }
+            if cluster.offsets.is_empty() {
+                // Longer rounds would only join more.
+                self.most_work = 0;
+            }
             self.simulation.work += cluster.offsets.len() as u64 / SPOTS_PER_WORK;
             let cells = cells_of(&self.simulation.field, &cluster);
-            let mut is_periodic = cells.is_empty() && !cluster.offsets.is_empty();
+            let mut is_periodic = cells.is_empty() && self.has_means();
             for specimen in Specimen::all_of(&stepper, grid, &cluster, &cells) {
                 let work = self.simulation.work;
                 let Some(cycle) = self.cycle_of(&specimen, most, cancelled) else {

@@ -92,8 +92,10 @@ impl Species {
     pub(super) fn of(orbit: &Orbit) -> Self {
         let (rule, symmetries) = (&orbit.space.stepper.rule, &orbit.space.stepper.symmetries);
         let codes_of = |phase: &Figure| {
-            // A symbol holds 5 cells.
-            let may_fit = phase.cells.population() <= 5 * MAX_CODE_LENGTH as u64;
+            // A symbol holds 5 cells, and only a hexagon's symmetries change the area of a box.
+            let area = phase.cells.width() * phase.cells.height();
+            let may_fit = (area <= MAX_CODE_AREA as u32 || rule.is_hexagonal())
+                && phase.cells.population() <= 5 * MAX_CODE_LENGTH as u64;
             let cells: Vec<Cell> = phase.cells().take_while(|_| may_fit).collect();
             symmetries.iter().filter_map(move |symmetry| {
                 let [first, last] = span_of(cells.iter().map(|cell| symmetry.apply(cell.0)))?;

@@ -6,13 +6,13 @@ use std::sync::atomic::AtomicBool;
 
 use itertools::Itertools;
 use num_integer::Integer;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::examiner::{Examiner, Verdict};
 use super::group::Placed;
 use super::specimen::cells_of;
 use crate::analysis::clusters::{Cluster, Clusters};
-use crate::analysis::field::{Field, Layer, locate, moved};
+use crate::analysis::field::{Field, Layer, Spot, locate, moved};
 use crate::analysis::figure::{Cell, offsets_of};
 use crate::analysis::orbit::MAX_PERIOD;
 use crate::analysis::traffic::{Body, Traffic};
@@ -26,51 +26,94 @@ pub(super) const SHORT_PERIOD: u32 = 32;
 const LOOKS: u64 = 1 << 22;
 const LOOKS_PER_BODY: u64 = 1 << 5;
 
+#[derive(Clone)]
 pub(super) struct Survey {
     pub grid: Grid,
     pub groups: Vec<Placed>,
     /// The cells of the clusters that have not been found to come again.
     pub restless: Layer,
-    /// How many they are, if each shape counts once.
+    /// How many they are, if each shape counts once. A cluster that is too large counts as the most.
     pub disorder: u64,
     shapes: FxHashSet<u64>,
 }
 
 impl Survey {
-    /// Of a field, and of objects that have been taken out of it. Nothing if it has more disorder
-    /// than this, which a cluster that is too large has unless there is no bound.
+    /// Nothing if it has more disorder than this.
     pub fn new(
         examiner: &mut Examiner,
         field: &Field,
-        taken: Vec<Placed>,
         most_disorder: u64,
         cancelled: &AtomicBool,
     ) -> Result<Option<Self>> {
         let (grid, restless, shapes) = (field.grid, Layer::default(), FxHashSet::default());
         let mut survey = Self { grid, groups: Vec::new(), restless, disorder: 0, shapes };
-        let mut clusters = Clusters::new(field.live(), grid, examiner.stepper.reach());
+        survey.add_clusters(examiner, field, field.live(), most_disorder, cancelled)?;
+        Ok((survey.disorder <= most_disorder).then_some(survey))
+    }
+
+    fn add_clusters(
+        &mut self,
+        examiner: &mut Examiner,
+        field: &Field,
+        spots: Layer,
+        most_disorder: u64,
+        cancelled: &AtomicBool,
+    ) -> Result<()> {
+        let mut clusters = Clusters::new(spots, self.grid, examiner.stepper.reach());
         clusters.stops_when_too_large = most_disorder < u64::MAX;
-        for cluster in clusters {
+        while let Some(cluster) = clusters.next().filter(|_| self.disorder <= most_disorder) {
             Error::if_set(cancelled)?;
             let cells = cells_of(field, &cluster);
-            survey.add(examiner.examine(grid, &cluster, &cells, SHORT_PERIOD), &cluster, &cells);
-            if survey.disorder > most_disorder {
-                return Ok(None);
-            }
+            self.add(examiner.examine(self.grid, &cluster, &cells, SHORT_PERIOD), &cluster, &cells);
         }
-        let first_taken = survey.groups.len();
-        survey.groups.extend(taken);
+        Ok(())
+    }
+
+    /// The same with these objects in place of their cells, and with neighbours joined.
+    pub fn with(
+        &self,
+        examiner: &mut Examiner,
+        field: &Field,
+        objects: Vec<Placed>,
+        cancelled: &AtomicBool,
+    ) -> Result<Self> {
+        let (grid, mut survey) = (self.grid, self.clone());
+        if !objects.is_empty() {
+            let (mut taken, mut loose) = (Layer::default(), std::mem::take(&mut survey.restless));
+            objects
+                .iter()
+                .flat_map(|placed| placed.spots(grid))
+                .for_each(|spot| taken.add(spot, 1));
+            survey.groups.retain(|placed| {
+                let is_touched = placed.spots(grid).any(|spot| taken.has(spot));
+                placed.spots(grid).take_while(|_| is_touched).for_each(|spot| loose.add(spot, 1));
+                !is_touched && !placed.group.is_restless()
+            });
+            taken.spots().for_each(|spot| loose.remove(spot));
+            survey.add_clusters(examiner, field, loose, u64::MAX, cancelled)?;
+        }
+        let first_object = survey.groups.len();
+        survey.groups.extend(objects);
         let mut classes: BTreeMap<[i32; 3], Vec<usize>> = BTreeMap::new();
         for (index, body) in survey.bodies() {
             classes.entry(body.orbit.cycle.velocity()).or_default().push(index);
         }
-        let mut replaced = FxHashSet::default();
-        for members in classes.values() {
-            survey.join_neighbours(examiner, members, first_taken, &mut replaced, cancelled)?;
+        let mut replaced = Layer::default();
+        let count = survey.groups.len();
+        for (&velocity, members) in &classes {
+            survey.join_neighbours(
+                examiner,
+                velocity,
+                members,
+                first_object,
+                &mut replaced,
+                cancelled,
+            )?;
         }
-        let mut indexes = 0..;
-        survey.groups.retain(|_| indexes.next().is_some_and(|index| !replaced.contains(&index)));
-        Ok(Some(survey))
+        let wholes = survey.groups.split_off(count);
+        survey.groups.retain(|placed| !placed.anchor(grid).is_some_and(|spot| replaced.has(spot)));
+        survey.groups.extend(wholes);
+        Ok(survey)
     }
 
     fn bodies(&self) -> impl Iterator<Item = (usize, Body<'_>)> {
@@ -93,48 +136,52 @@ impl Survey {
         self.groups.push(verdict.into_group(cluster, cells));
     }
 
-    /// Replaces groups of one velocity by their whole wherever their envelopes touch.
+    /// Adds the whole of groups of one velocity whose envelopes touch, and notes their anchors as replaced.
     fn join_neighbours(
         &mut self,
         examiner: &mut Examiner,
+        velocity: [i32; 3],
         members: &[usize],
-        first_taken: usize,
-        replaced: &mut FxHashSet<usize>,
+        first_object: usize,
+        replaced: &mut Layer,
         cancelled: &AtomicBool,
     ) -> Result<()> {
-        let grid = self.grid;
-        let (mut field, mut envelopes) =
-            (Field::new(grid, examiner.rule().planes()), Layer::default());
-        let (mut owners, mut seeds, mut moves) = (FxHashMap::default(), Vec::new(), false);
+        let (grid, moves) = (self.grid, velocity[..2] != [0; 2]);
+        let mut field = Field::new(grid, examiner.rule().planes());
+        let [mut envelopes, mut anchors, mut seeds, mut crowded]: [Layer; 4] = Default::default();
+        let mut periods: BTreeMap<u32, Layer> = BTreeMap::new();
         for (index, placed) in members.iter().map(|&index| (index, &self.groups[index])) {
-            let (Some(Body { origin, orbit, .. }), Some(spot)) =
-                (placed.body(), placed.spots(grid).next())
+            let (Some(Body { origin, orbit, .. }), Some(anchor)) =
+                (placed.body(), placed.anchor(grid))
             else {
                 continue;
             };
             field.place(origin, orbit.first());
             orbit.envelope.iter().for_each(|&word| envelopes.place(grid, origin, word));
-            owners.insert(spot, (index, orbit.cycle.period));
-            moves = orbit.cycle.moves();
+            anchors.add(anchor, 1);
             // Clusters that never change are known to lie apart.
-            seeds.extend((orbit.cycle.period > 1 || index >= first_taken).then_some(spot));
+            if orbit.cycle.period > 1 || moves || index >= first_object {
+                seeds.add(anchor, 1);
+                periods.entry(orbit.cycle.period).or_default().add(anchor, 1);
+            }
         }
         let mut clusters = Clusters::new(envelopes.clone(), grid, examiner.stepper.reach());
-        for cluster in seeds.into_iter().filter_map(|seed| clusters.around(seed)) {
+        for cluster in seeds.spots().filter_map(|seed| clusters.around(seed)) {
             Error::if_set(cancelled)?;
             let spots =
                 cluster.offsets.iter().filter_map(|&at| locate(grid, moved(cluster.seed, at)));
-            let joined: Vec<(usize, u32)> = match cluster.offsets.is_empty() {
-                true => owners.values().copied().collect(),
-                false => spots.filter_map(|spot| owners.get(&spot).copied()).collect(),
+            let joined: Vec<Spot> = match cluster.offsets.is_empty() {
+                true => anchors.spots().collect(),
+                false => spots.filter(|&spot| anchors.has(spot)).collect(),
             };
             // One that stays may touch itself across the grid.
             if joined.len() == 1 && (moves || !cluster.crosses_a_seam) {
                 continue;
             }
-            let mut periods = joined.iter().map(|member| member.1);
-            let period = periods.try_fold(1, |all: u32, period| {
-                Some(all.lcm(&period)).filter(|&all| all <= MAX_PERIOD)
+            let mut present =
+                periods.iter().filter(|(_, anchors)| joined.iter().any(|&spot| anchors.has(spot)));
+            let period = present.try_fold(1, |all: u32, (period, _)| {
+                Some(all.lcm(period)).filter(|&all| all <= MAX_PERIOD)
             });
             let cells = cells_of(&field, &cluster);
             let verdict = period
@@ -142,11 +189,9 @@ impl Survey {
             // A whole that does something new might touch yet others. The pursuit brings it here again.
             let keeps_its_place = |Body { origin, orbit, .. }: Body| {
                 let offsets = orbit.envelope.iter().flat_map(|&word| offsets_of(word));
-                let own = self.groups[joined[0].0].body().map(|body| body.orbit.cycle.velocity());
-                own == Some(orbit.cycle.velocity())
-                    && offsets
-                        .map(|at| locate(grid, moved(origin, at)))
-                        .all(|spot| spot.is_some_and(|spot| envelopes.has(spot)))
+                let mut spots = offsets.map(|at| locate(grid, moved(origin, at)));
+                orbit.cycle.velocity() == velocity
+                    && spots.all(|spot| spot.is_some_and(|spot| envelopes.has(spot)))
             };
             let verdict = match verdict {
                 Verdict::Periodic(whole) if whole.body().is_some_and(keeps_its_place) => {
@@ -154,12 +199,16 @@ impl Survey {
                 }
                 Verdict::Periodic(_) | Verdict::Restless if !moves => Verdict::Restless,
                 _ => {
-                    joined.iter().for_each(|member| self.groups[member.0].is_crowded = true);
+                    joined.into_iter().for_each(|anchor| crowded.add(anchor, 1));
                     continue;
                 }
             };
-            replaced.extend(joined.iter().map(|member| member.0));
+            joined.into_iter().for_each(|anchor| replaced.add(anchor, 1));
             self.add(verdict, &cluster, &cells);
+        }
+        for &index in members.iter().take_while(|_| !crowded.0.is_empty()) {
+            let placed = &mut self.groups[index];
+            placed.is_crowded = placed.anchor(grid).is_some_and(|anchor| crowded.has(anchor));
         }
         Ok(())
     }

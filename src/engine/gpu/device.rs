@@ -80,7 +80,9 @@ impl Gpu {
 
         let both_stages = ShaderStages::COMPUTE | ShaderStages::FRAGMENT;
         let write = texture_to_write(super::tile::FORMAT);
-        let read_layout = layout(&device, "read tile", both_stages, &[UNIFORM, TEXTURE_TO_READ]);
+        let stored = storage_texture(super::tile::FORMAT, StorageTextureAccess::ReadOnly);
+        let read = if samples_cells(info.backend) { TEXTURE_TO_READ } else { stored };
+        let read_layout = layout(&device, "read tile", both_stages, &[UNIFORM, read]);
         let write_layout = layout(&device, "write tile", ShaderStages::COMPUTE, &[write, STORAGE]);
         let answer_layout = layout(&device, "answer", ShaderStages::COMPUTE, &[STORAGE; 2]);
         let buffer_layout = layout(&device, "buffer", ShaderStages::COMPUTE, &[STORAGE]);
@@ -283,8 +285,14 @@ const fn buffer_binding(ty: wgpu::BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
 }
 
-/// Storage textures are read as sampled ones. On DirectX 12, wgpu puts no barrier between a
-/// write-only and a read-only storage binding, so one dispatch could overlap the next.
+/// Whether tiles are read as sampled textures, and not as storage ones, which lavapipe reads faster.
+/// On DirectX 12, wgpu puts no barrier between a write-only and a read-only storage binding, so one
+/// dispatch could overlap the next. OpenGL does the same, so that the tests run this way too.
+pub(super) fn samples_cells(backend: wgpu::Backend) -> bool {
+    matches!(backend, wgpu::Backend::Dx12 | wgpu::Backend::Gl)
+}
+
+/// A sampled binding, which is ordered after a write on every backend.
 pub(crate) const TEXTURE_TO_READ: BindingType = BindingType::Texture {
     sample_type: wgpu::TextureSampleType::Uint,
     view_dimension: wgpu::TextureViewDimension::D2,
@@ -297,7 +305,10 @@ pub(crate) const PING_PONG_USAGE: wgpu::TextureUsages = wgpu::TextureUsages::STO
     .union(wgpu::TextureUsages::COPY_DST);
 
 pub(crate) fn texture_to_write(format: wgpu::TextureFormat) -> BindingType {
-    let access = StorageTextureAccess::WriteOnly;
+    storage_texture(format, StorageTextureAccess::WriteOnly)
+}
+
+fn storage_texture(format: wgpu::TextureFormat, access: StorageTextureAccess) -> BindingType {
     BindingType::StorageTexture { access, format, view_dimension: wgpu::TextureViewDimension::D2 }
 }
 

@@ -3,10 +3,13 @@
 use std::fmt::Write;
 use std::sync::PoisonError;
 
-use super::device::Gpu;
+use super::device::{Gpu, samples_cells};
 use super::formula::formula;
 use crate::rule::circuit::Circuit;
 use crate::rule::circuit::netlist::Netlist;
+
+pub(crate) const READ_STORAGE: &str = include_str!("../../../shaders/read_storage.wgsl");
+pub(crate) const READ_SAMPLED: &str = include_str!("../../../shaders/read_sampled.wgsl");
 
 /// WGSL text in the making.
 #[derive(Default, Hash)]
@@ -26,7 +29,7 @@ impl Shader {
 
     /// Starts with the declarations of `shaders/tile.wgsl`.
     pub fn for_tiles(planes: usize) -> Self {
-        Self::for_planes(planes).file(include_str!("../../../shaders/tile.wgsl"))
+        Self::for_planes(planes).file(READ_STORAGE).file(include_str!("../../../shaders/tile.wgsl"))
     }
 
     /// Adds `leave_receipt`, for a kernel whose output is in this bind group.
@@ -124,7 +127,8 @@ impl Shader {
     pub fn module(&self, gpu: &Gpu, label: &str) -> wgpu::ShaderModule {
         #[cfg(test)]
         gpu.sources.lock().unwrap().push(self.text.clone());
-        let source = wgpu::ShaderSource::Wgsl(self.text.as_str().into());
+        let read = if samples_cells(gpu.info.backend) { READ_SAMPLED } else { READ_STORAGE };
+        let source = wgpu::ShaderSource::Wgsl(self.text.replacen(READ_STORAGE, read, 1).into());
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
         if !self.trusted {
             return gpu.device.create_shader_module(descriptor);
