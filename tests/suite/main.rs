@@ -3,6 +3,7 @@
 mod b0;
 mod catalogue;
 mod census;
+mod census_phases;
 mod checkpoints;
 mod cli;
 #[cfg(all(feature = "mpi", target_os = "linux"))]
