@@ -9,10 +9,10 @@ use num_integer::Integer;
 use rustc_hash::FxHashMap;
 
 use super::field::{Spot, moved};
-use super::figure::{Cell, Figure, sum};
+use super::figure::{Cell, Figure, difference, span_of, sum};
 use super::orbit::Orbit;
 use super::space::Space;
-use crate::geometry::Grid;
+use crate::geometry::{Grid, Topology};
 
 /// Stepping a pass by one generation counts as so many looks at a pair of bodies.
 const LOOKS_PER_GENERATION: u64 = 1 << 7;
@@ -76,11 +76,6 @@ impl Approach {
             near: [(gap(0) - i128::from(margin)) * unit, (gap(1) + i128::from(margin)) * unit],
             lap: i128::from(side) * unit,
         }
-    }
-
-    /// On so small a torus, a body may be near two copies of another.
-    fn is_ambiguous(&self) -> bool {
-        self.lap != 0 && self.near[1] - self.near[0] >= self.lap
     }
 
     /// The laps in which they are near at some of these times.
@@ -205,12 +200,15 @@ impl<'a> Traffic<'a> {
         times: &RangeInclusive<Time>,
     ) -> Result<Option<Time>, Unknown> {
         let Passes { spells, companions, period } = self.passes(ship, times)?;
-        let ship = self.bodies[ship];
         let mut is_disturbed = |time: Time, spells: &[(RangeInclusive<Time>, usize)]| {
             self.spend(LOOKS_PER_GENERATION + spells.len() as u64)?;
             let passing = spells.iter().filter(|(spell, _)| spell.contains(&time));
-            let near = passing.map(|(_, other)| other).chain(&companions).unique();
-            Ok(!self.is_undisturbed(&ship, near.map(|&other| &self.bodies[other]), time))
+            let near = passing.map(|(_, other)| other).chain(&companions).chain([&ship]).unique();
+            Ok(!self.is_undisturbed(
+                &self.bodies[ship],
+                near.map(|&other| &self.bodies[other]),
+                time,
+            ))
         };
         for time in (0..period).take_while(|_| !companions.is_empty()) {
             if is_disturbed(time, &[])? {
@@ -252,18 +250,19 @@ impl<'a> Traffic<'a> {
         let (ship, sides) = (self.bodies[index], self.grid.sides());
         // An envelope is up to a cell from where its velocity has taken it.
         let margin = ship.orbit.space.stepper.reach() + 1;
-        let approaches = |other: &Body| {
-            let axes = [0, 1].map(|axis| Approach::of(&ship, other, axis, sides[axis], margin));
-            Some(axes).filter(|axes| !axes.iter().any(Approach::is_ambiguous)).ok_or(Unknown)
-        };
         self.spend(self.classes.len() as u64)?;
         self.is_answerable.then_some(()).ok_or(Unknown)?;
-        approaches(&ship)?;
         let mut passes =
             Passes { spells: Vec::new(), companions: Vec::new(), period: ship.period() };
+        // On a narrow grid it is its own neighbour.
+        let size = difference(ship.orbit.span[1], ship.orbit.span[0]);
+        let is_narrow =
+            |axis: usize| sides[axis] != 0 && (size[axis] + margin) as u32 > sides[axis];
+        passes.companions.extend((is_narrow(0) || is_narrow(1)).then_some(index));
         for other in self.in_the_way(&ship, margin).into_iter().filter(|&other| other != index) {
             self.spend(1)?;
-            let mut axes = approaches(&self.bodies[other])?;
+            let mut axes = [0, 1]
+                .map(|axis| Approach::of(&ship, &self.bodies[other], axis, sides[axis], margin));
             axes.sort_by_key(|axis| (axis.lap != 0 || axis.speed == 0, -axis.speed.abs()));
             let [lead, across] = axes;
             // Round a tube they meet again and again, with no end to the times.
@@ -287,7 +286,7 @@ impl<'a> Traffic<'a> {
         Ok(passes)
     }
 
-    /// Whether the rule takes these bodies, together, to where each would go alone.
+    /// Whether the rule takes the bodies near a ship, itself included, to where each would go alone.
     fn is_undisturbed<'b>(
         &self,
         ship: &'b Body,
@@ -299,7 +298,7 @@ impl<'a> Traffic<'a> {
             moved(*spot, sum(first, last).map(|at| at / 2))
         };
         let (origin, mut cells) = (middle(&ship.at(time)), [Vec::<Cell>::new(), Vec::new()]);
-        for body in near.chain([ship]) {
+        for body in near {
             let places = [time, time + 1].map(|time| body.at(time));
             let laps = [0, 1].map(|axis| {
                 let side = i128::from(self.grid.sides()[axis]);
@@ -311,10 +310,25 @@ impl<'a> Traffic<'a> {
                 cells.extend(phase.cells().map(|(offset, state)| (sum(offset, by), state)));
             }
         }
-        let ([now, next], stepper) = (cells, &ship.orbit.space.stepper);
+        // They are stepped on a torus with a gap, or as narrow as the grid is.
+        let stepper = &ship.orbit.space.stepper;
+        let [first, last] = span_of(cells.iter().flatten().map(|cell| cell.0)).unwrap_or_default();
+        let sides = [0, 1].map(|axis| {
+            let needed = (last[axis] - first[axis] + 1 + stepper.reach()) as u32;
+            Some(self.grid.sides()[axis])
+                .filter(|side| (1..needed).contains(side))
+                .unwrap_or(needed)
+        });
+        let room =
+            Grid { width: sides[0], height: sides[1], topology: Topology::Torus, ..Grid::PLANE };
+        let in_room = |(offset, state): Cell| {
+            ([0, 1].map(|axis| (offset[axis] - first[axis]) % sides[axis] as i32), state)
+        };
+        let [now, next] = cells.map(|cells| cells.into_iter().map(in_room).collect_vec());
         let figure = Figure::of(&now, stepper.rule.planes());
         let figure = figure.filter(|figure| figure.is_made_of(now.into_iter()));
-        let stepped = figure.and_then(|figure| Space::plane(stepper).step(&figure));
+        let space = Space { room: Some(room), ..Space::plane(stepper) };
+        let stepped = figure.and_then(|figure| space.step(&figure));
         stepped.is_some_and(|stepped| stepped.is_made_of(next.into_iter()))
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use toruslife::{EngineKind, Topology, World};
+use toruslife::{EngineKind, Pattern, Topology, World};
 
 use crate::census::{codes, lexicon, list, on_plane};
+use crate::oracle::GOLLY;
 use crate::support::{Cells, live_cells, reference_soup, seeded, states_of};
 
 #[track_caller]
@@ -159,4 +160,22 @@ fn a_hexagonal_rule_has_twelve_orientations() {
         world = rearranged(&world, "T64,64", |x, y| (x - y, x));
         assert_eq!(world.census().unwrap(), expected);
     }
+}
+
+/// Hundreds of oscillators with periods of up to 144, most of them in several clusters.
+#[test]
+fn a_large_collection_of_oscillators_is_the_same_in_any_phase_and_has_settled() {
+    let all = Pattern::open(format!("{GOLLY}/Patterns/Life/Oscillators/DRH-oscillators.rle"));
+    let cells: String = all
+        .unwrap()
+        .cells()
+        .filter(|(x, _)| *x < 2290)
+        .map(|(x, y)| format!("{x} {y}\n"))
+        .collect();
+    let mut world = on_plane(&format!("#Life 1.06\n{cells}"));
+    let expected = world.census().unwrap();
+    assert!(expected.len() > 600 && expected.iter().all(|object| object.period.is_some()));
+    world.advance(5000).unwrap();
+    assert_eq!(world.census().unwrap(), expected);
+    assert_eq!(world.settle(2).unwrap().unwrap().generation, 5000_u32.into());
 }

@@ -179,6 +179,8 @@ fn a_ship_of_two_parts_a_trail_and_a_ship_on_a_tube_have_settled() {
         "glider --rule LifeHistory",
         "glider --rule B3/S23:T0,20",
         "lws --rule B3/S23:T20,0",
+        "glider --rule B3/S23:T0,7",
+        "glider,100,-1 xs14_69bqic,0,-2 --rule B3/S23:T0,9",
         "lws --rule B3/S23:T0,20",
     ] {
         for cap in [0, 10, 1_000_000] {

@@ -61,8 +61,12 @@ pub(super) struct Effort {
 
 impl Effort {
     pub const FULL: Self = Self { generations: u32::MAX, disorder: u64::MAX };
-    pub const SHORT_OF_CHAOS: Self = Self { disorder: 1 << 14, ..Self::FULL };
-    pub const GLANCE: Self = Self { generations: 200, ..Self::SHORT_OF_CHAOS };
+    pub const GLANCE: Self = Self { generations: 200, disorder: 1 << 14 };
+
+    /// Large soups mostly lie on finite grids, and large collections of oscillators on the plane.
+    pub fn short_of_chaos(grid: Grid) -> Self {
+        Self { disorder: if grid.is_finite() { 1 << 14 } else { 1 << 18 }, ..Self::FULL }
+    }
 }
 
 pub(crate) struct Census {

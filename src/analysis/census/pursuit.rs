@@ -61,6 +61,11 @@ pub(super) struct Pursuit {
     round: u32,
     most_generations: u32,
     most_work: u64,
+    /// The two parts of that, before the second shrinks.
+    allowances: [u64; 2],
+    /// At the start.
+    disorder: u64,
+    open_cells: u64,
     most_tiles: usize,
     /// Of all cells at the start, along the longer side. No object is much larger.
     extent: u32,
@@ -95,27 +100,39 @@ impl Pursuit {
     ) -> Self {
         let near = near(field, open);
         let live = near.live();
-        let (tiles, disorder) = (live.0.len(), disorder.max(DISORDER));
+        let (tiles, open_cells) = (live.0.len(), open.count());
         let weight = u64::from(stepper.rule.range()) * near.planes.len() as u64;
         let is_full =
-            field.grid.is_finite() && open.count() * FULL_GRID_PARTS > field.grid.cell_count();
+            field.grid.is_finite() && open_cells * FULL_GRID_PARTS > field.grid.cell_count();
         let work = if is_full { FULL_GRID_WORK } else { WORK };
         let along = |axis: usize| live.0.keys().map(|tile| tile[axis]).minmax().into_option();
         let extent = [0, 1].map(|axis| along(axis).map_or(0, |(first, last)| last - first + 1));
-        Self {
+        let mut this = Self {
             extent: (extent[0].max(extent[1]) * TILE_SIDE as i128).try_into().unwrap_or(u32::MAX),
             stepper: Arc::clone(stepper),
             starts: vec![near.clone()],
             simulation: Simulation::new(stepper, near),
             round: FIRST_ROUND,
             most_generations,
-            most_work: WORK_PER_TILE * weight * tiles as u64
-                + work * DISORDER / disorder * DISORDER / disorder,
+            most_work: 0,
+            allowances: [WORK_PER_TILE * weight * tiles as u64, work],
+            disorder,
+            open_cells,
             most_tiles: 4 * tiles + 64,
             populations: Vec::new(),
             has_ended: false,
             is_quiet: false,
-        }
+        };
+        this.allow_work_for(open);
+        this
+    }
+
+    /// Disorder that has been explained was none.
+    fn allow_work_for(&mut self, open: &Layer) {
+        let left =
+            self.disorder.saturating_mul(open.count().min(self.open_cells)) / self.open_cells;
+        let ([for_tiles, besides], disorder) = (self.allowances, left.max(DISORDER));
+        self.most_work = for_tiles + besides * DISORDER / disorder * DISORDER / disorder;
     }
 
     pub fn present(&self) -> (u32, &Field) {
@@ -123,8 +140,7 @@ impl Pursuit {
     }
 
     pub fn goes_on(&self) -> bool {
-        !self.has_ended
-            && self.round <= MAX_PERIOD
+        self.round <= MAX_PERIOD
             && self.simulation.generation + self.round <= self.most_generations
             && self.has_means()
     }
@@ -135,7 +151,7 @@ impl Pursuit {
 
     fn has_means(&self) -> bool {
         let Simulation { work, traces, .. } = &self.simulation;
-        *work < self.most_work && traces.0.len() <= self.most_tiles
+        !self.has_ended && *work < self.most_work && traces.0.len() <= self.most_tiles
     }
 
     /// Returns whether it has claimed anything.
@@ -161,7 +177,8 @@ impl Pursuit {
         if self.round <= SHORT_ROUND && !self.is_quiet {
             has_claimed |= self.try_clusters(live, &seeds, SHORT_PERIOD, claims, cancelled)?;
         }
-        self.has_ended = was_asleep || is_a_gun && self.is_growing();
+        self.has_ended |= was_asleep || is_a_gun && self.is_growing();
+        self.allow_work_for(&claims.open);
         self.round *= 2;
         Ok(has_claimed)
     }
@@ -190,7 +207,7 @@ impl Pursuit {
             }
             if cluster.offsets.is_empty() {
                 // Longer rounds would only join more.
-                self.most_work = 0;
+                self.end();
             }
             self.simulation.work += cluster.offsets.len() as u64 / SPOTS_PER_WORK;
             let cells = cells_of(&self.simulation.field, &cluster);
@@ -200,11 +217,9 @@ impl Pursuit {
                 let Some(cycle) = self.cycle_of(&specimen, most, cancelled) else {
                     continue;
                 };
-                is_periodic = true;
-                if self.wind_back(specimen, cycle, claims) {
-                    // Only work in vain counts.
-                    (has_claimed, self.simulation.work) = (true, work);
-                }
+                // Only work in vain counts.
+                (is_periodic, self.simulation.work) = (true, work);
+                has_claimed |= self.wind_back(specimen, cycle, claims);
             }
             self.is_quiet &= is_periodic;
         }

@@ -95,7 +95,7 @@ impl Watch {
             {
                 Effort::GLANCE
             }
-            false => Effort::SHORT_OF_CHAOS,
+            false => Effort::short_of_chaos(grid),
         };
         for cycles in 2..=GROWING_CYCLES {
             if is_growing {

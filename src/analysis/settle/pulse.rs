@@ -81,6 +81,6 @@ impl Pulse {
         }
         let generations = (saturated(&length) / EFFORT_PARTS).try_into().unwrap_or(u32::MAX);
         spell.tried = length;
-        Ok(Some(Effort { generations, ..Effort::SHORT_OF_CHAOS }))
+        Ok(Some(Effort { generations, ..Effort::short_of_chaos(grid) }))
     }
 }
