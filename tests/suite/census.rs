@@ -344,8 +344,8 @@ fn the_collections_of_golly_have_the_same_ships_in_any_phase() {
                 "{name}: {object:?}"
             );
         }
-        // All else is labels, of dots that die at once.
-        world.advance(1).unwrap();
+        // All else is labels, of dots that die in three generations.
+        world.advance(3).unwrap();
         objects.retain(|object| object.kind != ObjectKind::Unsettled);
         assert_eq!(world.census().unwrap(), objects, "{name}");
     }
