@@ -11,9 +11,9 @@ var<private> plane: u32;
 
 fn load_beside(is_west: bool, at: vec2<u32>) -> vec4<u32> {
     if is_west {
-        return load_from(west, in_plane(at, plane));
+        return textureLoad(west, in_plane(at, plane)/* level */);
     }
-    return load_from(east, in_plane(at, plane));
+    return textureLoad(east, in_plane(at, plane)/* level */);
 }
 
 // A word of a row of `width` cells that repeats without end, from `offset` cells past its start.

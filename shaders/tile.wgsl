@@ -24,7 +24,9 @@ struct Tile {
     first_invocation: u32,
 }
 
-// `Cells` and `load_from` are those of `read_storage.wgsl` or `read_sampled.wgsl`, by the backend.
+// On some backends, `sampling` in `src/engine/gpu/shader.rs` changes this type, and gives each load a level.
+alias Cells = texture_storage_2d<rgba32uint, read>;
+
 @group(0) @binding(0) var<uniform> tile: Tile;
 @group(0) @binding(1) var source: Cells;
 
@@ -33,7 +35,7 @@ fn in_plane(texel: vec2<u32>, plane: u32) -> vec2<u32> {
 }
 
 fn load_plane(texel: vec2<u32>, plane: u32) -> vec4<u32> {
-    return load_from(source, in_plane(texel, plane));
+    return textureLoad(source, in_plane(texel, plane)/* level */);
 }
 
 // The cells of a texel that are not in state 0.

@@ -31,7 +31,7 @@ fn turnover(@builtin(global_invocation_id) id: vec3<u32>) {
                 let texel = in_texture(column, row);
                 var before = vec4(0u);
                 var now = vec4(0u);
-                before |= unlike(load_from(earlier, in_plane(texel, EACH_PLANE)), state, EACH_PLANE);
+                before |= unlike(textureLoad(earlier, in_plane(texel, EACH_PLANE)/* level */), state, EACH_PLANE);
                 now |= unlike(load_plane(texel, EACH_PLANE), state, EACH_PLANE);
                 before = (before ^ flip) & own_cells(column);
                 now = (now ^ flip) & own_cells(column);

@@ -10,7 +10,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use crate::bench::{Bench, Contender};
 use crate::engine::gpu::device::Gpu;
 use crate::engine::gpu::kernels;
-use crate::engine::gpu::shader::{READ_SAMPLED, READ_STORAGE};
+use crate::engine::gpu::shader::sampling;
 use crate::engine::gpu::variant::Variant;
 use crate::engine::sleep::{Chore, Sleep};
 use crate::models::penrose::{Kind, Penrose, Tiling};
@@ -66,9 +66,7 @@ fn sources() -> Vec<String> {
                 .into_text(),
         );
     }
-    let sampling: Vec<String> =
-        sources.iter().map(|source| source.replace(READ_STORAGE, READ_SAMPLED)).collect();
-    sources.extend(sampling);
+    sources.extend(sources.iter().map(|source| sampling(source)).collect::<Vec<String>>());
     sources.sort();
     sources.dedup();
     sources

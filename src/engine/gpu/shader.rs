@@ -8,8 +8,12 @@ use super::formula::formula;
 use crate::rule::circuit::Circuit;
 use crate::rule::circuit::netlist::Netlist;
 
-pub(crate) const READ_STORAGE: &str = include_str!("../../../shaders/read_storage.wgsl");
-pub(crate) const READ_SAMPLED: &str = include_str!("../../../shaders/read_sampled.wgsl");
+/// The same shader, reading tiles as sampled textures. A function that takes the texture would do
+/// without this, but naga cannot translate one to MSL.
+pub(crate) fn sampling(text: &str) -> String {
+    text.replace("texture_storage_2d<rgba32uint, read>", "texture_2d<u32>")
+        .replace("/* level */", ", 0")
+}
 
 /// WGSL text in the making.
 #[derive(Default, Hash)]
@@ -29,7 +33,7 @@ impl Shader {
 
     /// Starts with the declarations of `shaders/tile.wgsl`.
     pub fn for_tiles(planes: usize) -> Self {
-        Self::for_planes(planes).file(READ_STORAGE).file(include_str!("../../../shaders/tile.wgsl"))
+        Self::for_planes(planes).file(include_str!("../../../shaders/tile.wgsl"))
     }
 
     /// Adds `leave_receipt`, for a kernel whose output is in this bind group.
@@ -127,8 +131,9 @@ impl Shader {
     pub fn module(&self, gpu: &Gpu, label: &str) -> wgpu::ShaderModule {
         #[cfg(test)]
         gpu.sources.lock().unwrap().push(self.text.clone());
-        let read = if samples_cells(gpu.info.backend) { READ_SAMPLED } else { READ_STORAGE };
-        let source = wgpu::ShaderSource::Wgsl(self.text.replacen(READ_STORAGE, read, 1).into());
+        let text =
+            if samples_cells(gpu.info.backend) { sampling(&self.text) } else { self.text.clone() };
+        let source = wgpu::ShaderSource::Wgsl(text.into());
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
         if !self.trusted {
             return gpu.device.create_shader_module(descriptor);
