@@ -1,4 +1,4 @@
-//! Apgcodes such as `xq4_153`: a kind, a number, and then columns of strips that are 5 rows high.
+//! Apgcodes such as `xq4_153`: a kind, a number, and then the cells in [`wechsler`] format.
 //!
 //! With more states, each binary digit of their [`lifelib`] numbers has its strips, after a `_`.
 
@@ -8,13 +8,10 @@ use itertools::Itertools;
 
 use super::comments;
 use super::scanner::{Scanner, TextLine};
-use crate::error::{Error, Result};
-use crate::pattern::bitmap::set_bits;
+use crate::error::Result;
 use crate::pattern::shape::Shape;
-use crate::pattern::{Header, Pattern, lifelib};
+use crate::pattern::{Header, Pattern, lifelib, wechsler};
 use crate::rule::{RAINBOW_ALIVE, Rule};
-
-const STRIP_ROWS: u32 = 5;
 
 /// Also true for the kinds of apgcode that encode no cells.
 pub(crate) fn is_apgcode(text: &[u8]) -> bool {
@@ -35,32 +32,7 @@ pub(crate) fn encode_apgcode(cells: impl Iterator<Item = ([u32; 2], u32)>, rule:
     let digits = cells.iter().fold(1, |all, cell| all | cell.1).ilog2() + 1;
     let with =
         |digit: u32| cells.iter().filter(move |cell| cell.1 >> digit & 1 == 1).map(|cell| cell.0);
-    (0..digits).map(|digit| encode_plane(with(digit))).join("_")
-}
-
-fn encode_plane(cells: impl Iterator<Item = [u32; 2]>) -> String {
-    const LONGEST_GAP: u32 = 39;
-    let mut columns: BTreeMap<[u32; 2], u32> = BTreeMap::new();
-    for [column, row] in cells {
-        *columns.entry([row / STRIP_ROWS, column]).or_default() |= 1 << (row % STRIP_ROWS);
-    }
-    let symbol = |value: u32| char::from_digit(value, 36);
-    let (mut code, mut next) = (String::new(), [0; 2]);
-    for ([strip, column], bits) in columns {
-        code.extend((next[0]..strip).map(|_| 'z'));
-        let mut gap = column - if strip == next[0] { next[1] } else { 0 };
-        while gap > 0 {
-            let part = gap.min(LONGEST_GAP);
-            match part {
-                1..=3 => code.push(['0', 'w', 'x'][part as usize - 1]),
-                _ => code.extend(['y'].into_iter().chain(symbol(part - 4))),
-            }
-            gap -= part;
-        }
-        code.extend(symbol(bits));
-        next = [strip, column + 1];
-    }
-    if code.is_empty() { "0".to_owned() } else { code }
+    (0..digits).map(|digit| wechsler::encode(with(digit))).join("_")
 }
 
 pub(super) fn read(scanner: &mut Scanner, lines: Vec<TextLine>) -> Result<Pattern> {
@@ -86,7 +58,8 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<TextLine>) -> Result<Patter
         if digit > RAINBOW_ALIVE.ilog2() {
             return Err(fault(strips, "no rule has states with so many binary digits"));
         }
-        read_plane(strips, &fault, |cell| *cells.entry(cell).or_default() |= 1 << digit)?;
+        let set = |[column, row]: [u32; 2]| *cells.entry((row, column)).or_default() |= 1 << digit;
+        wechsler::decode(strips, set).map_err(|(rest, reason)| fault(rest, reason))?;
     }
     if code.split('_').any(str::is_empty) || prefix.starts_with("xs") && number != cells.len() {
         let reason = format!("the code has {} cells; it is mistyped or cut short", cells.len());
@@ -103,33 +76,4 @@ pub(super) fn read(scanner: &mut Scanner, lines: Vec<TextLine>) -> Result<Patter
     }
     let cells = cells.into_iter().map(|((row, column), state)| (column, row, state));
     Ok(Pattern::new(Shape::of_cells(cells), header))
-}
-
-/// Gives the row and column of each cell that has the digit.
-fn read_plane(
-    code: &str,
-    fault: &impl Fn(&str, &str) -> Error,
-    mut set: impl FnMut((u32, u32)),
-) -> Result<()> {
-    let (mut column, mut top) = (0, 0);
-    let mut symbols = code.char_indices().map(|(at, symbol)| {
-        let value = symbol.to_digit(36).filter(|_| !symbol.is_ascii_uppercase());
-        value.ok_or_else(|| fault(&code[at..], "an apgcode has only 0 to 9 and a to z here"))
-    });
-    while let Some(value) = symbols.next() {
-        match value? {
-            bits @ 0..32 => {
-                set_bits(bits.into()).for_each(|bit| set((top + bit, column)));
-                column += 1;
-            }
-            w_or_x @ (32 | 33) => column += w_or_x - 30,
-            34 => {
-                column += 4 + symbols.next().ok_or_else(|| {
-                    fault(&code[code.len() - 1..], "`y` needs a symbol after it")
-                })??
-            }
-            _ => (column, top) = (0, top + STRIP_ROWS),
-        }
-    }
-    Ok(())
 }

@@ -20,6 +20,7 @@ pub(crate) mod symmetry;
 pub(crate) mod tile_map;
 pub(crate) mod turnover;
 mod value;
+pub(crate) mod wechsler;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
