@@ -57,7 +57,7 @@ pub enum Error {
     },
 
     /// The catalogue has no pattern of this name.
-    #[error("no pattern is called `{name}`\nknown patterns: {}", known.join(", "))]
+    #[error("no pattern is called `{name}`\nthe nearest names are {}", nearest_names(known))]
     #[non_exhaustive]
     UnknownPattern {
         /// The name that was asked for.
@@ -205,6 +205,11 @@ pub enum Setting {
     Engine,
     /// [`memory`](crate::WorldBuilder::memory)
     Memory,
+}
+
+fn nearest_names(known: &[&str]) -> String {
+    const SUGGESTIONS: usize = 5;
+    known[..known.len().min(SUGGESTIONS)].join(", ")
 }
 
 /// A line for each, which a shell reads as one word.

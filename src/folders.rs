@@ -10,6 +10,10 @@ pub(crate) fn settings() -> Option<PathBuf> {
     chosen_or_within("TORUSLIFE_CONFIG", dirs::config_dir)
 }
 
+pub(crate) fn data() -> Option<PathBuf> {
+    chosen_or_within("TORUSLIFE_CONFIG", dirs::data_local_dir)
+}
+
 /// The folders of this name that an installed Golly has, the user's own first.
 pub(crate) fn of_golly(name: &str) -> Vec<PathBuf> {
     let home = dirs::home_dir().map(|home| home.join(".golly"));

@@ -44,6 +44,9 @@ mod pattern;
 
 mod format;
 
+#[cfg(feature = "cli")]
+mod user_patterns;
+
 mod engine;
 
 mod world;

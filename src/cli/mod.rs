@@ -254,6 +254,9 @@ fn advice(error: &Error) -> Option<&'static str> {
             "it is the checkpoint of a search, which `toruslife search --checkpoint` resumes",
         );
     }
+    if matches!(error, Error::UnknownPattern { .. }) {
+        return Some("`toruslife patterns` lists all the names");
+    }
     Some(match error.setting()? {
         Setting::Size => "--size sets the grid",
         Setting::Rule => "--rule sets the rule",

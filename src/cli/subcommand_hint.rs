@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::error::Error;
-use crate::pattern::Pattern;
+use crate::pattern::catalogue::{self, ENTRIES};
+use crate::user_patterns;
 
 const MAX_TYPING_ERRORS: usize = 2;
 
@@ -13,11 +14,19 @@ pub(super) fn find(command: &clap::Command) -> Option<Error> {
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let names = || command.get_subcommands().map(clap::Command::get_name);
     let first = arguments.first().filter(|&first| names().all(|name| name != first))?;
-    let is_no_pattern = |word: &str| !Path::new(word).exists() && Pattern::named(word).is_err();
+    let is_no_pattern = |word: &str| {
+        !Path::new(word).exists()
+            && catalogue::find(word).is_none()
+            && user_patterns::find(word).is_none()
+    };
     let comes_late = |name: &&str| arguments.iter().any(|word| word == name) && is_no_pattern(name);
     if let Some(name) = names().find(comes_late) {
         let hint = format!("`{name}` must come first, as in `toruslife {name} --help`");
         return Some(Error::Invalid(hint));
+    }
+    // `gun` is one letter from `run`, but the names of the guns are the better hint.
+    if ENTRIES.iter().any(|entry| entry.name.split('-').any(|word| word == first)) {
+        return None;
     }
     let (errors, name) =
         names().map(|name| (strsim::damerau_levenshtein(first, name), name)).min()?;

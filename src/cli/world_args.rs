@@ -15,12 +15,13 @@ use crate::error::Result;
 use crate::format::checkpoint::Checkpoint;
 use crate::format::{self, archive};
 use crate::geometry::{MAX_COORDINATE, Topology};
-use crate::pattern::Pattern;
 use crate::pattern::noise::Noise;
 use crate::pattern::shape::Shape;
 use crate::pattern::soup::Soup;
 use crate::pattern::symmetry::Symmetry;
+use crate::pattern::{Pattern, catalogue};
 use crate::rule::find;
+use crate::user_patterns;
 use crate::world::factory::Ranks;
 use crate::world::setup::InitialState;
 use crate::world::source::PatternSource;
@@ -340,7 +341,7 @@ pub(super) fn name_and_position(argument: &OsStr) -> Result<(&OsStr, Option<(i64
     }
 }
 
-/// A file wins over a catalogue name.
+/// A file wins over a built-in name, and that over a name of the user's own.
 pub(super) fn source(argument: &OsStr) -> Result<PatternSource> {
     let (name, at) = name_and_position(argument)?;
     let path = Path::new(name);
@@ -361,12 +362,19 @@ pub(super) fn source(argument: &OsStr) -> Result<PatternSource> {
             );
         }
         Pattern::hash_soup(name, symmetry.parse()?)
-    } else if looks_like_a_path || path.exists() && !path.is_dir() {
+    } else if path.exists() && !path.is_dir() {
         Pattern::open(path)?
     } else if format::is_apgcode(label.as_bytes()) {
         format::read(&mut label.as_bytes(), path)?
+    } else if let Some(entry) = catalogue::find(&label) {
+        entry.pattern()
+    } else if let Some(own) = user_patterns::find(&label) {
+        Pattern::open(own.path)?
+    } else if looks_like_a_path {
+        // Only now, because a name may have a dot in it.
+        Pattern::open(path)?
     } else {
-        Pattern::named(&label)?
+        return Err(catalogue::unknown(&label));
     };
     Ok(PatternSource { label, pattern, at })
 }

@@ -99,6 +99,7 @@ fn the_objects_of_the_life_lexicon_have_their_periods_speeds_and_names() {
             ("long long", "very long"),
             ("-8", "eight"),
             ("R-bee", "bun"),
+            ("quarter", "crab"),
             ("and dock", "on dock"),
             ("bookends", "cis-mirrored bookend"),
         ];

@@ -124,7 +124,7 @@ fn bad_input_exits_with_2_and_names_the_cause() {
     sandbox.write("escape.rle", "x = 1, y = 1, rule = \x1b[2J\no!");
     sandbox.write("packed.zip", "PK\x03\x04");
     let refusals = [
-        ("glidr", "known patterns: glider,"),
+        ("glidr", "the nearest names are glider,"),
         ("glider,3", "PATTERN,X,Y"),
         ("glider,0,10000000000000000000", "at most 10^18"),
         ("missing.rle", "cannot read missing.rle"),

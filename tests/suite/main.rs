@@ -53,5 +53,6 @@ mod sweeps;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod terminal;
 mod tuning;
+mod user_patterns;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

@@ -1,10 +1,14 @@
 //! The names that LifeWiki gives to the hundred commonest still lifes of Life, to the other objects
-//! that soups leave as often, and to a few famous ones.
+//! that soups leave as often, and to a few famous ones. The catalogue names its rarer objects.
+
+use crate::pattern::catalogue;
 
 pub(crate) fn common_name(apgcode: &str) -> Option<&'static str> {
-    NAMES.iter().find(|(known, _)| *known == apgcode).map(|(_, name)| *name)
+    let common = NAMES.iter().find(|(known, _)| *known == apgcode).map(|(_, name)| *name);
+    common.or_else(|| catalogue::common_name(apgcode))
 }
 
+/// A search on the GPU learns all of these before it starts, so rare objects do not belong here.
 pub(in crate::analysis) const NAMES: &[(&str, &str)] = &[
     ("xs4_33", "block"),
     ("xs6_696", "beehive"),

@@ -1,4 +1,4 @@
-//! The objects that the GPU recognises: those with names at first, and then whatever the CPU finds.
+//! The objects that the GPU recognises: the common ones at first, and then whatever the CPU finds.
 
 use std::borrow::Cow;
 use std::sync::Arc;
