@@ -4,6 +4,8 @@
 struct MosaicUniform {
     line: vec4<f32>,
     target_size: vec2<f32>,
+    // The pixel of the target at which the mosaic begins.
+    origin: vec2<f32>,
     line_opacity: f32,
 }
 
@@ -40,14 +42,14 @@ fn vertex(
         pixel = last_two.xy;
         to_edges.x = distance_to_line(pixel, first_two.zw, first_two.xy);
     }
-    let across = 2.0 * pixel / settings.target_size - 1.0;
+    let across = 2.0 * (pixel + settings.origin) / settings.target_size - 1.0;
     return Point(vec4(across.x, -across.y, 0.0, 1.0), colour, to_edges);
 }
 
 @fragment
 fn polygons(point: Point) -> @location(0) vec4<f32> {
     if point.colour.a == 0.0 {
-        return textureLoad(backdrop, vec2<u32>(point.position.xy), 0);
+        return textureLoad(backdrop, vec2<u32>(point.position.xy - settings.origin), 0);
     }
     let on_line = saturate(1.0 - min(point.to_edges.x, point.to_edges.y));
     return mix(point.colour, settings.line, on_line * settings.line_opacity);

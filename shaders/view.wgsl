@@ -25,6 +25,11 @@ struct View {
     row_step: vec2<f32>,
     // The screen's top-left corner, in cells from a triangle that points down.
     triangle_corner: vec2<f32>,
+    // The pixel of the target at which the screen begins.
+    origin: vec2<f32>,
+    // The cells since the last bold line, at the screen's top-left corner and at the world's.
+    screen_decade: vec2<f32>,
+    world_decade: vec2<f32>,
     alive: vec4<f32>,
     dead: vec4<f32>,
     outside: vec4<f32>,
@@ -39,14 +44,18 @@ const FAINTEST: f32 = 0.45;
 const FAR_OUT: f32 = 24.0;
 const THIN: f32 = 0.015;
 
+// How many times as far from the ground the colour of a bold grid line is.
+const BOLD: f32 = 2.5;
+
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var map: texture_2d<f32>;
 @group(0) @binding(2) var linear: sampler;
 @group(0) @binding(3) var icon_sheet: texture_2d<f32>;
 
 fn upright(fragment: vec4<f32>) -> vec2<f32> {
-    let y = fragment.y / view.row_step.y;
-    return vec2(fragment.x + view.row_step.x * y, y);
+    let pixel = fragment.xy - view.origin;
+    let y = pixel.y / view.row_step.y;
+    return vec2(pixel.x + view.row_step.x * y, y);
 }
 
 // Pixels since the last seam, or a negative number before the first.
@@ -78,35 +87,46 @@ fn finish(pixel: vec2<f32>, sample: vec4<f32>, brightness: f32, grid_line: f32) 
     let on_seam = abs(past_seam(pixel) - 0.5) <= vec2(0.5);
     let ground = mix(view.dead, view.line, select(0.0, view.edge_opacity, any(on_seam)));
     let alive = select(view.alive, vec4(sample.xyz / max(sample.w, 1e-7), 1.0), MIXED);
-    return mix(mix(ground, alive, brightness), mix(view.line, ground, 0.6), grid_line);
+    let line = mix(ground, view.line, 0.4 * max(grid_line, 1.0));
+    return mix(mix(ground, alive, brightness), line, min(grid_line, 1.0));
+}
+
+// The strength of the grid line at a pixel that may be the first of its cell, across and down.
+fn square_grid_line(pixel: vec2<f32>, is_first: vec2<bool>) -> f32 {
+    let past = past_seam(pixel);
+    let before = view.screen_decade + pixel * view.samples_per_pixel;
+    let cells = select(view.world_decade + past * view.samples_per_pixel, before, past < vec2(0.0));
+    let is_bold = vec2<u32>(round(cells)) % BOLD_LINE_CELLS == vec2(0u);
+    let strength = select(vec2(0.0), select(vec2(1.0), vec2(BOLD), is_bold), is_first);
+    return select(view.grid_opacity * max(strength.x, strength.y), 0.0, any(abs(past - 0.5) <= vec2(0.5)));
 }
 
 // Cells as squares. A pixel on the border of two takes of each as much as it covers.
 @fragment
 fn cells(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
-    let position = map_position(fragment.xy);
+    let pixel = fragment.xy - view.origin;
+    let position = map_position(pixel);
     let border = round(position);
     let pixels_past_border = (position - border) / view.samples_per_pixel;
     let value = read_map(border + clamp(pixels_past_border, vec2(-0.5), vec2(0.5)));
     let on_line = abs(pixels_past_border - 0.5) <= vec2(0.5);
-    let is_edge = any(abs(past_seam(fragment.xy) - 0.5) <= vec2(0.5));
-    let colour = finish(fragment.xy, value, value.w, select(0.0, view.grid_opacity, any(on_line) && !is_edge));
-    return select(colour, view.outside, is_outside(fragment.xy));
+    let colour = finish(pixel, value, value.w, square_grid_line(pixel, on_line));
+    return select(colour, view.outside, is_outside(pixel));
 }
 
 // Cells as icons, from a map of states. `src/render/icons.rs` lays out the sheet.
 @fragment
 fn icons(@builtin(position) fragment: vec4<f32>) -> @location(0) vec4<f32> {
-    let position = map_position(fragment.xy);
+    let pixel = fragment.xy - view.origin;
+    let position = map_position(pixel);
     let value = read_map(floor(position) + 0.5);
     let state = u32(round(select(value.w, 255.0 * value.x, MIXED)));
     let size = vec2<f32>(textureDimensions(icon_sheet));
     let place = vec2<f32>(vec2(state % STATES_IN_A_ROW, state / STATES_IN_A_ROW)) + fract(position);
     let icon = textureSampleLevel(icon_sheet, linear, place * (size.x - 1.0) / f32(STATES_IN_A_ROW) / size, 0.0);
-    let on_line = any(fract(position) < vec2(view.samples_per_pixel));
-    let is_edge = any(abs(past_seam(fragment.xy) - 0.5) <= vec2(0.5));
-    let ground = finish(fragment.xy, vec4(0.0), 0.0, select(0.0, view.grid_opacity, on_line && !is_edge));
-    return select(select(icon, ground, on_line || state == 0u), view.outside, is_outside(fragment.xy));
+    let on_line = fract(position) < vec2(view.samples_per_pixel);
+    let ground = finish(pixel, vec4(0.0), 0.0, square_grid_line(pixel, on_line));
+    return select(select(icon, ground, any(on_line) || state == 0u), view.outside, is_outside(pixel));
 }
 
 // The cell whose middle is this many cells from a pixel.

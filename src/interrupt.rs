@@ -1,7 +1,9 @@
 //! Stops long calls from another thread or a signal handler.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
+use crate::error::{Error, Result};
 
 /// Stops the long calls of the worlds that were built with it: stepping, series, settling, the
 /// census, identifying, bulk reads and writes, pictures and saving.
@@ -26,7 +28,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// # Ok::<(), toruslife::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct Interrupt(Arc<AtomicBool>);
+pub struct Interrupt(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    is_triggered: AtomicBool,
+    /// Of the running call, or 0 if it has reported none.
+    thousandths_done: AtomicU32,
+}
 
 impl Interrupt {
     /// An interrupt that has not been triggered.
@@ -36,20 +45,35 @@ impl Interrupt {
 
     /// Stops the calls that are running, and those that follow.
     pub fn trigger(&self) {
-        self.0.store(true, Relaxed);
+        self.flag().store(true, Relaxed);
     }
 
     /// Lets calls run again.
     pub fn reset(&self) {
-        self.0.store(false, Relaxed);
+        self.flag().store(false, Relaxed);
+        self.0.thousandths_done.store(0, Relaxed);
     }
 
     /// Whether it has been triggered since the last reset.
     pub fn is_triggered(&self) -> bool {
-        self.0.load(Relaxed)
+        self.flag().load(Relaxed)
     }
 
     pub(crate) fn flag(&self) -> &AtomicBool {
-        &self.0
+        &self.0.is_triggered
+    }
+
+    /// Called from a long loop. It records the progress, and fails if the loop is to stop.
+    pub(crate) fn report(&self, done: u64, total: u64) -> Result<()> {
+        let thousandths = 1000.0 * done as f64 / total.max(1) as f64;
+        self.0.thousandths_done.store(thousandths.clamp(1.0, 1000.0) as u32, Relaxed);
+        Error::if_set(self.flag())
+    }
+
+    /// From 0 to 1, as last reported.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn progress(&self) -> Option<f32> {
+        let thousandths = self.0.thousandths_done.load(Relaxed);
+        (thousandths > 0).then_some(thousandths as f32 / 1000.0)
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::world_args::{self, RuleOptions};
 use super::{Outcome, console, for_each_pattern};
@@ -30,35 +30,11 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let mut gap = "";
     for_each_pattern(&arguments.patterns, |pattern| {
         let found = arguments.rule.world_of(pattern)?.0.identify()?;
-        let mut report = json!({
-            "pattern": world_args::label(pattern),
-            "kind": found.kind.to_string(),
-            "period": found.period,
-            "displacement": found.displacement,
-            "speed": found.speed(),
-            "mod": found.modulus,
-            "heat": found.heat,
-            "volatility": found.volatility,
-            "population": found.population,
-            "bounding_box": found.bounding_box,
-            "apgcode": found.apgcode,
-            "name": found.name,
-        });
+        let mut report = json!({ "pattern": world_args::label(pattern) });
+        let facts = if arguments.json { found.facts() } else { found.readable_facts() };
+        facts.into_iter().for_each(|(key, value)| report[key] = value);
         if arguments.json {
             return console::print_json(&report);
-        }
-        for (key, separator) in
-            [("displacement", ", "), ("population", " to "), ("bounding_box", "x")]
-        {
-            match report[key].as_array().map(Vec::as_slice) {
-                Some([least, most]) if least == most && key == "population" => {
-                    report[key] = least.clone()
-                }
-                Some([first, second]) => {
-                    report[key] = Value::from(format!("{first}{separator}{second}"))
-                }
-                _ => {}
-            }
         }
         console::print(&format!("{}{}", std::mem::replace(&mut gap, "\n"), console::facts(&report)))
     })

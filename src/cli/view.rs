@@ -34,6 +34,10 @@ pub(super) struct Arguments {
     #[arg(long)]
     terminal: bool,
 
+    /// Open the tabs that were open last time
+    #[arg(long)]
+    reopen: bool,
+
     /// The memory limit for undo and rewind. With less, they take longer
     #[arg(long, value_name = "SIZE", default_value = "256M", value_parser = amounts::bytes)]
     rewind_memory: u64,
@@ -48,19 +52,25 @@ pub(super) struct Arguments {
 #[cfg(feature = "viewer")]
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     const ADVICE: &str = "`toruslife run --gens 1000` steps a world and prints the result";
-    let ((mut builder, start), undecided) = match arguments.world.resolve(None) {
+    let ((mut builder, mut start), undecided) = match arguments.world.resolve(None) {
         Err(error @ Error::ChooseMember { .. }) => match arguments.world.empty_until_chosen()? {
             Some(empty) => (empty, Some(error)),
             None => return Err(error.into()),
         },
         resolved => (resolved?, None),
     };
+    if let [source] = &builder.spec.sources[..]
+        && source.pattern.header.format == "catalogue"
+    {
+        start.metadata.name.get_or_insert_with(|| source.label.clone());
+    }
     let choice = undecided.as_ref().and_then(MemberChoice::of);
     let adapter = builder.options.adapter.clone();
     let options = GridOptions {
         rewind_bytes: arguments.rewind_memory,
         rule_folders: builder.spec.rule_folders.clone(),
         density: builder.spec.density,
+        chosen_grid: builder.spec.names_a_grid().then_some(start.grid),
     };
     let open: OpenController = Box::new(move |view, gpu| {
         (builder.options.gpu, builder.options.is_interactive) = (gpu, true);
@@ -70,8 +80,11 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         choice.into_iter().for_each(|choice| controller.ask_for_member(choice));
         Ok(Box::new(controller))
     });
-    let app =
-        app(open, arguments.style.resolve(), arguments.paused || undecided.is_some(), adapter);
+    let paused = arguments.paused || undecided.is_some();
+    let app = AppBuilder {
+        reopens: arguments.reopen,
+        ..app(open, arguments.style.resolve(), paused, adapter)
+    };
     show(app, arguments.terminal, ADVICE, |app| {
         undecided.map_or(Ok(()), Err)?;
         console::print(&viewer::still_frame(app)?)?;
@@ -88,7 +101,15 @@ pub(super) fn app(
     adapter: Option<String>,
 ) -> AppBuilder {
     let wait_for_signal = interrupt::wait_and_defer;
-    AppBuilder { open, style, paused, adapter, tell: console::note, wait_for_signal }
+    AppBuilder {
+        open,
+        style,
+        paused,
+        reopens: false,
+        adapter,
+        tell: console::note,
+        wait_for_signal,
+    }
 }
 
 /// Tries the window, then the terminal, and then `last_resort`. The advice says how to do without

@@ -58,7 +58,7 @@ impl Ffmpeg {
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(errors.try_clone()?);
         let process = command.spawn().map_err(|error| match error.kind() {
             ErrorKind::NotFound => io::Error::other(
-                "video needs ffmpeg, which is not on the PATH\ninstall it, or end the name in .gif or .png",
+                "video needs ffmpeg, which is not on the PATH\ninstall it, or make a GIF instead",
             ),
             _ => io::Error::other(format!("ffmpeg does not start: {error}")),
         })?;

@@ -137,9 +137,23 @@ impl Film {
         Ok(Self { path: path.to_owned(), size, frames_per_second, frames: 0, sink })
     }
 
+    /// Adds a picture that lasts for several frames. A GIF holds it only once.
+    #[cfg(feature = "viewer")]
+    pub fn hold(&mut self, pixels: &[Colour], frames: u32) -> Result<()> {
+        let bands = || [Ok(pixels.to_vec())].into_iter();
+        match self.sink {
+            FilmSink::Gif(_) => self.add_lasting(&mut bands(), frames.into()),
+            _ => (0..frames).try_for_each(|_| self.add(&mut bands())),
+        }
+    }
+
     pub fn add(&mut self, bands: Bands) -> Result<()> {
+        self.add_lasting(bands, 1)
+    }
+
+    fn add_lasting(&mut self, bands: Bands, frames: u64) -> Result<()> {
         let (index, rate) = (self.frames, u64::from(self.frames_per_second));
-        self.frames += 1;
+        self.frames += frames;
         let written = match &mut self.sink {
             FilmSink::Series(digits) => {
                 let mut name = self.path.file_stem().unwrap_or_default().to_owned();
@@ -152,7 +166,7 @@ impl Film {
                     let [width, height] = self.size.map(|side| side as u16);
                     let mut frame = gif::Frame::from_rgb_speed(width, height, &pixels, GIF_SPEED);
                     // In hundredths of a second, rounded so that the errors do not add up.
-                    frame.delay = (100 * (index + 1) / rate - 100 * index / rate) as u16;
+                    frame.delay = (100 * (index + frames) / rate - 100 * index / rate) as u16;
                     encoder.write_frame(&frame).map_err(gif_failure)
                 })
             }

@@ -83,6 +83,14 @@ impl Runs {
 }
 
 impl RowBand {
+    /// Its first row in the bounding box.
+    pub fn top(&self) -> u32 {
+        match self {
+            Self::Packed { top, .. } => *top,
+            Self::Listed(runs) => runs.rows.first().map_or(0, |(row, _)| *row),
+        }
+    }
+
     pub(super) fn live_rows(&self) -> Vec<LiveRow> {
         match self {
             Self::Packed { cells, top, .. } => {

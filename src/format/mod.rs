@@ -25,11 +25,12 @@ pub(crate) mod scanner;
 pub(crate) mod unpack;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
+use crate::interrupt::Interrupt;
 use crate::pattern::Pattern;
 pub(crate) use apgcode::encode_apgcode;
 #[cfg(feature = "cli")]
@@ -47,12 +48,18 @@ impl Pattern {
     /// If there are several, [`Error::ChooseMember`] lists them, and a path such as
     /// `archive.zip:member.rle` opens one.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
+        Self::open_unless(path.as_ref(), &Interrupt::new())
+    }
+
+    /// Reports how much of the file it has read, and gives up when it is interrupted.
+    pub(crate) fn open_unless(path: &Path, interrupt: &Interrupt) -> Result<Self> {
         if let Some((archive, member)) = archive::split(path) {
             return Self::open_member(archive, member);
         }
-        let mut file = File::open(path).map_err(Error::reading(path))?;
-        Ok(read(&mut file, path)?.found_at(path))
+        let file = File::open(path).map_err(Error::reading(path))?;
+        let total_bytes = file.metadata().map_err(Error::reading(path))?.len();
+        Ok(read(&mut WatchedFile { file, read_bytes: 0, total_bytes, interrupt }, path)?
+            .found_at(path))
     }
 
     /// Like [`Pattern::open`], for one member of a zip archive.
@@ -70,6 +77,20 @@ impl Pattern {
     /// Like [`Pattern::open`], for the bytes of a file.
     pub fn from_bytes(mut bytes: &[u8]) -> Result<Self> {
         read(&mut bytes, Path::new("the pattern"))
+    }
+}
+
+struct WatchedFile<'a> {
+    file: File,
+    read_bytes: u64,
+    total_bytes: u64,
+    interrupt: &'a Interrupt,
+}
+
+impl Read for WatchedFile<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.interrupt.report(self.read_bytes, self.total_bytes)?;
+        self.file.read(buffer).inspect(|&count| self.read_bytes += count as u64)
     }
 }
 

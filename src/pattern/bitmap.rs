@@ -312,6 +312,13 @@ impl Bitmap {
         }
     }
 
+    /// Keeps only the cells that have the same state in a bitmap of the same size and planes.
+    pub fn keep_equal(&mut self, other: &Self) {
+        let mut differences = self.clone();
+        differences.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word ^= other);
+        self.erase(&differences);
+    }
+
     /// A copy with this many planes, in which `state` says from its column and row what each live
     /// cell becomes.
     pub fn recoloured(&self, planes: usize, state: impl Fn(u32, u32) -> u32 + Sync) -> Self {

@@ -9,6 +9,7 @@ use super::bitmap::{Bitmap, WORD_CELLS, set_bits};
 use super::tile_map::{CellPos, TILE_LEVEL, TileMap};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Grid};
+use crate::interrupt::Interrupt;
 
 /// Each read or write of a GPU's cells waits for the device, so edits work in blocks of this side.
 const BLOCK: u32 = 256;
@@ -23,6 +24,24 @@ pub(crate) enum Transform {
     TopToBottom,
     Clockwise,
     Anticlockwise,
+}
+
+/// How pasted cells combine with those under them. The names are Golly's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum PasteMode {
+    /// The live cells go over the others.
+    #[default]
+    Or,
+    /// So do the dead ones.
+    Copy,
+    /// As `Or`, but a cell that lands on its own state clears it.
+    Xor,
+    /// Only the cells that are the same in both stay.
+    And,
+}
+
+impl PasteMode {
+    pub const ALL: [Self; 4] = [Self::Or, Self::Copy, Self::Xor, Self::And];
 }
 
 #[derive(Debug)]
@@ -68,10 +87,12 @@ impl Clip {
         planes: usize,
         touches: impl Fn(&Area) -> bool,
         read: impl Fn(&Area) -> Result<Bitmap>,
+        interrupt: &Interrupt,
     ) -> Result<Self> {
-        let mut clip = Self::new(size, planes);
-        for area in blocks_of(size, touches)? {
-            clip.0.add_bitmap([area.columns.start, area.rows.start].map(Into::into), &read(&area)?);
+        let (mut clip, blocks) = (Self::new(size, planes), blocks_of(size, touches)?);
+        for (area, done) in blocks.iter().zip(0..) {
+            interrupt.report(done, blocks.len() as u64)?;
+            clip.0.add_bitmap([area.columns.start, area.rows.start].map(Into::into), &read(area)?);
             if clip.bytes() > MAX_BYTES {
                 return Err(too_large());
             }
@@ -96,10 +117,32 @@ impl Clip {
         self.0.planes[0].add([column, row].map(Into::into), u64::MAX >> (WORD_CELLS - length));
     }
 
+    pub fn read(&self, area: &Area) -> Bitmap {
+        // A map is read in whole tiles.
+        let [columns, rows] =
+            [&area.columns, &area.rows].map(|cells| cells.start / BLOCK * BLOCK..cells.end);
+        let [left, top] = [columns.start, rows.start];
+        let cells = self.0.read([left, top].map(Into::into), Area { columns, rows }.size());
+        let Area { columns, rows } = area;
+        cells.cropped(&Area {
+            columns: columns.start - left..columns.end - left,
+            rows: rows.start - top..rows.end - top,
+        })
+    }
+
+    /// At least as many as `blocks` gives.
+    pub fn block_count(&self) -> usize {
+        self.block_corners().len()
+    }
+
+    fn block_corners(&self) -> BTreeSet<[u32; 2]> {
+        let corner = |tile: &CellPos| tile.map(|at| (at << TILE_LEVEL) as u32 / BLOCK * BLOCK);
+        self.0.tiles().map(corner).collect()
+    }
+
     /// Blocks that hold all live cells, each cropped to its own.
     pub fn blocks(&self) -> impl Iterator<Item = (Area, Bitmap)> + '_ {
-        let corner = |tile: &CellPos| tile.map(|at| (at << TILE_LEVEL) as u32 / BLOCK * BLOCK);
-        self.0.tiles().map(corner).collect::<BTreeSet<_>>().into_iter().filter_map(|[left, top]| {
+        self.block_corners().into_iter().filter_map(|[left, top]| {
             let cells = self.0.read([left, top].map(Into::into), [BLOCK; 2]);
             let live = cells.live_bounds()?;
             let block = Area { columns: left..left + BLOCK, rows: top..top + BLOCK };

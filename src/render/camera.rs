@@ -297,6 +297,36 @@ impl Camera {
         self.keep_on_grid();
     }
 
+    /// The position of the cell in the middle of the viewport, and how far into it the middle is.
+    pub fn centre(&self) -> (Point, [f64; 2]) {
+        let position = from_fn(|axis| &self.origin[axis] + whole(self.centre[axis]));
+        (position, self.centre.map(|at| at - at.floor()))
+    }
+
+    /// Jumps to a point that is given as by `centre`.
+    pub fn jump_to(&mut self, (position, fraction): &(Point, [f64; 2]), scale: f64) {
+        self.look_at(self.centre, scale);
+        let (now, own) = self.centre();
+        self.shift(
+            &from_fn(|axis| &position[axis] - &now[axis]),
+            from_fn(|axis| fraction[axis] - own[axis]),
+        );
+    }
+
+    /// Moves the view exactly, by whole cells and a fraction. A glide continues.
+    pub fn shift(&mut self, cells: &Point, fraction: [f64; 2]) {
+        for (axis, side) in self.grid.sides().into_iter().enumerate() {
+            let by = if self.wraps() { &cells[axis] % side } else { cells[axis].clone() };
+            if side == 0 && real(&by).abs() * self.scale > MAX_DRIFT_PIXELS {
+                self.origin[axis] += by;
+            } else {
+                self.centre[axis] += real(&by);
+            }
+            self.centre[axis] += fraction[axis];
+        }
+        self.keep_on_grid();
+    }
+
     /// Shows a cell in each pixel, with this point in the top-left corner.
     pub fn put_corner_at(&mut self, corner: [f64; 2]) {
         let middle = self.middle_pixel();

@@ -22,8 +22,9 @@ const MAX_POLYGONS_PER_BUFFER: usize = 1 << 20;
 struct MosaicUniform {
     line: [f32; 4],
     target_size: [f32; 2],
+    origin: [f32; 2],
     line_opacity: f32,
-    padding: f32,
+    padding: [f32; 3],
 }
 
 fn shader() -> Shader {
@@ -64,7 +65,8 @@ impl MosaicPass {
             line: rgba(blend(mosaic.theme.line, mosaic.theme.dead, 1, 4)),
             target_size: pass.size.map(|side| side as f32),
             line_opacity: mosaic.line_opacity,
-            padding: 0.0,
+            origin: pass.origin.map(|at| at as f32),
+            padding: [0.0; 3],
         };
         let (settings, backdrop) =
             (gpu.uniform("mosaic", &settings), backdrop.create_view(&Default::default()));

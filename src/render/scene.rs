@@ -90,9 +90,14 @@ impl SceneRenderer {
         Ok(())
     }
 
+    /// Draws the last map of the cells, for which it needs no world.
+    pub fn draw_map(&mut self, pass: &mut ScreenPass, camera: &Camera) {
+        self.cells.iter_mut().for_each(|cells| cells.draw(pass, camera));
+    }
+
     pub fn draw(&mut self, pass: &mut ScreenPass, scene: &Scene, camera: &Camera) {
         match scene {
-            Scene::Cells(_) => self.cells.iter_mut().for_each(|cells| cells.draw(pass, camera)),
+            Scene::Cells(_) => self.draw_map(pass, camera),
             Scene::Mosaic(fill) => {
                 let mosaic = Mosaic::new(camera, self.style, fill);
                 self.mosaic.get_or_insert_with(|| MosaicPass::new(&self.gpu)).draw(pass, &mosaic);

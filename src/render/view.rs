@@ -1,5 +1,8 @@
 //! Draws a map on the screen, with `shaders/view.wgsl`.
 
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 use wgpu::{BindingResource, BindingType, TextureFormat, TextureUsages};
 
@@ -19,6 +22,9 @@ pub(super) const FAINTEST: f32 = 0.45;
 
 /// Grid lines fade in between these scales.
 const GRID_SCALES: [f64; 2] = [4.0, 8.0];
+
+/// A bolder line lies before each row and column whose position is a multiple of this.
+const BOLD_LINE_CELLS: u32 = 10;
 
 pub(super) fn line_opacity(scale: f64) -> f32 {
     ((scale - GRID_SCALES[0]) / (GRID_SCALES[1] - GRID_SCALES[0])).clamp(0.0, 1.0) as f32
@@ -50,7 +56,9 @@ struct ViewUniform {
     edge_opacity: f32,
     row_step: [f32; 2],
     triangle_corner: [f32; 2],
-    padding: [f32; 2],
+    origin: [f32; 2],
+    screen_decade: [f32; 2],
+    world_decade: [f32; 2],
     colours: [[f32; 4]; 4],
 }
 
@@ -97,6 +105,12 @@ impl ViewUniform {
             view.inside_start[axis] = pixels(inside_start);
             view.inside_end[axis] = pixels(inside_end);
             view.samples[axis] = window.count as f32;
+            let decade = |position: &BigInt, cells: f64| {
+                let first = position.mod_floor(&BOLD_LINE_CELLS.into()).to_f64().unwrap_or(0.0);
+                (first + cells).rem_euclid(BOLD_LINE_CELLS.into()) as f32
+            };
+            view.screen_decade[axis] = decade(&map.frame.origin[axis], corner);
+            view.world_decade[axis] = decade(&map.frame.origin[axis], 0.0);
         }
         let marks_seam =
             wraps && sight.sides.iter().all(|&side| f64::from(side) * scale >= SEAM_PIXELS);
@@ -172,7 +186,8 @@ impl ViewPass {
 
     pub fn draw(&mut self, gpu: &Gpu, pass: &mut ScreenPass, scene: &MapView, camera: &Camera) {
         let MapView { map, painted, colours, grid_lines } = *scene;
-        let uniform = ViewUniform::new(map, camera, grid_lines, colours);
+        let origin = pass.origin.map(|at| at as f32);
+        let uniform = ViewUniform { origin, ..ViewUniform::new(map, camera, grid_lines, colours) };
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
         if map.holds_states {
             self.update_icons(gpu, colours, camera.scale());
@@ -188,6 +203,7 @@ impl ViewPass {
         let pipeline = self.pipelines.entry((entry_point, is_mixed, format)).or_insert_with(|| {
             let module = Shader::default()
                 .flag("MIXED", is_mixed)
+                .number("BOLD_LINE_CELLS", BOLD_LINE_CELLS)
                 .number("STATES_IN_A_ROW", STATES_IN_A_ROW)
                 .file(include_str!("../../shaders/screen.wgsl"))
                 .file(include_str!("../../shaders/view.wgsl"))
@@ -213,11 +229,15 @@ pub(crate) struct ScreenPass {
     pub inner: wgpu::RenderPass<'static>,
     pub(super) format: TextureFormat,
     pub size: [u32; 2],
+    /// The pixel at which a camera's viewport begins.
+    pub origin: [u32; 2],
 }
 
 impl ScreenPass {
     pub(super) fn keep_within(&mut self, [width, height]: [u32; 2]) {
-        self.inner.set_scissor_rect(0, 0, width.min(self.size[0]), height.min(self.size[1]));
+        let [left, top] = [0, 1].map(|axis| self.origin[axis].min(self.size[axis]));
+        let [width, height] = [width.min(self.size[0] - left), height.min(self.size[1] - top)];
+        self.inner.set_scissor_rect(left, top, width, height);
     }
 
     pub fn onto(target: &wgpu::Texture, encoder: &mut wgpu::CommandEncoder) -> Self {
@@ -227,6 +247,7 @@ impl ScreenPass {
                 .forget_lifetime(),
             format: target.format(),
             size: [target.width(), target.height()],
+            origin: [0; 2],
         }
     }
 }

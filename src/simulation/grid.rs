@@ -199,8 +199,7 @@ impl GridSimulation {
         self.take_rollback().map_or(Ok(()), |generation| self.roll_back(&generation))?;
         let warns = self.world().cells().is_short_of_memory()
             && !std::mem::replace(&mut self.has_warned_of_memory, true);
-        let warning =
-            "longer jumps do not fit in memory, so this may take very long; --memory allows more";
+        let warning = "longer jumps do not fit in the memory limit, so this may take very long";
         Ok(warns.then(|| warning.to_owned()))
     }
 

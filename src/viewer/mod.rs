@@ -1,11 +1,13 @@
-//! The window and the terminal view. Both turn input into the commands of `control` and send them
-//! to a `Controller`: that of `grid`, or one of `models`. None of them holds simulation logic.
+//! The window and the terminal view. Both turn input into the commands of `control` and give them
+//! to the `workspace`. Each of its tabs has a `Controller`: that of `grid`, or one of `models`. None
+//! of them holds simulation logic.
 
 mod control;
 mod grid;
 pub(crate) mod models;
 mod terminal;
 mod window;
+mod workspace;
 
 pub(crate) use control::Controller;
 pub(crate) use control::builder::{AppBuilder, OpenController};

@@ -23,7 +23,7 @@ pub(crate) fn brush_rows(width: u32) -> impl Iterator<Item = (u32, u32)> {
 }
 
 /// The cells in state 1, and the position of the clip's corner.
-pub(super) fn trace(from: &Point, to: &Point, width: u32) -> (Clip, Point) {
+pub(crate) fn trace(from: &Point, to: &Point, width: u32) -> (Clip, Point) {
     let cells = line(from, to);
     let last = cells[cells.len() - 1];
     let mut clip = Clip::new(last.map(|at| at.unsigned_abs() as u32 + width), 1);

@@ -92,9 +92,11 @@ impl World {
                         self.cells.read(&band.corner_from(&corner_of(&bounds)), band.size())?;
                     Ok(RowBand::Packed { cells, left: 0, top: band.rows.start })
                 })),
-                false => {
-                    Box::new(self.cells.bands(&corner_of(&bounds), size).map(|band| Ok(band?)))
-                }
+                false => Box::new(self.cells.bands(&corner_of(&bounds), size).map(|band| {
+                    let band = band?;
+                    self.interrupt().report(band.top().into(), size[1].into())?;
+                    Ok(band)
+                })),
             }
         };
         format.write(out, &Contents { header: &header, rule: &self.rule, size, bands: &bands })

@@ -12,6 +12,8 @@ mod export;
 pub(crate) mod factory;
 mod gpu_search;
 pub(crate) mod history;
+#[cfg(feature = "viewer")]
+pub(crate) mod look_ahead;
 mod of_pattern;
 pub(crate) mod placement;
 #[cfg(feature = "mpi")]

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::format::band::Contents;
 use crate::format::save::Format;
 use crate::geometry::{Area, Grid, MAX_SIDE, Point, Rectangle, corner_of, size_of_rectangle};
+use crate::geometry::{clamped, point, rectangle_at, span_of};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::clip::{Clip, too_large};
 use crate::pattern::quadtree::{GOLLY_CENTRE, Quadtree};
@@ -57,7 +58,7 @@ impl World {
         let (corner, planes) = (corner_of(rectangle), self.rule.planes());
         let read = |area: &Area| self.bitmap_at(&area.corner_from(&corner), area.size());
         let size = sides_of(size_of_rectangle(rectangle))?;
-        Clip::gather(size, planes, |area| self.touches(&corner, area), read)
+        Clip::gather(size, planes, |area| self.touches(&corner, area), read, self.interrupt())
     }
 
     /// The pattern in the states of this world's rule.
@@ -71,7 +72,46 @@ impl World {
         let size = [(live_width, width), (live_height, height)]
             .map(|(live, declared)| live.max(declared.min(MAX_SIDE.into()) as u32));
         let read = |area: &Area| Ok(placement.painted(&self.rule, area, 0, area.width()));
-        Clip::gather(size, self.rule.planes(), |area| pattern.body.touches(area), read)
+        let touches = |area: &Area| pattern.body.touches(area);
+        Clip::gather(size, self.rule.planes(), touches, read, self.interrupt())
+    }
+
+    /// The clip alone on the infinite plane, under this world's rule, as if it lay at `corner`
+    /// here. Also returns where its corner lies there.
+    pub(crate) fn isolate(&self, clip: &Clip, corner: &Point) -> Result<(Self, Point)> {
+        if !self.rule.keeps_empty() {
+            bail!("{} brings empty space to life, so no cells can be taken alone", self.rule);
+        }
+        let start = InitialState { grid: Grid::PLANE, noise: None, ..self.empty_start() };
+        let builder = Self::builder().interrupt(self.interrupt()).without_gpu_search();
+        let mut alone = builder.build_from(&start)?;
+        // Triangles keep their direction.
+        let corner = point(self.grid.points_up(corner).into(), 0);
+        for (area, cells) in clip.blocks() {
+            alone.cells.write(&area.corner_from(&corner), &cells)?;
+        }
+        Ok((alone, corner))
+    }
+
+    /// What the clip at `corner` becomes by itself in one generation, and how far its corner moves.
+    /// It grows as far as it must to hold its cells.
+    pub(crate) fn advance_clip(&self, clip: &Clip, corner: &Point) -> Result<(Clip, [i64; 2])> {
+        self.check_partial_step()?;
+        let (mut alone, corner) = self.isolate(clip, corner)?;
+        alone.advance(1)?;
+        let all = alone.bounds()?.into_iter().fold(rectangle_at(&corner, clip.size()), span_of);
+        Ok((alone.copy(&all)?, [0, 1].map(|axis| clamped(&(&all[axis].start - &corner[axis])))))
+    }
+
+    /// Whether some cells can take a step while the others wait.
+    pub(super) fn check_partial_step(&self) -> Result<()> {
+        if self.rule.alternates() {
+            bail!(
+                "{} inverts empty space in each generation, so no part can step alone",
+                self.rule
+            );
+        }
+        Ok(())
     }
 
     /// With this world's rule, and no grid or position.

@@ -94,6 +94,12 @@ impl WorldSpec {
         Self { grid: Some(grid), rule: Some(rule.clone()), ..Self::default() }
     }
 
+    /// Whether the grid comes from the options, and not from a file or a default.
+    #[cfg(feature = "viewer")]
+    pub fn names_a_grid(&self) -> bool {
+        self.size.is_some() || self.topology.is_some() || self.grid.is_some()
+    }
+
     pub fn resolve(&self) -> Result<InitialState> {
         let rule = match &self.rule {
             Some(rule) => rule.clone(),

@@ -39,7 +39,7 @@ impl PatternSource {
             .filter(|path| !rule.origin().paths.contains(path))?;
         Rule::open(&beside).is_ok_and(|other| other.identity() != rule.identity()).then(|| {
             let (label, path) = (&self.label, beside.display());
-            format!("{label} runs under the rule {rule} that it was saved with; {path} differs, and --rule takes that")
+            format!("{label} runs under the rule {rule} that it was saved with; {path} differs, and is used only if you choose it")
         })
     }
 

@@ -1,7 +1,11 @@
 //! Tells what a whole pattern is, in LifeWiki's terms.
 
 mod growth;
+#[cfg(feature = "viewer")]
+pub(crate) mod period_map;
 mod periodic;
+#[cfg(feature = "cli")]
+mod report;
 
 use std::fmt;
 
@@ -9,6 +13,7 @@ use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 use super::census::ObjectClassifier;
+use super::orbit::Orbit;
 use crate::error::Result;
 use crate::geometry::size_of_rectangle;
 use crate::pattern::Pattern;
@@ -139,16 +144,22 @@ impl World {
     /// end sooner, after a fixed amount of work. It is an error if the rule has no
     /// [census](World::census).
     pub fn identify(&self) -> Result<Identification> {
+        self.identify_with_orbit().map(|(found, _)| found)
+    }
+
+    /// Also gives the phases of a still life, an oscillator or a ship.
+    fn identify_with_orbit(&self) -> Result<(Identification, Option<Orbit>)> {
         let mut classifier = ObjectClassifier::new(self.rule())?;
         let Some(bounds) = self.bounds()? else {
-            return Ok(Identification { kind: PatternKind::Dies, ..Identification::default() });
+            return Ok((Identification { kind: PatternKind::Dies, ..Default::default() }, None));
         };
         if let Some((orbit, species)) = periodic::find(self, &classifier)? {
-            return Ok(periodic::measure(&orbit, &species));
+            return Ok((periodic::measure(&orbit, &species), Some(orbit)));
         }
         let [width, height] = size_of_rectangle(&bounds).map(|side| side.to_u64());
         let bounding_box = width.zip(height).map(Into::into);
-        Ok(Identification { bounding_box, ..growth::identify(self, &bounds, &mut classifier)? })
+        let found = growth::identify(self, &bounds, &mut classifier)?;
+        Ok((Identification { bounding_box, ..found }, None))
     }
 
     /// See [`Pattern::apgcode`].

@@ -139,12 +139,12 @@ pub(super) fn measure(orbit: &Orbit, species: &Species) -> Identification {
 }
 
 /// A span is the first and the last column and row of a box.
-fn size_of_span([first, last]: [[i32; 2]; 2]) -> [u32; 2] {
+pub(super) fn size_of_span([first, last]: [[i32; 2]; 2]) -> [u32; 2] {
     difference(last, first).map(|cells| cells as u32 + 1)
 }
 
 /// The figure in a box that holds it.
-fn drawn_in(span: [[i32; 2]; 2], figure: &Figure) -> Bitmap {
+pub(super) fn drawn_in(span: [[i32; 2]; 2], figure: &Figure) -> Bitmap {
     let ([width, height], [left, top]) = (size_of_span(span), difference(figure.corner, span[0]));
     let mut canvas = Bitmap::new(width, height, figure.cells.planes());
     canvas.replace(left as u32, top as u32, &figure.cells);
@@ -152,7 +152,7 @@ fn drawn_in(span: [[i32; 2]; 2], figure: &Figure) -> Bitmap {
 }
 
 /// The cells whose states differ in two bitmaps of one size, as words in reading order.
-fn differences<'a>(a: &'a Bitmap, b: &'a Bitmap) -> impl Iterator<Item = u64> + 'a {
+pub(super) fn differences<'a>(a: &'a Bitmap, b: &'a Bitmap) -> impl Iterator<Item = u64> + 'a {
     iproduct!(0..a.height(), 0..a.row_words()).map(|(row, index)| {
         (0..a.planes())
             .fold(0, |all, plane| all | (a.row(plane, row)[index] ^ b.row(plane, row)[index]))

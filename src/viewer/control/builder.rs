@@ -16,6 +16,8 @@ pub(crate) struct AppBuilder {
     pub open: OpenController,
     pub style: Style,
     pub paused: bool,
+    /// Whether to open the tabs that were open last time.
+    pub reopens: bool,
     pub adapter: Option<String>,
     /// Prints a note that must remain after the window has closed.
     pub tell: fn(&str),

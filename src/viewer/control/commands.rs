@@ -7,18 +7,23 @@ use num_bigint::BigUint;
 use super::speed::Speed;
 use crate::geometry::{Point, Topology};
 use crate::models::sprout::Collisions;
-use crate::pattern::Pattern;
-use crate::pattern::clip::Transform;
+use crate::pattern::clip::{PasteMode, Transform};
 use crate::pattern::symmetry::Symmetry;
 use crate::render::style::Style;
+use crate::world::setup::InitialState;
 
 #[derive(Clone)]
 pub(crate) enum Command {
     Time(Time),
     View(View),
     Edit(Editing),
+    Selection(Selecting),
+    Paste(Pasting),
     World(NewWorld),
+    /// In a new tab, unless this one is untouched.
+    Open(Source),
     Objects(Objects),
+    Identify(Identifying),
     Puzzle(PuzzleCommand),
     Sprouts(SproutCommand),
     SetTileBrush(TileBrush),
@@ -29,11 +34,16 @@ pub(crate) enum Command {
     Type(String),
     Reply(Reply),
     Save(PathBuf),
+    /// The user has already agreed to replace the file.
+    Overwrite(PathBuf),
     SaveToOwnFile,
     SaveStyle,
     Show(Overlay),
     Escape,
+    DuplicateTab,
+    CloseTab,
     Quit,
+    Workspace(WorkspaceCommand),
     HostRequest(HostRequest),
 }
 
@@ -62,6 +72,7 @@ pub(crate) enum View {
     /// The direction in which the view moves.
     Pan([f64; 2]),
     FitPattern,
+    FitSelection,
     FitWorld,
     AutoFit,
     Middle,
@@ -81,20 +92,124 @@ pub(crate) enum Editing {
     WidenBrush(i32),
     SetState(u32),
     ShiftState(i32),
-    SelectAll,
-    Deselect,
-    Copy,
-    Cut,
     /// Clears the selection, or the world if nothing is selected.
     Clear,
     /// Fills the selection, or the world if nothing is selected.
     RandomFill,
-    /// Applies to the floating paste, or else to the selection.
+    /// These three apply to the floating paste, or else to the selection.
     Transform(Transform),
+    Nudge([i64; 2]),
+    Advance,
+    /// Whether the rule is to be the History rule of the present one, or its plain rule.
+    KeepHistory(bool),
+    /// Within the selection, if there is one.
+    ClearEnvelope,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Selecting {
+    All,
+    None,
+    Shrink,
+    ShrinkAndFit,
+    Copy,
+    Cut,
     ClearOutside,
-    /// A paste floats under the pointer until a click places it.
-    PasteText(String),
-    PastePattern(Box<Pattern>),
+    AdvanceOutside,
+}
+
+/// A paste floats under the pointer until a click places it.
+#[derive(Clone)]
+pub(crate) enum Pasting {
+    Begin(Source),
+    /// With `true`, it also keeps floating.
+    Place(bool),
+    SetOptions(PasteOptions),
+    SetMode(PasteMode),
+    NextMode,
+    SetAnchor(Anchor),
+    NextAnchor,
+    Stamping,
+    /// Makes the preview look further ahead, or less far.
+    ShiftPreview(i32),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct PasteOptions {
+    pub mode: PasteMode,
+    pub anchor: Anchor,
+    /// Whether a paste keeps floating after it is placed.
+    pub is_stamping: bool,
+    /// With 0, there is no preview.
+    pub preview_generations: u32,
+}
+
+/// The cell of a floating paste that lies under the pointer. The order is Golly's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Anchor {
+    TopLeft,
+    TopRight,
+    BottomRight,
+    BottomLeft,
+    Middle,
+}
+
+impl Anchor {
+    pub const ALL: [Self; 5] =
+        [Self::TopLeft, Self::TopRight, Self::BottomRight, Self::BottomLeft, Self::Middle];
+
+    pub fn name(self) -> &'static str {
+        ["top left", "top right", "bottom right", "bottom left", "middle"][self as usize]
+    }
+}
+
+/// Where the cells of a paste or a new world come from.
+#[derive(Clone)]
+pub(crate) enum Source {
+    File(PathBuf),
+    /// A zip archive, and the name of a pattern in it.
+    Member(PathBuf, String),
+    Clipboard(String),
+    /// By its name in the catalogue.
+    Named(&'static str),
+    /// A checkpoint in one of our own folders. The world does not belong to that file.
+    Stored(PathBuf),
+    Start(Box<InitialState>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Identifying {
+    /// The selection, or else the whole pattern.
+    Identify,
+    /// Makes the camera move with that ship, or stops it doing so.
+    LockCamera,
+    CopyApgcode,
+    CopyRle,
+}
+
+pub(crate) type TabId = u64;
+
+#[derive(Clone)]
+pub(crate) enum WorkspaceCommand {
+    OpenInNewTab(Source),
+    NewTab,
+    ShowTab(TabId),
+    /// By this many places.
+    NextTab(i32),
+    Split,
+    LinkCameras,
+    LinkGenerations,
+    Palette,
+    /// Runs the palette's entry at this place.
+    Choose(usize),
+    /// To a file with this extension. If a recording runs, either one stops it.
+    Record(&'static str),
+    ReopenTabs,
+    /// What to do with the drawings that a crash has left.
+    Recover(Reply),
+    /// Answers of a tab that has nothing more to save.
+    MayClose,
+    MayQuit,
 }
 
 /// These make a new world, or one with another grid.
@@ -108,11 +223,6 @@ pub(crate) enum NewWorld {
     Reshape(GridChoice),
     /// The synchrony and the noise, as typed.
     SetNoise([String; 2]),
-    OpenFile(PathBuf),
-    /// A zip archive, and the name of a pattern in it.
-    OpenMember(PathBuf, String),
-    OpenText(String),
-    OpenPattern(Box<Pattern>),
 }
 
 #[derive(Clone)]
@@ -151,8 +261,10 @@ pub(crate) enum TileBrush {
 /// one pans.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tool {
-    Move,
+    Pan,
     Draw,
+    Line,
+    Rectangle,
     Pick,
     Select,
     ZoomIn,
@@ -160,8 +272,10 @@ pub(crate) enum Tool {
 }
 
 impl Tool {
-    pub const ALL: [Self; 6] =
-        [Self::Move, Self::Draw, Self::Pick, Self::Select, Self::ZoomIn, Self::ZoomOut];
+    pub const ALL: [Self; 8] = {
+        use Tool::{Draw, Line, Pan, Pick, Rectangle, Select, ZoomIn, ZoomOut};
+        [Pan, Draw, Line, Rectangle, Pick, Select, ZoomIn, ZoomOut]
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -170,6 +284,8 @@ pub(crate) enum Prompt {
     Save,
     Generation,
     Rule,
+    /// The name under which the selection is added to the catalogue.
+    PatternName,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -197,15 +313,20 @@ pub(crate) struct GridChoice {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Overlay {
     Help,
+    Comments,
     About,
+    /// In the window, this is a page of the panel instead.
+    Identity,
 }
 
-/// What only the window or the terminal can do.
+/// What a controller leaves to the workspace, or that to the window or the terminal.
 #[derive(Clone)]
 pub(crate) enum HostRequest {
+    Workspace(WorkspaceCommand),
     Close,
     Panel,
     ListObjects,
+    ShowIdentity,
     FullScreen,
     /// Braille, or half blocks.
     Dots,
@@ -216,21 +337,42 @@ pub(crate) enum HostRequest {
 }
 
 impl Command {
-    pub const PASTE: Self =
-        Self::HostRequest(HostRequest::WithClipboard(|text| Editing::PasteText(text).into()));
+    pub const PASTE: Self = Self::HostRequest(HostRequest::WithClipboard(|text| {
+        Pasting::Begin(Source::Clipboard(text)).into()
+    }));
     pub const OPEN_CLIPBOARD: Self =
-        Self::HostRequest(HostRequest::WithClipboard(|text| NewWorld::OpenText(text).into()));
+        Self::HostRequest(HostRequest::WithClipboard(|text| Self::Open(Source::Clipboard(text))));
 
     /// Whether holding the key down repeats it.
     pub fn repeats(&self) -> bool {
+        use Editing::{Advance, Nudge, ShiftState, WidenBrush};
         use Time::{Faster, LongStep, Redo, Slower, Step, StepBack, Undo};
         matches!(
             self,
             Self::Time(Step | LongStep | StepBack | Faster | Slower | Undo | Redo)
                 | Self::Puzzle(PuzzleCommand::MoveCursor(_))
                 | Self::View(View::Zoom(_) | View::Pan(_))
-                | Self::Edit(Editing::WidenBrush(_) | Editing::ShiftState(_))
+                | Self::Edit(WidenBrush(_) | ShiftState(_) | Nudge(_) | Advance)
+                | Self::Selection(Selecting::AdvanceOutside)
         )
+    }
+
+    /// What the user is told while it runs, if it may take long on a grid.
+    pub fn activity(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Save(_) | Self::Overwrite(_) | Self::SaveToOwnFile | Self::Reply(_) => "Saving",
+            Self::Answer(Prompt::Save | Prompt::PatternName, _) => "Saving",
+            Self::Ask(Prompt::Rule) | Self::Answer(Prompt::Rule | Prompt::Open, _) => {
+                "Changing the rule"
+            }
+            Self::Open(_) => "Opening",
+            Self::Time(Time::Undo | Time::Redo | Time::Reset) => "Restoring",
+            Self::Edit(_) | Self::Selection(_) => "Editing",
+            Self::Paste(_) => "Pasting",
+            Self::World(_) => "Making the world",
+            Self::DuplicateTab | Self::Identify(_) => "Copying",
+            _ => return None,
+        })
     }
 }
 
@@ -245,4 +387,6 @@ macro_rules! command_from {
 }
 
 command_from!(Time(Time), View(View), Edit(Editing), World(NewWorld), Objects(Objects));
+command_from!(Selection(Selecting), Paste(Pasting), Identify(Identifying));
+command_from!(Workspace(WorkspaceCommand), HostRequest(HostRequest));
 command_from!(Puzzle(PuzzleCommand), Sprouts(SproutCommand), SetTileBrush(TileBrush));

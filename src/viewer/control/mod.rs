@@ -4,10 +4,12 @@
 //! run, pause, step, zoom and pan any simulation, and the methods of `dyn Controller` are what a
 //! front end calls. A command that fails only leaves a message.
 
+pub(super) mod actions;
 pub(super) mod builder;
 pub(super) mod commands;
 pub(super) mod files;
 mod follower;
+pub(super) mod job;
 pub(super) mod keys;
 pub(super) mod monitor;
 pub(super) mod numbers;
@@ -28,8 +30,9 @@ use crate::render::camera::Camera;
 use crate::render::scene::Scene;
 use crate::render::settings;
 use crate::simulation::{Simulation, StepRequest};
-use commands::{Command, HostRequest, Overlay};
-use keys::{HelpGroup, Keystroke};
+use actions::{Action, Front};
+use commands::{Command, HostRequest, Overlay, WorkspaceCommand};
+use keys::Keystroke;
 use state::{Button, Drag, ViewState};
 
 /// What the pointer does at a point.
@@ -40,16 +43,16 @@ pub(crate) enum PointerAction {
     Drag,
 }
 
-pub(crate) trait Controller: Any {
+pub(crate) trait Controller: Any + Send {
     fn parts(&self) -> (&ViewState, &dyn Simulation);
 
     fn parts_mut(&mut self) -> (&mut ViewState, &mut dyn Simulation);
 
-    /// The first group has the keys of this controller, and its title names the controller.
-    fn help(&self, in_terminal: bool) -> Vec<HelpGroup>;
+    /// Its own actions, whose keys win over the common ones. Their group names the controller.
+    fn own_actions(&self) -> Vec<Action>;
 
     /// What the mouse does, for the status bar.
-    fn hint(&self) -> &'static str;
+    fn hint(&self) -> String;
 
     /// Carries out its own commands, and passes the rest to `execute_common`.
     fn execute(&mut self, command: Command) -> Result<Option<HostRequest>>;
@@ -85,8 +88,9 @@ pub(crate) trait Controller: Any {
         self.simulation().title()
     }
 
-    fn command_for(&mut self, stroke: Keystroke) -> Option<Command> {
-        stroke.command()
+    /// What a key does while the controller is waiting for an answer.
+    fn answer_with(&mut self, _stroke: Keystroke) -> Option<Command> {
+        None
     }
 
     /// What Escape does before it pauses. Returns whether there was something to cancel.
@@ -153,6 +157,11 @@ pub(crate) trait Controller: Any {
         points.into_iter().try_for_each(|point| self.touch(point, PointerAction::Drag))
     }
 
+    /// The button of a `Drag::Edit` goes up.
+    fn end_drag(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// The point is in cells from the grid's first corner.
     fn touch(&mut self, _point: [f64; 2], _touch: PointerAction) -> Result<()> {
         Ok(())
@@ -190,11 +199,12 @@ pub(super) fn execute_common(
         Command::Time(command) => controller.execute_time(command)?,
         Command::View(command) => controller.change_view(command)?,
         Command::SaveStyle => view.tell(files::saved(&settings::save(&view.style)?)),
-        Command::Show(Overlay::About) if !is_a_grid => {}
+        Command::Show(Overlay::Comments) if !is_a_grid => {}
         Command::Show(overlay) => {
             view.overlay = Some(overlay).filter(|_| view.overlay != Some(overlay))
         }
-        Command::Quit => return Ok(Some(HostRequest::Close)),
+        Command::Quit => return Ok(Some(HostRequest::Workspace(WorkspaceCommand::MayQuit))),
+        Command::Workspace(command) => return Ok(Some(HostRequest::Workspace(command))),
         Command::HostRequest(request) => return Ok(Some(request)),
         _ => {}
     }
@@ -205,6 +215,10 @@ impl dyn Controller {
     /// For the parts of a front end that only one kind of controller has.
     pub(super) fn downcast<C: Controller>(&self) -> Option<&C> {
         (self as &dyn Any).downcast_ref()
+    }
+
+    pub(super) fn downcast_mut<C: Controller>(&mut self) -> Option<&mut C> {
+        (self as &mut dyn Any).downcast_mut()
     }
 
     pub(super) fn begin(&mut self, paused: bool) {
@@ -224,9 +238,24 @@ impl dyn Controller {
         outcome
     }
 
-    pub(super) fn press_key(&mut self, stroke: Keystroke, is_repeat: bool) -> Option<HostRequest> {
-        let command = self.command_for(stroke).filter(|command| command.repeats() || !is_repeat);
-        self.send(command?)
+    /// All that it can do, in the order of the menus.
+    pub(super) fn actions(&self, front: Front) -> Vec<Action> {
+        let (is_a_grid, own) = (self.scene().world().is_some(), self.own_actions());
+        let common = actions::COMMON.iter().map(|action| action.yielding_keys_to(&own));
+        let all = common.chain(own.iter().cloned());
+        all.filter(|action| action.suits(is_a_grid, front)).collect()
+    }
+
+    pub(super) fn command_for(&mut self, stroke: Keystroke, front: Front) -> Option<Command> {
+        if self.question().is_some() {
+            return self.answer_with(stroke);
+        }
+        let command = actions::command_for(&self.actions(front), stroke);
+        if command.is_none() && actions::command_for(&self.actions(Front::Window), stroke).is_some()
+        {
+            self.view_mut().tell("that key needs the window");
+        }
+        command
     }
 
     pub(super) fn send(&mut self, command: Command) -> Option<HostRequest> {

@@ -65,11 +65,14 @@ impl dyn Controller {
     pub(in crate::viewer) fn release(&mut self, button: Option<Button>) {
         let view = self.view_mut();
         let ended = view.drag.take_if(|(held, _)| button.is_none_or(|button| button == *held));
-        if let (Some((Button::Left, Drag::Undecided(pixel))), Some(_)) = (ended, button) {
-            view.changes += 1;
-            self.try_or_report(|this| {
-                this.touch(point_at(this.view(), pixel), PointerAction::Click)
-            });
+        match ended.filter(|_| button.is_some()) {
+            Some((Button::Left, Drag::Undecided(pixel))) => {
+                view.changes += 1;
+                let point = point_at(view, pixel);
+                self.try_or_report(|this| this.touch(point, PointerAction::Click));
+            }
+            Some((_, Drag::Edit)) => drop(self.try_or_report(Self::end_drag)),
+            _ => {}
         }
     }
 

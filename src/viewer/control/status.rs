@@ -2,13 +2,17 @@
 
 use super::numbers::readable;
 use super::{Controller, speed};
+use crate::viewer::grid::GridController;
 
+#[derive(Clone, Default)]
 pub(in crate::viewer) struct Status {
     pub generation: String,
     pub population: String,
     pub pace: String,
     pub setting: String,
-    pub hint: &'static str,
+    pub hint: String,
+    /// The cell under the pointer, and the size of the selection.
+    pub pointer: Vec<String>,
     pub title: String,
 }
 
@@ -31,6 +35,8 @@ impl dyn Controller {
             false => format!("paused at generation {generation}, population {population}"),
         };
         let title = format!("toruslife: {}, {state}", self.name()).replace(char::is_control, "?");
-        Status { generation, population, pace, setting: self.setting(), hint: self.hint(), title }
+        let pointer = self.downcast().map(GridController::describe_pointer).unwrap_or_default();
+        let (setting, hint) = (self.setting(), self.hint());
+        Status { generation, population, pace, setting, hint, pointer, title }
     }
 }

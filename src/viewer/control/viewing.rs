@@ -53,7 +53,7 @@ impl ViewState {
             View::NextTheme => *style = style.with_theme(cycle(&THEMES, style.theme, 1)),
             View::SetStyle(new) => *style = new,
             View::AutoFit => self.set_following(!self.follower.is_on),
-            View::FitPattern | View::NextColouring => {}
+            View::FitPattern | View::FitSelection | View::NextColouring => {}
         }
     }
 

@@ -1,60 +1,65 @@
-//! The brush and the selection.
-
-use std::sync::Arc;
-
-use num_bigint::BigInt;
+//! The state of the editor, and the commands of the tools and of History rules.
 
 use super::GridController;
-use super::pasting::read_clipboard;
-use super::preview::FloatingPaste;
-use crate::error::{Error, Result};
-use crate::geometry::{Point, Rectangle, corner_of, rectangle_at};
+use super::drawing::Gesture;
+use super::pasting::FloatingPaste;
+use super::selection::CarriedCells;
+use crate::error::Result;
+use crate::geometry::{Point, Rectangle};
 use crate::pattern::Pattern;
-use crate::pattern::clip::Transform;
+use crate::pattern::clip::PasteMode;
 use crate::pattern::soup::Soup;
 use crate::render::lattice::Lattice;
-use crate::rule::Rule;
-use crate::viewer::control::commands::Tool;
-use crate::viewer::control::commands::{Editing, HostRequest};
+use crate::rule::{Rule, StateKind};
+use crate::viewer::control::commands::{Anchor, Editing, PasteOptions, Tool};
 use crate::viewer::control::viewing::cycle;
 use crate::world::World;
 use crate::world::brush::MAX_BRUSH;
 use crate::world::history::{Change, Edit};
 
-/// The RLE of this many cells is about 100 MB.
-const MAX_COPIED_CELLS: u64 = 1 << 26;
+/// Under a History rule, the state of the dead cells that have been alive.
+const ENVELOPE: u32 = 2;
 
-/// What the pointer does while it is dragged.
-#[derive(Clone)]
-pub(in crate::viewer) enum Gesture {
-    Stroke { state: u32 },
-    Select { anchor: Point },
+/// What all tabs share.
+#[derive(Clone, Copy)]
+pub(in crate::viewer) struct ToolSettings {
+    pub tool: Tool,
+    /// Its width in cells.
+    pub brush: u32,
+    pub paste: PasteOptions,
 }
 
 pub(in crate::viewer) struct EditState {
-    pub tool: Tool,
-    pub gesture: Gesture,
+    pub settings: ToolSettings,
+    /// It counts only during a `Drag::Edit`.
+    pub(super) gesture: Option<Gesture>,
     /// The cell under the pointer, its state, and the revision at which that was read.
     pub cell: Option<(Point, u32, u64)>,
-    /// Its width in cells.
-    pub brush: u32,
     pub state: u32,
     /// On a torus it may lie across the seam.
     pub selection: Option<Rectangle>,
-    pub floating: Option<FloatingPaste>,
+    pub(super) carried: Option<CarriedCells>,
+    pub(super) floating: Option<FloatingPaste>,
     /// What was just pasted, and its rule, if that is not the world's.
     pub offer: Option<(Pattern, Rule)>,
 }
 
 impl EditState {
     pub fn new(world: &World) -> Self {
+        let paste = PasteOptions {
+            mode: PasteMode::Or,
+            anchor: Anchor::TopLeft,
+            is_stamping: false,
+            // A multiple of the common periods, so that whatever is not disturbed stays in place.
+            preview_generations: 120,
+        };
         Self {
-            tool: Tool::Move,
-            gesture: Gesture::Stroke { state: 0 },
+            settings: ToolSettings { tool: Tool::Pan, brush: 1, paste },
+            gesture: None,
             cell: None,
-            brush: 1,
             state: world.plain_state(true),
             selection: None,
+            carried: None,
             floating: None,
             offer: None,
         }
@@ -72,19 +77,16 @@ impl EditState {
 }
 
 impl GridController {
-    pub fn is_pasting(&self) -> bool {
-        self.editor.floating.is_some()
-    }
-
-    pub(super) fn edit(&mut self, command: Editing) -> Result<Option<HostRequest>> {
-        let (editor, rule) = (&mut self.editor, self.simulation.world().rule());
+    pub(super) fn edit(&mut self, command: Editing) -> Result<()> {
+        let (is_pasting, editor) = (self.is_pasting(), &mut self.editor);
+        let (settings, rule) = (&mut editor.settings, self.simulation.world().rule());
         match command {
-            Editing::Use(tool) => editor.tool = tool,
-            Editing::NextTool => editor.tool = cycle(&Tool::ALL, editor.tool, 1),
-            Editing::SetBrush(width) => editor.brush = width.clamp(1, MAX_BRUSH),
+            Editing::Use(tool) => settings.tool = tool,
+            Editing::NextTool => settings.tool = cycle(&Tool::ALL, settings.tool, 1),
+            Editing::SetBrush(width) => settings.brush = width.clamp(1, MAX_BRUSH),
             Editing::WidenBrush(by) => {
-                editor.brush = editor.brush.saturating_add_signed(by).clamp(1, MAX_BRUSH);
-                self.view.tell(format!("the brush is {} cells wide", self.editor.brush));
+                settings.brush = settings.brush.saturating_add_signed(by).clamp(1, MAX_BRUSH);
+                self.view.tell(format!("the brush is {} cells wide", settings.brush));
             }
             Editing::SetState(state) if rule.has_state(state) => editor.state = state,
             Editing::SetState(_) => {}
@@ -93,93 +95,56 @@ impl GridController {
                 editor.state = cycle(&states, editor.state, by);
                 self.view.tell(format!("drawing {}", self.state_name(self.editor.state)));
             }
-            Editing::SelectAll => {
-                let empty = || invalid!("there are no cells to select");
-                editor.selection = Some(self.simulation.world().bounds()?.ok_or_else(empty)?);
-            }
-            Editing::Deselect => editor.selection = None,
-            Editing::Copy => return self.copy(),
-            Editing::Cut => {
-                let request = self.copy()?;
-                return self.fill_selection(Soup::EMPTY).map(|()| request);
-            }
-            Editing::Clear if editor.selection.is_none() => self.begin_empty()?,
+            Editing::Clear if editor.selection.is_none() => self.begin_empty(true)?,
             Editing::Clear => self.fill_selection(Soup::EMPTY)?,
-            Editing::ClearOutside => self.clear_outside()?,
             Editing::RandomFill if editor.selection.is_none() => self.begin_soup(None, "")?,
             Editing::RandomFill => self.fill_selection(self.soup(Soup::fresh_seed())?)?,
             Editing::Transform(turn) => {
                 match &mut editor.floating {
-                    Some(floating) => {
-                        *floating = FloatingPaste::new(floating.clip.transformed(turn))
-                    }
+                    Some(floating) => floating.replace(floating.clip().transformed(turn)),
                     None => self.turn_selection(turn)?,
                 }
                 if Lattice::of(self.world().rule()) != Lattice::Square {
                     self.view.tell("as in Golly, that turns the square grid, which changes a hexagonal or triangular pattern");
                 }
             }
-            Editing::PasteText(text) => self.paste(read_clipboard(&text)?)?,
-            Editing::PastePattern(pattern) => self.paste(*pattern)?,
+            Editing::Nudge(way) => match &mut editor.floating {
+                Some(floating) => floating.shift_by(way),
+                None => self.move_selection(way.map(Into::into))?,
+            },
+            Editing::Advance if is_pasting => self.advance_paste()?,
+            Editing::Advance => self.advance_selection()?,
+            Editing::KeepHistory(is_wanted) => self.keep_history(is_wanted)?,
+            Editing::ClearEnvelope => self.clear_envelope()?,
         }
-        Ok(None)
-    }
-
-    /// Selects the rectangle with these corners. It wraps around a torus at most once, and stops at
-    /// any other edge.
-    pub(super) fn select_between(&mut self, anchor: &Point, other: &Point) {
-        let grid = self.world().grid();
-        let selection: Rectangle = std::array::from_fn(|axis| {
-            let (anchor, other) = (&anchor[axis], &other[axis]);
-            let (start, end) = (anchor.min(other).clone(), anchor.max(other) + 1);
-            let (side, edge) = (grid.sides()[axis], BigInt::from(grid.corner()[axis]));
-            match side {
-                0 => start..end,
-                _ if grid.wraps() => start.max(anchor + 1 - side)..BigInt::min(end, anchor + side),
-                _ => start.max(edge.clone())..BigInt::min(end, edge + side),
-            }
-        });
-        self.editor.selection = Some(selection).filter(|all| all.iter().all(|at| !at.is_empty()));
-    }
-
-    fn selected(&self) -> Result<Rectangle> {
-        let none = "nothing is selected\npress F4 and drag to select cells, or press A to select everything";
-        self.editor.selection.clone().ok_or_else(|| Error::Invalid(none.to_owned()))
-    }
-
-    fn fill_selection(&mut self, soup: Soup) -> Result<()> {
-        self.change(Change::Edit(Edit::Fill(self.selected()?, soup)))
-    }
-
-    fn clear_outside(&mut self) -> Result<()> {
-        let (kept, world) = (self.selected()?, self.world());
-        let (clip, lifted) = (Arc::new(world.copy(&kept)?), world.bounds()?);
-        self.change(Change::Edit(Edit::Paste { clip, corner: corner_of(&kept), lifted }))
-    }
-
-    fn copy(&mut self) -> Result<Option<HostRequest>> {
-        let clip = self.world().copy(&self.selected()?)?;
-        if clip.population() > MAX_COPIED_CELLS {
-            bail!("the clipboard takes up to 2^26 live cells; save them in a file instead");
-        }
-        Ok(Some(HostRequest::SetClipboard(self.world().rle_of(&clip)?)))
-    }
-
-    fn turn_selection(&mut self, turn: Transform) -> Result<()> {
-        let lifted = self.selected()?;
-        let before = self.world().copy(&lifted)?;
-        let (clip, mut corner) = (Arc::new(before.transformed(turn)), corner_of(&lifted));
-        for (axis, at) in corner.iter_mut().enumerate() {
-            // Rounding towards zero brings it back to its place after four turns.
-            *at += (i64::from(before.size()[axis]) - i64::from(clip.size()[axis])) / 2;
-        }
-        let last = rectangle_at(&corner, clip.size()).map(|range| range.end - 1);
-        self.change(Change::Edit(Edit::Paste {
-            clip,
-            corner: corner.clone(),
-            lifted: Some(lifted),
-        }))?;
-        self.select_between(&corner, &last);
         Ok(())
+    }
+
+    pub fn has_history_rule(&self) -> bool {
+        self.world().rule().state_kind() == StateKind::History
+    }
+
+    fn keep_history(&mut self, is_wanted: bool) -> Result<()> {
+        let own = self.world().rule().to_string();
+        let plain = ["History", "Super"].into_iter().find_map(|end| own.strip_suffix(end));
+        let rule: Rule = match (plain.filter(|_| self.has_history_rule()), is_wanted) {
+            (Some(plain), false) => plain.parse()?,
+            (None, true) => format!("{own}History").parse().map_err(|_| {
+                invalid!("{own} has no History rule; only two-state rules of range 1 do")
+            })?,
+            (Some(_), true) => bail!("{own} keeps a history already"),
+            (None, false) => bail!("{own} keeps no history"),
+        };
+        self.switch_to(&rule)?;
+        self.view.tell(format!("the rule is now {rule}"));
+        Ok(())
+    }
+
+    fn clear_envelope(&mut self) -> Result<()> {
+        if !self.has_history_rule() {
+            bail!("only a History rule has an envelope; press Alt+H to switch to one");
+        }
+        let cells = self.selected_or_all()?;
+        self.change(Change::Edit(Edit::ClearState(cells, ENVELOPE)))
     }
 }

@@ -1,26 +1,24 @@
-//! Opening and saving files, and rescuing unsaved drawings.
+//! Saving files, and rescuing unsaved drawings.
 
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
 use super::GridController;
-use super::member_choice::MemberChoice;
-use super::questions::{PendingAction, Question};
+use super::questions::Question;
 use crate::error::Result;
+use crate::format::atomic::AtomicFile;
 use crate::format::save::Format;
-use crate::pattern::Pattern;
-use crate::rule::find;
+use crate::user_patterns;
 use crate::viewer::control::Controller;
 use crate::viewer::control::commands::HostRequest;
 use crate::viewer::control::commands::Prompt;
 use crate::viewer::control::files::{free_name, saved};
-use crate::world::setup::{self, StartFile};
-use crate::world::source::PatternSource;
+use crate::world::setup::StartFile;
 
 impl GridController {
     /// The file that the world was opened from, or last saved to.
-    pub(super) fn file(&self) -> Option<&StartFile> {
+    pub fn file(&self) -> Option<&StartFile> {
         self.history()
             .start()
             .files
@@ -83,28 +81,12 @@ impl GridController {
         self.simulation.timeline.finish_seek().map(drop)
     }
 
-    /// Opening a `.rule` file changes the rule and keeps the cells.
-    pub(super) fn open_file(&mut self, path: &Path) -> Result<()> {
-        let label = path.display().to_string();
-        if find::names_file(&label) {
-            return self.change_rule(&label).map(|()| self.question = None);
-        }
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let named = Pattern::named(&name).ok().filter(|_| !path.exists());
-        match named.map_or_else(|| Pattern::open(path), Ok) {
-            Ok(pattern) => self.open(&name, pattern),
-            Err(error) => {
-                MemberChoice::of(&error).map(|choice| self.ask_for_member(choice)).ok_or(error)
-            }
-        }
-    }
-
-    /// With its own rule and grid, as on the command line.
-    pub(super) fn open(&mut self, label: &str, pattern: Pattern) -> Result<()> {
-        let sources = vec![PatternSource { label: label.to_owned(), pattern, at: None }];
-        let rule_folders = self.rule_folders.clone();
-        let start = setup::WorldSpec { sources, rule_folders, ..Default::default() }.resolve()?;
-        self.confirm_then(PendingAction::Open(start.into())).map(drop)
+    /// Saves the selection, or else the whole pattern, among the user's own patterns.
+    pub(super) fn add_to_catalogue(&mut self, name: &str) -> Result<()> {
+        let clip = self.world().copy(&self.live_part(&self.selected_or_all()?)?)?;
+        AtomicFile::write_text(&user_patterns::path_for(name)?, &self.rle_of(&clip)?)?;
+        self.view.tell(format!("added {name} to the catalogue"));
+        Ok(())
     }
 
     pub(super) fn save_unless_taken(&mut self, mut path: PathBuf) -> Result<Option<HostRequest>> {
@@ -125,6 +107,6 @@ impl GridController {
         self.view.tell(saved(&path));
         self.question = None;
         self.history_mut().note_saved(path);
-        self.pending.take().map_or(Ok(None), |pending| self.confirm_then(pending))
+        Ok(self.pending.take().and_then(|pending| self.confirm_then(pending)))
     }
 }

@@ -20,6 +20,7 @@ pub(super) struct HoverState {
     classifier: Option<ObjectClassifier>,
     /// The position that was examined, and the revision if the result must follow changes.
     cache_key: Option<(Point, Option<u64>)>,
+    /// Only one that repeats.
     object: Option<Object>,
     next: Instant,
 }
@@ -31,38 +32,32 @@ impl HoverState {
 }
 
 impl GridController {
-    /// The lines of the label beside the pointer: a live state that has a name of its own, and the
-    /// object there.
-    pub fn describe_hovered(&self) -> Option<String> {
-        let (_, state) = self.cell_under_the_pointer().filter(|_| self.identifies_hovered())?;
-        let rule = self.world().rule();
-        let is_named = state != 0 && rule.states() > 2 && rule.state_name(state).is_some();
-        let lines =
-            is_named.then(|| self.state_name(state)).into_iter().chain(self.describe_object());
-        lines.reduce(|above, line| format!("{above}\n{line}"))
-    }
-
-    /// The object under the pointer, in words.
-    pub fn describe_object(&self) -> Option<String> {
+    /// What is said in a corner of the view: how a paste floats, or else the object under the
+    /// pointer.
+    pub fn caption(&self) -> Option<String> {
+        if self.is_pasting() {
+            let remark =
+                if self.paste_preview.is_too_large { " (too much to preview here)" } else { "" };
+            return Some(format!("Paste: {}{remark}", self.describe_paste_options()));
+        }
         let (position, _) = self.cache_key()?;
         let is_current =
             self.hover.cache_key.as_ref().is_some_and(|cache_key| cache_key.0 == position);
-        let lasts = |object: &&Object| object.period.is_some() || !self.is_running();
-        self.hover.object.as_ref().filter(|_| is_current).filter(lasts).map(describe)
+        self.hover.object.as_ref().filter(|_| is_current).map(describe)
     }
 
     fn cache_key(&self) -> Option<(Point, Option<u64>)> {
         let (position, _) = self.cell_under_the_pointer().filter(|_| self.identifies_hovered())?;
         // While the world runs, an object is tracked, but an empty position is not examined again.
-        let has_object = self.hover.object.as_ref().is_some_and(|object| object.period.is_some());
+        let has_object = self.hover.object.is_some();
         let is_followed = has_object || !self.is_running();
         Some((position.clone(), is_followed.then(|| self.revision())))
     }
 
     /// Whether objects are large enough to point at, and the pointer is not being used to edit.
-    pub fn identifies_hovered(&self) -> bool {
+    fn identifies_hovered(&self) -> bool {
         let is_at_work =
-            self.view.is_dragging() || self.is_pasting() || self.editor.tool == Tool::Draw;
+            self.view.is_dragging() || self.is_pasting() || self.editor.settings.tool == Tool::Draw;
         self.view.camera.scale() >= self.view.zoom_limits.hover && !is_at_work
     }
 
@@ -99,6 +94,6 @@ impl GridController {
         )?;
         let pos = map.pos_of(position)?;
         let species = classifier.species_near(map, pos)?;
-        Ok(species.map(|species| species.to_object(1)))
+        Ok(species.map(|species| species.to_object(1)).filter(|object| object.period.is_some()))
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::GridController;
 use super::questions::Question;
 use crate::error::Error;
-use crate::viewer::control::commands::{Command, NewWorld};
+use crate::viewer::control::commands::{Command, Source};
 use crate::viewer::control::keys::Key;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ impl MemberChoice {
     }
 
     pub(in crate::viewer) fn open(&self, index: usize) -> Command {
-        NewWorld::OpenMember(self.archive.clone(), self.members[index].clone()).into()
+        Command::Open(Source::Member(self.archive.clone(), self.members[index].clone()))
     }
 
     pub(super) fn handle_key(&mut self, key: Key) -> Option<Command> {

@@ -3,18 +3,22 @@
 
 mod counting;
 mod drawing;
-mod editing;
-pub(super) mod files;
+pub(super) mod editing;
+mod files;
 mod hover;
+pub(super) mod identifying;
+pub(super) mod look_ahead;
 pub(super) mod member_choice;
 pub(super) mod objects;
+pub(super) mod opening;
 mod pasting;
 pub(super) mod preview;
 pub(super) mod questions;
+mod selection;
+mod selection_history;
+mod ship_lock;
 mod soups;
 mod status;
-#[cfg(test)]
-mod tests;
 mod time;
 
 use std::path::PathBuf;
@@ -22,11 +26,15 @@ use std::time::Instant;
 
 use num_bigint::BigUint;
 
-use super::control::commands::{Command, HostRequest, Prompt, SoupOptions, Time, View};
-use super::control::keys::{GRID_HELP, HelpGroup, Keystroke};
+use super::control::actions::Action;
+use super::control::commands::{
+    Command, HostRequest, Prompt, SoupOptions, Time, View, WorkspaceCommand,
+};
+use super::control::keys::Keystroke;
 use super::control::state::{Button, Drag, ViewState};
 use super::control::{Controller, execute_common};
 use crate::error::Result;
+use crate::geometry::Grid;
 use crate::render::camera::Camera;
 use crate::rule::Rule;
 use crate::simulation::{GridSimulation, Simulation, StepRequest};
@@ -37,34 +45,42 @@ use crate::world::timeline::Timeline;
 use counting::CountingPolicy;
 use editing::EditState;
 use hover::HoverState;
+use identifying::Identifier;
+use look_ahead::PastePreview;
 use objects::Highlight;
-use questions::{PendingAction, Question};
+use questions::Question;
+use selection_history::SelectionHistory;
+use ship_lock::ShipLock;
 
-const WINDOW_HELP: HelpGroup =
-    ("Analyse", &[("O  L", "colour by, grid lines"), ("S  J", "mark objects, jump to one")]);
-
+#[derive(Clone, Default)]
 pub(crate) struct GridOptions {
     pub rewind_bytes: u64,
     pub rule_folders: Vec<PathBuf>,
     /// The density of soups, if the user chose one.
     pub density: Option<f64>,
+    /// The last grid that the user chose, as opposed to a default or a file's own.
+    pub chosen_grid: Option<Grid>,
 }
 
 pub(crate) struct GridController {
     pub(super) view: ViewState,
     simulation: GridSimulation,
+    options: GridOptions,
     pub(super) editor: EditState,
+    selection_history: SelectionHistory,
+    paste_preview: PastePreview,
     hover: HoverState,
     counting: CountingPolicy,
     /// Present while objects are marked and listed.
     highlight: Option<Highlight>,
+    pub(super) identifier: Identifier,
+    ship_lock: Option<ShipLock>,
     pub(super) soup_options: SoupOptions,
-    rule_folders: Vec<PathBuf>,
     /// The rule that the editor's state and cells belong to.
     known_rule: Rule,
     pub(super) question: Option<Question>,
-    /// What to do once the drawing has been saved or discarded.
-    pending: Option<PendingAction>,
+    /// What to tell the workspace once the drawing has been saved or given up.
+    pending: Option<WorkspaceCommand>,
 }
 
 impl GridController {
@@ -75,7 +91,7 @@ impl GridController {
         start: InitialState,
         options: GridOptions,
     ) -> Self {
-        let GridOptions { rewind_bytes, rule_folders, density } = options;
+        let GridOptions { rewind_bytes, density, .. } = options;
         view.monitor.keep_latest_only();
         Self {
             view,
@@ -84,7 +100,11 @@ impl GridController {
             counting: CountingPolicy::new(),
             highlight: None,
             soup_options: SoupOptions { density, symmetry: start.symmetry },
-            rule_folders,
+            options,
+            selection_history: SelectionHistory::default(),
+            paste_preview: PastePreview::default(),
+            identifier: Identifier::default(),
+            ship_lock: None,
             known_rule: world.rule().clone(),
             simulation: GridSimulation::new(Timeline::interactive(world, start, rewind_bytes)),
             question: None,
@@ -100,11 +120,11 @@ impl GridController {
         &self.simulation.timeline.history
     }
 
-    fn history_mut(&mut self) -> &mut History<'static> {
+    pub(super) fn history_mut(&mut self) -> &mut History<'static> {
         &mut self.simulation.timeline.history
     }
 
-    pub(super) fn is_running(&self) -> bool {
+    pub(in crate::viewer) fn is_running(&self) -> bool {
         <dyn Controller>::is_running(self)
     }
 
@@ -116,15 +136,24 @@ impl GridController {
         }
     }
 
+    /// Starts an undo step. Auto-fit ends, so that cells stay where the user has put them.
+    fn begin_edit(&mut self) {
+        self.view.set_following(false);
+        self.history_mut().mark();
+    }
+
     /// Makes a change as one undo step.
     fn change(&mut self, change: Change) -> Result<()> {
         let is_a_new_world = matches!(change, Change::Begin(_));
         if is_a_new_world {
             self.history_mut().cancel_seek();
             self.view.monitor.clear();
-            self.counting = CountingPolicy::new();
+            (self.counting, self.ship_lock) = (CountingPolicy::new(), None);
         }
-        self.history_mut().mark();
+        match change {
+            Change::Edit(_) => self.begin_edit(),
+            _ => self.history_mut().mark(),
+        }
         let notes = self.history_mut().change(change)?;
         self.editor.selection.take_if(|_| is_a_new_world);
         if !notes.is_empty() {
@@ -133,12 +162,44 @@ impl GridController {
         Ok(())
     }
 
+    fn dispatch(&mut self, command: Command) -> Result<Option<HostRequest>> {
+        let is_accepted = matches!(command, Command::Ask(Prompt::Rule));
+        self.editor.offer.take_if(|_| self.editor.floating.is_none() && !is_accepted);
+        match command {
+            Command::Time(command) => return self.execute_time_command(command),
+            Command::View(View::NextColouring) => self.view.next_colouring(),
+            Command::View(View::FitSelection) => self.fit_selection()?,
+            Command::Edit(command) => self.edit(command)?,
+            Command::Selection(command) => return self.execute_selecting(command),
+            Command::Paste(command) => self.execute_pasting(command)?,
+            Command::World(command) => self.make_world(command)?,
+            Command::Open(source) => return self.open(source),
+            Command::Objects(command) => return self.execute_objects(command),
+            Command::Identify(command) => return self.execute_identifying(command),
+            Command::Ask(Prompt::Rule) if self.editor.offer.is_some() => {
+                self.accept_offered_rule()?
+            }
+            Command::Ask(topic) => self.ask(topic),
+            Command::Answer(topic, text) => return self.answer(topic, text.trim()),
+            Command::Type(text) => self.type_in(&text),
+            Command::Reply(reply) => return self.reply(reply),
+            Command::Save(path) => return self.save_unless_taken(path),
+            Command::Overwrite(path) => return self.save(path),
+            Command::SaveToOwnFile => return self.save_to_own_file(),
+            Command::DuplicateTab => return self.duplicate(),
+            Command::CloseTab => return Ok(self.confirm_then(WorkspaceCommand::MayClose)),
+            Command::Quit => return Ok(self.confirm_then(WorkspaceCommand::MayQuit)),
+            command => return execute_common(self, command),
+        }
+        Ok(None)
+    }
+
     fn fit_at_most(&mut self, max_scale: f64) -> Result<()> {
         let (bounds, view) = (self.world().bounds()?, &mut self.view);
         match bounds {
             Some(bounds) => view.camera.fit(&bounds, max_scale),
             None if view.camera.grid().is_finite() => view.camera.fit_world(),
-            None => view.camera.look_at_middle(view.zoom_limits.launch),
+            None => view.camera.look_at_middle((view.zoom_limits.launch / 2.0).max(1.0)),
         }
         Ok(())
     }
@@ -153,39 +214,21 @@ impl Controller for GridController {
         (&mut self.view, &mut self.simulation)
     }
 
-    fn help(&self, in_terminal: bool) -> Vec<HelpGroup> {
-        GRID_HELP.into_iter().chain((!in_terminal).then_some(WINDOW_HELP)).collect()
+    fn own_actions(&self) -> Vec<Action> {
+        self.paste_actions()
     }
 
-    fn hint(&self) -> &'static str {
+    fn hint(&self) -> String {
         self.tool_hint()
     }
 
     fn execute(&mut self, command: Command) -> Result<Option<HostRequest>> {
-        let is_accepted = matches!(command, Command::Ask(Prompt::Rule));
-        self.editor.offer.take_if(|_| self.editor.floating.is_none() && !is_accepted);
         match command {
-            Command::Time(Time::RunOrPause) if self.editor.floating.is_some() => {
-                self.commit_paste()?
+            Command::Time(command @ (Time::Undo | Time::Redo)) => {
+                self.execute_time_command(command)
             }
-            Command::Time(command) => return self.execute_time_command(command),
-            Command::View(View::NextColouring) => self.view.next_colouring(),
-            Command::Edit(command) => return self.edit(command),
-            Command::World(command) => self.make_world(command)?,
-            Command::Objects(command) => return self.execute_objects(command),
-            Command::Ask(Prompt::Rule) if self.editor.offer.is_some() => {
-                self.accept_offered_rule()?
-            }
-            Command::Ask(topic) => self.ask(topic),
-            Command::Answer(topic, text) => return self.answer(topic, text.trim()),
-            Command::Type(text) => self.type_in(&text),
-            Command::Reply(reply) => return self.reply(reply),
-            Command::Save(path) => return self.save_unless_taken(path),
-            Command::SaveToOwnFile => return self.save_to_own_file(),
-            Command::Quit => return self.confirm_then(PendingAction::Quit),
-            command => return execute_common(self, command),
+            command => self.recording_selection(|this| this.dispatch(command)),
         }
-        Ok(None)
     }
 
     fn revision(&self) -> u64 {
@@ -200,16 +243,14 @@ impl Controller for GridController {
         self.describe_setting()
     }
 
-    fn command_for(&mut self, stroke: Keystroke) -> Option<Command> {
-        match &mut self.question {
-            Some(question) => question.handle_key(stroke),
-            None => stroke.command(),
-        }
+    fn answer_with(&mut self, stroke: Keystroke) -> Option<Command> {
+        self.question.as_mut()?.handle_key(stroke)
     }
 
     fn cancel(&mut self) -> bool {
         self.editor.offer.take_if(|_| self.editor.floating.is_none());
         self.question.take().is_some()
+            || self.view.drag.take_if(|(_, drag)| matches!(drag, Drag::Edit)).is_some()
             || self.view.overlay.take().is_some()
             || self.editor.floating.is_some().then(|| self.editor.stop_pasting()).is_some()
     }
@@ -221,7 +262,7 @@ impl Controller for GridController {
         if self.view.camera.grid() == self.world().grid() {
             return Ok(());
         }
-        self.editor.selection = None;
+        (self.editor.selection, self.ship_lock) = (None, None);
         self.reset_camera()
     }
 
@@ -272,14 +313,27 @@ impl Controller for GridController {
         self.drag_tool([from, to].map(|pixel| self.view.camera.position_at(pixel)))
     }
 
+    fn end_drag(&mut self) -> Result<()> {
+        self.finish_gesture()
+    }
+
     fn update(&mut self) -> Result<()> {
+        self.poll_identification()?;
+        self.follow_ship();
         self.read_cell_under_the_pointer()?;
+        self.update_paste_preview()?;
         self.identify_hovered();
         self.update_census().inspect_err(|_| self.highlight = None)
     }
 
     fn next_update(&self) -> Option<Instant> {
-        self.next_hover_update().into_iter().chain(self.next_census()).min()
+        let times = [
+            self.next_hover_update(),
+            self.next_census(),
+            self.next_paste_preview(),
+            self.identifier.next_poll,
+        ];
+        times.into_iter().flatten().min()
     }
 
     /// This includes a drawing that only Undo or Redo would bring back.

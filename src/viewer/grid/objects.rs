@@ -1,25 +1,22 @@
 //! Keeps a census of the world while its objects are marked and listed.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use num_bigint::BigUint;
 
 use super::GridController;
 use super::preview::{Quad, outlines};
 use crate::analysis::census::{Census, Object, ObjectClassifier, ObjectKind, Species};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::{Grid, Rectangle};
+use crate::interrupt::Interrupt;
 use crate::pattern::tile_map::{CellPos, TileMap};
 use crate::rule::colour::Colour;
 use crate::viewer::control::Controller;
 use crate::viewer::control::commands::{HostRequest, Objects, View};
+use crate::viewer::control::job::{Job, POLL_INTERVAL};
 use crate::viewer::control::monitor::throttled;
-
-/// How often a running census is polled.
-const POLL_INTERVAL: Duration = Duration::from_millis(30);
 
 /// The most objects to mark, rarest first: below one pixel per cell, where more would hide the
 /// world, and above it.
@@ -70,23 +67,11 @@ fn rectangle_of([first, last]: [CellPos; 2], grid: Grid) -> Rectangle {
     [0, 1].map(|axis| position(first, axis).into()..(position(last, axis) + 1).into())
 }
 
-/// A census on another thread. Dropping it cancels the census.
-struct CensusJob {
-    done: mpsc::Receiver<Result<CensusListing>>,
-    cancelled: Arc<AtomicBool>,
-}
-
-impl Drop for CensusJob {
-    fn drop(&mut self) {
-        self.cancelled.store(true, Relaxed);
-    }
-}
-
 /// The census that is shown.
 #[derive(Default)]
 pub(super) struct Highlight {
     listing: Option<CensusListing>,
-    job: Option<CensusJob>,
+    job: Option<Job<Result<CensusListing>>>,
     /// The revision of the newest census, and when the next may begin.
     revision: Option<u64>,
     next: Option<Instant>,
@@ -202,31 +187,18 @@ impl GridController {
         let Some(shown) = &mut self.highlight else {
             return Ok(());
         };
-        if let Some(done) = shown
-            .job
-            .as_ref()
-            .map(|job| job.done.try_recv())
-            .filter(|done| !matches!(done, Err(mpsc::TryRecvError::Empty)))
-        {
-            shown.listing =
-                Some(done.map_err(|error| Error::System(format!("the census failed: {error}")))??);
-            shown.job = None;
+        if let Some(done) = shown.job.as_ref().and_then(Job::poll) {
+            (shown.listing, shown.job) = (Some(done?), None);
         }
         if shown.job.is_none() && shown.revision != revision && Some(started) >= shown.next {
             let (field, mut classifier) =
                 (TileMap::of(world)?, ObjectClassifier::new(world.rule())?);
-            let ((sender, done), cancelled) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
             let (generation, grid) = (world.generation_big().clone(), world.grid());
-            (shown.job, shown.revision) =
-                (Some(CensusJob { done, cancelled: Arc::clone(&cancelled) }), revision);
-            std::thread::spawn(move || {
-                let census = classifier.census(field, None, &cancelled);
-                sender.send(census.map(|census| CensusListing {
-                    generation,
-                    entries: entries_of(&census),
-                    grid,
-                }))
+            let job = Job::spawn(Interrupt::new(), move |interrupt| {
+                let entries = entries_of(&classifier.census(field, None, interrupt.flag())?);
+                Ok(CensusListing { generation, entries, grid })
             });
+            (shown.job, shown.revision) = (Some(job), revision);
             shown.next = Some(throttled(started));
         }
         if shown.job.is_some() {

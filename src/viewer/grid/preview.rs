@@ -6,15 +6,20 @@ use std::sync::Arc;
 use num_traits::ToPrimitive;
 
 use super::GridController;
-use crate::geometry::{Point, Rectangle, clamped, corner_of, rectangle_at, size_of_rectangle};
+use super::drawing::{Gesture, sides_of_shape, way_between};
+use super::pasting::FloatingPaste;
+use crate::geometry::{
+    Point, Rectangle, clamped, corner_of, rectangle_at, size_of_rectangle, span_of,
+};
 use crate::pattern::clip::Clip;
 use crate::render::camera::Camera;
 use crate::rule::colour::Colour;
 use crate::viewer::control::commands::Tool;
-use crate::world::brush::brush_rows;
+use crate::world::brush::{brush_rows, trace};
 
 const SELECTION: Colour = [80, 160, 255];
 pub(in crate::viewer) const FLOATING: Colour = [255, 176, 64];
+pub(in crate::viewer) const FUTURE: Colour = [214, 130, 255];
 
 /// More cells than this are shown in blocks.
 const MAX_PREVIEW_CELLS: u64 = 20_000;
@@ -22,15 +27,16 @@ const MAX_PREVIEW_CELLS: u64 = 20_000;
 /// A small torus shows this many copies of an outline along each axis.
 const MAX_COPIES: usize = 16;
 
-pub(in crate::viewer) struct FloatingPaste {
+/// A clip, and as much of it as is drawn while it moves.
+pub(super) struct CellBlocks {
     pub clip: Arc<Clip>,
     /// The first cell and a state of each block that has live cells.
     blocks: BTreeMap<[u32; 2], u32>,
     block_side: u32,
 }
 
-impl FloatingPaste {
-    pub fn new(clip: Clip) -> Self {
+impl CellBlocks {
+    pub fn new(clip: Arc<Clip>) -> Self {
         let area = f64::from(clip.size()[0]) * f64::from(clip.size()[1]);
         let block_side = match clip.population() {
             ..=MAX_PREVIEW_CELLS => 1,
@@ -40,7 +46,11 @@ impl FloatingPaste {
         for (cell, state) in clip.cells() {
             blocks.insert(cell.map(|at| at - at % block_side), state);
         }
-        Self { clip: Arc::new(clip), blocks, block_side }
+        Self { clip, blocks, block_side }
+    }
+
+    fn shown(&self) -> impl Iterator<Item = ([i64; 2], u32)> + Clone + '_ {
+        self.blocks.iter().map(|(at, &state)| (at.map(i64::from), state))
     }
 }
 
@@ -86,48 +96,81 @@ fn copies(camera: &Camera, position: &Point) -> Vec<[f64; 2]> {
 }
 
 impl GridController {
-    /// The outlines of the selection and the floating paste, each with its colour.
-    pub fn marks(&self) -> Vec<(Quad, Colour)> {
-        let corner = self.view.camera.position_at(self.view.aim());
-        let around =
-            |floating: &FloatingPaste| (rectangle_at(&corner, floating.clip.size()), FLOATING);
-        let selection = self.editor.selection.clone().map(|cells| (cells, SELECTION));
-        let mark = |(cells, colour): (Rectangle, Colour)| {
-            outlines(&self.view.camera, &cells).into_iter().map(move |outline| (outline, colour))
+    /// Where the selection is, or is being dragged to.
+    fn shown_selection(&self) -> Option<Rectangle> {
+        let selection = self.editor.selection.clone()?;
+        let Some(Gesture::Move { ends, .. }) = self.gesture() else {
+            return Some(selection);
         };
-        selection
-            .into_iter()
-            .chain(self.editor.floating.iter().map(around))
-            .flat_map(mark)
-            .collect()
+        let way = way_between(ends);
+        Some([0, 1].map(|at| &selection[at].start + &way[at]..&selection[at].end + &way[at]))
     }
 
-    /// The cells of the floating paste, or else of the brush.
+    /// The outlines of the selection and of what is about to be placed, each with its colour.
+    pub fn marks(&self) -> Vec<(Quad, Colour)> {
+        let paste =
+            self.floating().map(|(floating, corner)| rectangle_at(&corner, floating.clip().size()));
+        let shape = match self.gesture() {
+            Some(Gesture::Shape { ends, .. }) if !self.is_short(ends) => {
+                let [first, last] = ends.each_ref().map(|end| rectangle_at(end, [1, 1]));
+                Some(span_of(first, last))
+            }
+            _ => None,
+        };
+        let all = [(self.shown_selection(), SELECTION), (paste, FLOATING), (shape, FLOATING)];
+        let mark = |(cells, colour): (Option<Rectangle>, Colour)| {
+            let outlines = cells.into_iter().flat_map(|cells| outlines(&self.view.camera, &cells));
+            outlines.map(move |outline| (outline, colour))
+        };
+        all.into_iter().flat_map(mark).collect()
+    }
+
+    /// Whether a shape has few enough cells to show them all.
+    fn is_short(&self, ends: &[Point; 2]) -> bool {
+        let length: u64 = way_between(ends).iter().map(|cells| clamped(cells).unsigned_abs()).sum();
+        length <= MAX_PREVIEW_CELLS / u64::from(self.editor.settings.brush)
+    }
+
+    /// The cells of the floating paste, of a drag that is not over, or else of the brush.
     pub(in crate::viewer) fn preview(&self) -> Vec<PreviewCell> {
-        let (width, state) = (self.editor.brush, self.editor.state);
-        let (cells, side): (Vec<([i64; 2], u32)>, u32) = match &self.editor.floating {
-            Some(FloatingPaste { blocks, block_side, .. }) => (
-                blocks.iter().map(|(at, &state)| (at.map(i64::from), state)).collect(),
-                *block_side,
-            ),
-            None if self.editor.tool == Tool::Draw
-                && self.view.pointer.is_some()
-                && !self.view.is_dragging() =>
-            {
-                let rows = brush_rows(width).zip(0..);
+        let (settings, state) = (self.editor.settings, self.editor.state);
+        let draws = matches!(settings.tool, Tool::Draw | Tool::Line | Tool::Rectangle);
+        match (self.floating(), self.gesture(), self.shown_selection()) {
+            (Some((FloatingPaste { cells, .. }, corner)), ..) => {
+                self.on_screen(&corner, cells.shown(), cells.block_side)
+            }
+            (_, Some(Gesture::Move { cells: Some(cells), .. }), Some(selection)) => {
+                self.on_screen(&corner_of(&selection), cells.shown(), cells.block_side)
+            }
+            (_, Some(Gesture::Shape { tool, state, ends }), _) if self.is_short(ends) => {
+                let side = |[from, to]: [Point; 2]| {
+                    let (mask, corner) = trace(&from, &to, settings.brush);
+                    let cells: Vec<_> =
+                        mask.cells().map(|(at, _)| (at.map(i64::from), *state)).collect();
+                    self.on_screen(&corner, cells.into_iter(), 1)
+                };
+                sides_of_shape(*tool, ends).into_iter().flat_map(side).collect()
+            }
+            _ if draws && self.view.pointer.is_some() && !self.view.is_dragging() => {
+                let rows = brush_rows(settings.brush).zip(0..);
                 let cells = rows
                     .flat_map(|((first, count), y)| (first..first + count).map(move |x| [x, y]));
-                (
-                    cells
-                        .map(|cell| (cell.map(|at| i64::from(at) - i64::from(width / 2)), state))
-                        .collect(),
-                    1,
-                )
+                let centred = |at: u32| i64::from(at) - i64::from(settings.brush / 2);
+                let cells: Vec<_> = cells.map(|cell| (cell.map(centred), state)).collect();
+                self.on_screen(&self.view.camera.position_at(self.view.aim()), cells.into_iter(), 1)
             }
-            None => return Vec::new(),
-        };
-        let (corner, grid) =
-            (self.view.camera.position_at(self.view.aim()), self.view.camera.grid());
+            _ => Vec::new(),
+        }
+    }
+
+    /// Blocks of this side, which are counted in cells from a corner.
+    pub(super) fn on_screen(
+        &self,
+        corner: &Point,
+        cells: impl Iterator<Item = ([i64; 2], u32)> + Clone,
+        side: u32,
+    ) -> Vec<PreviewCell> {
+        let grid = self.view.camera.grid();
         // If the grid is not drawn repeated, cells that cross its edge are folded back onto it.
         let joined = grid.cut_to([u32::MAX; 2]);
         let first = [0, 1].map(|axis| match grid.sides()[axis] {
@@ -148,9 +191,9 @@ impl GridController {
                 (0..2).all(|axis| (-pixels..viewport[axis] + pixels).contains(&middle[axis]));
             shows.then_some(PreviewCell { middle, side: pixels, state })
         };
-        let copies = copies(&self.view.camera, &corner).into_iter();
+        let copies = copies(&self.view.camera, corner).into_iter();
         let all =
-            copies.flat_map(|copy| cells.iter().filter_map(move |&cell| preview_cell(copy, cell)));
+            copies.flat_map(|copy| cells.clone().filter_map(move |cell| preview_cell(copy, cell)));
         all.take(4 * MAX_PREVIEW_CELLS as usize).collect()
     }
 }

@@ -9,10 +9,11 @@ use crate::amounts;
 use crate::error::Result;
 use crate::rule::find;
 use crate::viewer::control::Controller;
-use crate::viewer::control::commands::{Command, HostRequest, Prompt, Reply, Time};
+use crate::viewer::control::commands::{
+    Command, HostRequest, Prompt, Reply, Source, Time, WorkspaceCommand,
+};
 use crate::viewer::control::keys::{Key, Keystroke};
 use crate::world::history::Change;
-use crate::world::setup::InitialState;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::viewer) enum Question {
@@ -25,12 +26,8 @@ pub(in crate::viewer) enum Question {
     SaveFirst,
     Replace(PathBuf),
     Member(MemberChoice),
-}
-
-/// What would discard the drawing, and so waits for an answer.
-pub(super) enum PendingAction {
-    Quit,
-    Open(Box<InitialState>),
+    /// A crash has left this many unsaved drawings.
+    Recover(usize),
 }
 
 impl Question {
@@ -40,6 +37,9 @@ impl Question {
             Self::Text { topic: Prompt::Save, .. } => "Save as".to_owned(),
             Self::Text { topic: Prompt::Generation, .. } => "Go to generation".to_owned(),
             Self::Text { topic: Prompt::Rule, .. } => "Rule".to_owned(),
+            Self::Text { topic: Prompt::PatternName, .. } => "Add to the catalogue as".to_owned(),
+            Self::Recover(1) => "Recover an unsaved drawing?".to_owned(),
+            Self::Recover(count) => format!("Recover {count} unsaved drawings?"),
             Self::SaveFirst => "Save your drawing first?".to_owned(),
             Self::Replace(path) => format!("Replace {}?", path.display()),
             Self::Member(MemberChoice { archive, .. }) => {
@@ -61,6 +61,11 @@ impl Question {
             (_, _) if stroke.control => {}
             (Self::Text { text, .. }, Key::Character(typed)) => text.push(typed),
             (_, Key::Enter | Key::Character('y' | 'Y')) => return Some(Command::Reply(Reply::Yes)),
+            // This question comes unasked, when N may be meant for a new soup.
+            (Self::Recover(_), Key::Character('d' | 'D')) => {
+                return Some(Command::Reply(Reply::No));
+            }
+            (Self::Recover(_), _) => {}
             (_, Key::Character('n' | 'N')) => return Some(Command::Reply(Reply::No)),
             _ => {}
         }
@@ -85,7 +90,7 @@ impl GridController {
 
     pub(super) fn ask(&mut self, topic: Prompt) {
         let default = match topic {
-            Prompt::Open => String::new(),
+            Prompt::Open | Prompt::PatternName => String::new(),
             Prompt::Save => self.default_file().display().to_string(),
             Prompt::Generation => self.world().generation_big().to_string(),
             Prompt::Rule => self.world().rule().to_string(),
@@ -97,7 +102,8 @@ impl GridController {
     pub(super) fn answer(&mut self, topic: Prompt, text: &str) -> Result<Option<HostRequest>> {
         match topic {
             _ if text.is_empty() => return Ok(None),
-            Prompt::Open => return self.open_file(&typed_path(text)).map(|()| None),
+            Prompt::Open => return self.open(Source::File(typed_path(text))),
+            Prompt::PatternName => self.add_to_catalogue(text)?,
             Prompt::Save => return self.save_unless_taken(typed_path(text)),
             Prompt::Generation => self.go_to(text)?,
             Prompt::Rule if text == self.world().rule().to_string() => {}
@@ -125,15 +131,20 @@ impl GridController {
     }
 
     pub(super) fn change_rule(&mut self, text: &str) -> Result<()> {
-        let (rule, grid) = find::with_grid(text, &self.rule_folders)?;
-        self.change(Change::Convert(rule, grid.unwrap_or(self.world().grid())))
+        let (rule, grid) = find::with_grid(text, &self.options.rule_folders)?;
+        self.change(Change::Convert(rule, grid.unwrap_or(self.world().grid())))?;
+        grid.inspect(|_| self.note_chosen_grid());
+        Ok(())
     }
 
     pub(super) fn reply(&mut self, reply: Reply) -> Result<Option<HostRequest>> {
         match (self.question.take(), reply) {
+            // The drawing still counts as unsaved, because another tab may yet cancel a quit.
             (Some(Question::SaveFirst), Reply::No) => {
-                self.history_mut().dismiss_unsaved_edits();
-                return self.pending.take().map_or(Ok(None), |pending| self.confirm_then(pending));
+                return Ok(self.pending.take().map(HostRequest::Workspace));
+            }
+            (Some(Question::Recover(_)), reply) => {
+                return Ok(Some(HostRequest::Workspace(WorkspaceCommand::Recover(reply))));
             }
             (Some(Question::SaveFirst), Reply::Yes) => {
                 self.return_to_unsaved_edits()?;
@@ -149,18 +160,11 @@ impl GridController {
         Ok(None)
     }
 
-    pub(super) fn confirm_then(&mut self, pending: PendingAction) -> Result<Option<HostRequest>> {
+    /// Gives the request at once if nothing is unsaved, and else asks first.
+    pub(super) fn confirm_then(&mut self, pending: WorkspaceCommand) -> Option<HostRequest> {
         self.question = self.has_unsaved_work().then_some(Question::SaveFirst);
-        match pending {
-            _ if self.question.is_some() => self.pending = Some(pending),
-            PendingAction::Quit => return Ok(Some(HostRequest::Close)),
-            PendingAction::Open(start) => {
-                self.pause();
-                self.change(Change::Begin(start))?;
-                self.reset_camera()?;
-            }
-        }
-        Ok(None)
+        self.pending = Some(pending);
+        self.pending.take_if(|_| self.question.is_none()).map(HostRequest::Workspace)
     }
 }
 

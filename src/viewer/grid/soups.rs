@@ -3,16 +3,15 @@
 use num_bigint::BigUint;
 
 use super::GridController;
-use super::pasting::read_clipboard;
 use crate::amounts;
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Topology};
-use crate::pattern::Pattern;
 use crate::pattern::noise::Noise;
 use crate::pattern::soup::Soup;
 use crate::pattern::soup_states::default_density;
 use crate::viewer::control::Controller;
 use crate::viewer::control::commands::{GridChoice, NewWorld};
+use crate::viewer::control::speed::Speed;
 use crate::world::World;
 use crate::world::history::Change;
 use crate::world::setup::{InitialState, WorldSpec};
@@ -51,21 +50,20 @@ impl GridController {
 
     pub(super) fn make_world(&mut self, command: NewWorld) -> Result<()> {
         match command {
-            NewWorld::Empty => self.begin_empty()?,
+            NewWorld::Empty => self.begin_empty(false)?,
             NewWorld::NewSoup => self.begin_soup(None, "")?,
-            NewWorld::Soup(choice, seed) => self.begin_soup(Some(choice), seed.trim())?,
+            NewWorld::Soup(choice, seed) => {
+                let is_chosen = choice != GridChoice::of(self.world());
+                self.begin_soup(Some(choice), seed.trim())?;
+                is_chosen.then(|| self.note_chosen_grid());
+            }
             NewWorld::SetSoupOptions(soup_options) => self.soup_options = soup_options,
             NewWorld::Reshape(choice) => {
                 let (grid, _) = choice.resolve(self.world())?;
                 self.change(Change::Convert(self.world().rule().clone(), grid))?;
+                self.note_chosen_grid();
             }
             NewWorld::SetNoise(typed) => self.set_noise(&typed)?,
-            NewWorld::OpenFile(path) => self.open_file(&path)?,
-            NewWorld::OpenMember(archive, name) => {
-                self.open(&name, Pattern::open_member(archive, &name)?)?
-            }
-            NewWorld::OpenText(text) => self.open("the clipboard", read_clipboard(&text)?)?,
-            NewWorld::OpenPattern(pattern) => self.open("the pattern", *pattern)?,
         }
         Ok(())
     }
@@ -99,9 +97,26 @@ impl GridController {
         start
     }
 
-    pub(super) fn begin_empty(&mut self) -> Result<()> {
+    pub(super) fn note_chosen_grid(&mut self) {
+        self.options.chosen_grid = Some(self.world().grid());
+    }
+
+    /// It is the infinite plane, unless the user chose this grid or the world needs a finite one.
+    pub(super) fn new_empty_world(&self) -> InitialState {
+        let start = self.blank();
+        let keeps_grid = self.options.chosen_grid == Some(start.grid)
+            || start.noise.is_some()
+            || !start.rule.keeps_empty();
+        InitialState { grid: if keeps_grid { start.grid } else { Grid::PLANE }, ..start }
+    }
+
+    pub(super) fn begin_empty(&mut self, keeps_grid: bool) -> Result<()> {
         self.pause();
-        self.change(Change::Begin(self.blank().into()))
+        let start = if keeps_grid { self.blank() } else { self.new_empty_world() };
+        self.change(Change::Begin(start.into()))?;
+        self.view.speed = Speed::DEFAULT;
+        // The last pattern may have left the view at any distance and zoom.
+        if keeps_grid { Ok(()) } else { self.reset_camera() }
     }
 
     pub(super) fn begin_soup(&mut self, choice: Option<GridChoice>, seed: &str) -> Result<()> {

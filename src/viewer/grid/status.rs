@@ -2,11 +2,12 @@
 
 use super::GridController;
 use crate::geometry::{Grid, size_of_rectangle};
+use crate::viewer::control::Controller;
 use crate::viewer::control::commands::Tool;
 use crate::viewer::control::numbers::{readable, rounded, signed};
 
 impl GridController {
-    /// The rule, grid, seed, zoom and engine.
+    /// The rule, grid, zoom, engine and seed.
     pub(super) fn describe_setting(&self) -> String {
         let world = self.world();
         let zoom = match self.view.camera.scale() {
@@ -14,7 +15,11 @@ impl GridController {
             scale if scale < 1e-3 => format!("{} cells/px", rounded(1.0 / scale)),
             scale => format!("{} cells/px", (10.0 / scale).round() / 10.0),
         };
-        let zoom = if self.view.follower.is_on { format!("{zoom}, auto-fit") } else { zoom };
+        let zoom = match self.view.follower.is_on {
+            _ if self.is_locked_on_a_ship() => format!("{zoom}, locked on a ship"),
+            true => format!("{zoom}, auto-fit"),
+            false => zoom,
+        };
         let seed = self.seed().map(|seed| format!("   seed {seed}")).unwrap_or_default();
         let (rule, grid, engine) = (world.rule(), world.grid(), world.engine());
         let grid = if grid == Grid::PLANE { "infinite plane".to_owned() } else { grid.to_string() };
@@ -23,7 +28,7 @@ impl GridController {
         };
         let synchrony = unless(1.0, "synchrony", world.synchrony());
         let noise = unless(0.0, "noise", world.noise());
-        format!("{rule}{synchrony}{noise}   {grid}{seed}   {zoom}   {engine} engine")
+        format!("{rule}{synchrony}{noise}   {grid}   {zoom}   {engine} engine{seed}")
     }
 
     pub(super) fn file_and_rule(&self) -> String {
@@ -33,16 +38,32 @@ impl GridController {
         format!("{name}{}{unsaved}", self.world().rule())
     }
 
-    pub(super) fn tool_hint(&self) -> &'static str {
-        match self.editor.tool {
-            _ if self.is_pasting() => "click pastes, X Y < > turn, Esc cancels",
-            Tool::Move => "drag pans, right drag draws, H for help",
+    /// For the tab.
+    pub fn short_name(&self) -> String {
+        let start = self.history().start();
+        let file = self.file().and_then(|file| file.path.file_name());
+        let name =
+            file.map(|name| name.to_string_lossy().into_owned()).or(start.metadata.name.clone());
+        let name = name
+            .unwrap_or_else(|| if start.soup.is_some() { "soup" } else { "untitled" }.to_owned());
+        let unsaved = if self.has_unsaved_work() { "*" } else { "" };
+        format!("{unsaved}{name:.24}, {:.20}", self.world().rule().to_string())
+            .replace(char::is_control, "?")
+    }
+
+    pub(super) fn tool_hint(&self) -> String {
+        let hint = match self.editor.settings.tool {
+            _ if self.is_pasting() => "click pastes, arrows nudge, Esc cancels",
+            Tool::Pan => "drag pans, right drag draws, H for help",
             Tool::Draw => "drag draws, right drag pans, H for help",
-            Tool::Select => "drag selects, right drag pans, H for help",
+            Tool::Line => "drag draws a line, H for help",
+            Tool::Rectangle => "drag draws a rectangle, H for help",
+            Tool::Select => "drag selects or moves, H for help",
             Tool::Pick => "click picks the state to draw, H for help",
             Tool::ZoomIn => "click zooms in, H for help",
             Tool::ZoomOut => "click zooms out, H for help",
-        }
+        };
+        hint.to_owned()
     }
 
     pub fn seed(&self) -> Option<u64> {
@@ -76,7 +97,7 @@ impl GridController {
     }
 
     /// The name, author and comments of the file that the world came from.
-    pub fn about(&self) -> Vec<&str> {
+    pub fn comments(&self) -> Vec<&str> {
         let about = &self.history().start().metadata;
         let lines = about.name.iter().chain(&about.author).chain(&about.comments);
         let lines: Vec<&str> = lines.map(String::as_str).collect();

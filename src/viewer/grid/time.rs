@@ -41,14 +41,22 @@ impl GridController {
             }
             Time::GoTo(generation) => self.travel(|history| history.go_to(&generation))?,
             Time::Reset => self.travel(History::reset)?,
-            Time::Undo => self.travel(History::undo)?,
-            Time::Redo => self.travel(History::redo)?,
+            Time::Undo => self.undo()?,
+            Time::Redo => self.redo()?,
             command => return execute_common(self, command.into()),
         }
         Ok(None)
     }
 
-    fn travel(&mut self, choose_goal: impl FnOnce(&mut History<'static>)) -> Result<()> {
+    /// Starts a seek to this generation, or to the first that the world has had.
+    pub fn keep_up_with(&mut self, generation: &BigUint) {
+        let generation = generation.max(*self.history().span().start()).clone();
+        if generation != *self.target_generation() {
+            self.history_mut().go_to(&generation);
+        }
+    }
+
+    pub(super) fn travel(&mut self, choose_goal: impl FnOnce(&mut History<'static>)) -> Result<()> {
         self.view.clock = None;
         let (started, history) = (Instant::now(), self.history_mut());
         choose_goal(history);

@@ -6,23 +6,11 @@ use crate::models::puzzle::scores::Scores;
 use crate::models::puzzle::{Move, Puzzle, PuzzleOutcome};
 use crate::render::scene::Scene;
 use crate::simulation::{Simulation, StepRequest};
+use crate::viewer::control::actions::{Action, Group};
 use crate::viewer::control::commands::{Command, Editing, HostRequest, PuzzleCommand, Time};
-use crate::viewer::control::keys::{HelpGroup, Key, Keystroke, MODEL_HELP};
 use crate::viewer::control::speed::Speed;
 use crate::viewer::control::state::{Button, ViewState};
 use crate::viewer::control::{Controller, PointerAction, execute_common};
-
-const HELP: HelpGroup = (
-    "Puzzle",
-    &[
-        ("Click", "place or remove a cell"),
-        ("Arrows  X", "the same by keys"),
-        ("Delete  Z", "clear, your best move"),
-        ("N  Shift+N", "next level, previous"),
-    ],
-);
-const LEGEND: HelpGroup =
-    ("Bring the goal to life", &[("<>", "the goal"), ("++", "your area"), ("xx", "a dead zone")]);
 
 pub(crate) struct PuzzleController {
     pub view: ViewState,
@@ -171,9 +159,37 @@ impl Controller for PuzzleController {
         (&mut self.view, &mut self.puzzle)
     }
 
-    fn help(&self, in_terminal: bool) -> Vec<HelpGroup> {
-        let [run, view] = MODEL_HELP;
-        if in_terminal { vec![HELP, LEGEND, run] } else { vec![HELP, run, view] }
+    fn own_actions(&self) -> Vec<Action> {
+        use PuzzleCommand::{GoToLevel, MoveCursor, RecallBest, Toggle};
+        let (group, legend, count) =
+            (Group("Puzzle"), Group("Bring the goal to life"), self.levels.len());
+        let on_enter = match self.puzzle.verdict() {
+            PuzzleOutcome::Won if self.has_next() => {
+                Some(group.action("Continue", &["Enter"], GoToLevel(self.index + 1)))
+            }
+            PuzzleOutcome::Open => None,
+            _ => Some(group.action("Try again", &["Enter"], Time::Reset)),
+        };
+        let actions = [
+            group.explanation("Place or remove a cell", &["Click"]),
+            group.action("The same at the cursor", &["X"], Toggle),
+            group.action("Cursor left", &["Left"], MoveCursor([-1, 0])),
+            group.action("Cursor right", &["Right"], MoveCursor([1, 0])),
+            group.action("Cursor up", &["Up"], MoveCursor([0, -1])),
+            group.action("Cursor down", &["Down"], MoveCursor([0, 1])),
+            group.action("Clear", &["Delete"], Editing::Clear),
+            group.action("Your best move", &["Z"], RecallBest),
+            group.action("Next level", &["N"], GoToLevel((self.index + 1) % count)),
+            group.action(
+                "Previous level",
+                &["Shift+N"],
+                GoToLevel((self.index + count - 1) % count),
+            ),
+            legend.explanation("The goal", &["<>"]).in_the_terminal(),
+            legend.explanation("Your area", &["++"]).in_the_terminal(),
+            legend.explanation("A dead zone", &["xx"]).in_the_terminal(),
+        ];
+        on_enter.into_iter().chain(actions).collect()
     }
 
     fn execute(&mut self, command: Command) -> Result<Option<HostRequest>> {
@@ -196,29 +212,6 @@ impl Controller for PuzzleController {
         Ok(self.verdict())
     }
 
-    fn command_for(&mut self, stroke: Keystroke) -> Option<Command> {
-        use PuzzleCommand::{GoToLevel, MoveCursor, RecallBest, Toggle};
-        let count = self.levels.len();
-        let own = match (stroke.key, self.puzzle.verdict()) {
-            _ if stroke.control => return stroke.command(),
-            (Key::Enter, PuzzleOutcome::Won) if self.has_next() => GoToLevel(self.index + 1),
-            (Key::Enter, PuzzleOutcome::Won | PuzzleOutcome::Lost) => {
-                return Some(Time::Reset.into());
-            }
-            (Key::Character('n' | 'N'), _) => {
-                GoToLevel((self.index + if stroke.shift { count - 1 } else { 1 }) % count)
-            }
-            (Key::Character('x' | 'X'), _) => Toggle,
-            (Key::Character('z' | 'Z'), _) => RecallBest,
-            (Key::Left, _) => MoveCursor([-1, 0]),
-            (Key::Right, _) => MoveCursor([1, 0]),
-            (Key::Up, _) => MoveCursor([0, -1]),
-            (Key::Down, _) => MoveCursor([0, 1]),
-            _ => return stroke.command(),
-        };
-        Some(own.into())
-    }
-
     fn drawing_button(&self) -> Button {
         Button::Left
     }
@@ -237,8 +230,8 @@ impl Controller for PuzzleController {
         format!("{number}{}   {}", self.puzzle.level.name, self.score_line())
     }
 
-    fn hint(&self) -> &'static str {
-        "click places, Enter runs, H for help"
+    fn hint(&self) -> String {
+        "click places, Enter runs, H for help".to_owned()
     }
 
     fn scene(&self) -> Scene<'_> {

@@ -11,9 +11,9 @@ use crate::render::mosaic::square;
 use crate::render::scene::Scene;
 use crate::rule::colour::blend;
 use crate::simulation::{Simulation, StepRequest};
+use crate::viewer::control::actions::{Action, Group};
 use crate::viewer::control::commands::{Command, HostRequest, NewWorld, SproutCommand, Time};
 use crate::viewer::control::files::{free_name, saved};
-use crate::viewer::control::keys::{HelpGroup, MODEL_HELP};
 use crate::viewer::control::speed::Speed;
 use crate::viewer::control::state::ViewState;
 use crate::viewer::control::{Controller, PointerAction, execute_common};
@@ -21,11 +21,6 @@ use crate::viewer::control::{Controller, PointerAction, execute_common};
 /// A click finds an organism within this many pixels, and at least one cell.
 const REACH_PIXELS: f64 = 12.0;
 const MAX_REACH_CELLS: f64 = 64.0;
-
-const HELP: HelpGroup = (
-    "Sprouts",
-    &[("Click", "select an organism"), ("N", "new world"), ("Ctrl+S", "save the world")],
-);
 
 pub(crate) struct SproutController {
     view: ViewState,
@@ -83,19 +78,24 @@ impl Controller for SproutController {
         (&mut self.view, &mut self.world)
     }
 
-    fn help(&self, _: bool) -> Vec<HelpGroup> {
-        [HELP].into_iter().chain(MODEL_HELP).collect()
+    fn own_actions(&self) -> Vec<Action> {
+        let group = Group("Sprouts");
+        vec![
+            group.explanation("Select an organism", &["Click"]),
+            group.action("New world", &["N", "Ctrl+N"], NewWorld::NewSoup),
+            group.action("Save the world", &["Ctrl+S"], Command::SaveToOwnFile),
+        ]
     }
 
-    fn hint(&self) -> &'static str {
-        "click an organism, drag pans, H for help"
+    fn hint(&self) -> String {
+        "click an organism, drag pans, H for help".to_owned()
     }
 
     fn execute(&mut self, command: Command) -> Result<Option<HostRequest>> {
         let settings = &mut self.world.settings;
         match command {
             Command::Time(Time::Reset) => self.restart()?,
-            Command::World(NewWorld::NewSoup | NewWorld::Empty) => {
+            Command::World(NewWorld::NewSoup) => {
                 self.start = Sprout::new(SproutSettings { seed: Soup::fresh_seed(), ..*settings })?;
                 self.restart()?;
             }

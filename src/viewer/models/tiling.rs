@@ -5,23 +5,13 @@ use crate::models::penrose::rule::TileRule;
 use crate::models::penrose::{Penrose, PenroseSnapshot};
 use crate::pattern::soup::Soup;
 use crate::simulation::{Simulation, StepRequest};
+use crate::viewer::control::actions::{Action, Group};
 use crate::viewer::control::commands::{
     Command, Editing, HostRequest, NewWorld, TileBrush, Time, View,
 };
-use crate::viewer::control::keys::{HelpGroup, MODEL_HELP};
 use crate::viewer::control::speed::Speed;
 use crate::viewer::control::state::ViewState;
 use crate::viewer::control::{Controller, PointerAction, execute_common};
-
-const HELP: HelpGroup = (
-    "Tiles",
-    &[
-        ("Click", "place or erase"),
-        ("Right drag", "draw"),
-        ("N  Delete", "new soup, clear"),
-        ("O  T", "trail, follow the glider"),
-    ],
-);
 
 pub(crate) struct TilingController {
     pub view: ViewState,
@@ -59,12 +49,19 @@ impl Controller for TilingController {
         (&mut self.view, &mut self.penrose)
     }
 
-    fn help(&self, _: bool) -> Vec<HelpGroup> {
-        [HELP].into_iter().chain(MODEL_HELP).collect()
+    fn own_actions(&self) -> Vec<Action> {
+        let group = Group("Tiles");
+        vec![
+            group.explanation("Place or erase", &["Click"]),
+            group.explanation("Draw", &["Right drag"]),
+            group.action("New soup", &["N"], NewWorld::NewSoup),
+            group.action("Clear", &["Delete", "Ctrl+N"], Editing::Clear),
+            group.action("Trail", &["O"], View::NextColouring),
+        ]
     }
 
-    fn hint(&self) -> &'static str {
-        "click edits, drag pans, H for help"
+    fn hint(&self) -> String {
+        "click edits, drag pans, H for help".to_owned()
     }
 
     fn execute(&mut self, command: Command) -> Result<Option<HostRequest>> {
@@ -73,7 +70,7 @@ impl Controller for TilingController {
                 self.start.take().into_iter().for_each(|start| self.penrose.restore(start));
                 self.view.end_run();
             }
-            Command::Edit(Editing::Clear) | Command::World(NewWorld::Empty) => self.clear(),
+            Command::Edit(Editing::Clear) => self.clear(),
             Command::World(NewWorld::NewSoup) => {
                 self.clear();
                 self.penrose.fill(Soup::new(self.density, Soup::fresh_seed())?);

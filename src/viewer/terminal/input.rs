@@ -14,6 +14,8 @@ pub(super) fn keystroke(event: KeyEvent) -> Option<Keystroke> {
         KeyCode::Esc => Key::Escape,
         KeyCode::Delete | KeyCode::Backspace => Key::Delete,
         KeyCode::End => Key::End,
+        KeyCode::PageUp => Key::PageUp,
+        KeyCode::PageDown => Key::PageDown,
         KeyCode::Up => Key::Up,
         KeyCode::Down => Key::Down,
         KeyCode::Left => Key::Left,
@@ -21,9 +23,9 @@ pub(super) fn keystroke(event: KeyEvent) -> Option<Keystroke> {
         _ => return None,
     };
     // AltGr may be reported as Ctrl and Alt.
-    let control =
-        event.modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT) == KeyModifiers::CONTROL;
-    Some(Keystroke { key, control, shift: event.modifiers.contains(KeyModifiers::SHIFT) })
+    let held = event.modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT);
+    let (control, alt) = (held == KeyModifiers::CONTROL, held == KeyModifiers::ALT);
+    Some(Keystroke { key, control, alt, shift: event.modifiers.contains(KeyModifiers::SHIFT) })
 }
 
 /// The key that lies in the same place on a US keyboard, if this one is of the Russian layout. A

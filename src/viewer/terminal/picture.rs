@@ -13,7 +13,7 @@ use crate::render::style::Style;
 use crate::rule::colour::{Colour, blend};
 use crate::viewer::control::Controller;
 use crate::viewer::grid::GridController;
-use crate::viewer::grid::preview::{FLOATING, PreviewCell, Quad};
+use crate::viewer::grid::preview::{FLOATING, FUTURE, PreviewCell, Quad};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum GlyphMode {
@@ -33,6 +33,11 @@ impl GlyphMode {
             Self::HalfBlocks => [1.0, 2.0],
             Self::Board => [0.5, 1.0],
         }
+    }
+
+    /// The characters that some pixels from the left take.
+    pub fn columns_of(self, pixels: u32) -> u16 {
+        (f64::from(pixels) / self.dots()[0]) as u16
     }
 
     pub fn pixel_at(self, column: u16, row: u16) -> [f64; 2] {
@@ -106,13 +111,19 @@ impl DotBuffer {
                 dot.ground = blend(dot.ground, *tint, 1, 3);
             }
         }
-        for PreviewCell { middle, side, .. } in controller.preview() {
+        let future = controller.future_cells().into_iter().map(|cell| (cell, FUTURE));
+        let placed = controller.preview().into_iter().map(|cell| (cell, FLOATING));
+        for (PreviewCell { middle, side, .. }, colour) in future.chain(placed) {
             let [columns, rows] = [(middle[0], width), (middle[1], height)].map(|(at, end)| {
                 let first = (at - side / 2.0).round();
                 first as u32..((first + side.round().max(1.0)) as u32).min(end)
             });
             for index in rows.flat_map(|y| columns.clone().map(move |x| y * width + x)) {
-                dots.get_mut(index as usize).into_iter().for_each(|dot| dot.cell = Some(FLOATING));
+                // The future does not hide the present.
+                let dot = dots
+                    .get_mut(index as usize)
+                    .filter(|dot| colour != FUTURE || dot.cell.is_none());
+                dot.into_iter().for_each(|dot| dot.cell = Some(colour));
             }
         }
         dots
@@ -133,7 +144,8 @@ impl DotBuffer {
         let ([across, down], width) =
             (glyphs.dots().map(|side| side as u32), controller.view().camera.pixels()[0]);
         for place in area.positions() {
-            let first = u32::from(place.y) * down * width + u32::from(place.x) * across;
+            let first =
+                u32::from(place.y - area.y) * down * width + u32::from(place.x - area.x) * across;
             let indices =
                 (0..across * down).map(|at| (first + at / across * width + at % across) as usize);
             let Some(own) =

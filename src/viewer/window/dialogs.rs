@@ -3,7 +3,9 @@
 use egui::{Button, Frame, Id, Key, Modal, ScrollArea, TextEdit, Ui};
 
 use super::file_chooser::{FileChooser, list_frame, list_height};
+use super::screen::Screen;
 use super::status_bar::message_text;
+use super::system_dialog::{Answer, SystemDialog};
 use super::visuals::PADDING;
 use crate::viewer::control::commands::Command;
 use crate::viewer::control::commands::{Prompt, Reply};
@@ -18,16 +20,37 @@ pub(super) struct Dialogs {
     shown: Option<Question>,
     text: String,
     chooser: FileChooser,
+    system: SystemDialog,
 }
 
 impl Dialogs {
-    pub fn show(&mut self, ui: &Ui, controller: &GridController) -> Option<Command> {
+    pub fn show(
+        &mut self,
+        ui: &Ui,
+        screen: &Screen,
+        controller: &GridController,
+    ) -> Option<Command> {
         let has_changed = self.shown != controller.question;
         if has_changed {
             (self.shown, self.text) = (controller.question.clone(), String::new());
             self.chooser.refresh();
+            self.system.dismiss();
+            if let Some(Question::Text { topic, text, default }) = &self.shown {
+                // It may have been typed ahead, while the tab was busy.
+                self.text.clone_from(text);
+                if text.is_empty() {
+                    self.system.ask(screen, *topic, self.chooser.folder(), default);
+                }
+            }
         }
         let (question, room) = (controller.question.as_ref()?, ui.max_rect().size());
+        match self.system.poll(ui.ctx()) {
+            Some(Answer::Chosen(topic, path)) => {
+                return self.chooser.choose_path(topic, path, true);
+            }
+            Some(Answer::Cancelled) => return Some(Command::Escape),
+            None => {}
+        }
         let frame = Frame::popup(ui.style()).inner_margin(1.5 * PADDING);
         let id = Id::unique(question.prompt_text());
         let modal = Modal::new(id).area(Modal::default_area(id).fade_in(false)).frame(frame);
@@ -35,11 +58,24 @@ impl Dialogs {
             ui.set_width(WIDTH.min(room.x - 5.0 * PADDING).max(PADDING));
             ui.heading(question.prompt_text());
             let command = match question {
+                Question::Text { .. } if self.system.is_open() => {
+                    ui.label("Choose the file in the system's dialog.");
+                    if ui.button("Choose it here instead").clicked() {
+                        self.system.dismiss();
+                    }
+                    None
+                }
                 Question::Text { topic, default, .. } => {
                     self.ask_for_text(ui, *topic, default, room.y)
                 }
-                Question::SaveFirst => choose(ui, ["Save", "Don't save"]),
-                Question::Replace(_) => choose(ui, ["Replace", "Choose another name"]),
+                Question::SaveFirst => choose(ui, ["Save", "Don't save", "Cancel"], "N"),
+                Question::Replace(_) => {
+                    choose(ui, ["Replace", "Choose another name", "Cancel"], "N")
+                }
+                Question::Recover(_) => {
+                    ui.label("Last time, toruslife ended before it could ask about saving.");
+                    choose(ui, ["Recover", "Discard", "Later"], "D")
+                }
                 Question::Member(choice) => choose_member(ui, choice, has_changed, room.y),
             };
             controller.view.message.as_ref().map(|message| ui.label(message_text(message)));
@@ -71,12 +107,15 @@ impl Dialogs {
             Prompt::Open => "A pattern in any of Golly's formats, a PNG, a zip, or a .rule file",
             Prompt::Save => "End the name in .rle, .mc, .lif or .cells, with or without .gz",
             Prompt::Generation => "Such as 1000, 1e6 or 2^40; +100 and -100 count from here",
+            Prompt::PatternName => {
+                "The selection, or else the whole pattern, will be on the Patterns page"
+            }
             Prompt::Rule => "Such as B36/S23, 345/2/4 or WireWorld",
         });
         let action = match topic {
             Prompt::Open => "Open",
             Prompt::Save => "Save",
-            Prompt::Generation | Prompt::Rule => "OK",
+            Prompt::Generation | Prompt::Rule | Prompt::PatternName => "OK",
         };
         let (agrees, cancels) =
             ui.horizontal(|ui| (ui.button(action).clicked(), ui.button("Cancel").clicked())).inner;
@@ -126,11 +165,11 @@ fn choose_member(
     clicked.map(|index| choice.open(index)).or(cancels.then_some(Command::Escape))
 }
 
-fn choose(ui: &mut Ui, [yes, no]: [&str; 2]) -> Option<Command> {
+fn choose(ui: &mut Ui, [yes, no, cancel]: [&str; 3], key_for_no: &str) -> Option<Command> {
     let buttons = [
         (yes, "Enter", Command::Reply(Reply::Yes)),
-        (no, "N", Command::Reply(Reply::No)),
-        ("Cancel", "Esc", Command::Escape),
+        (no, key_for_no, Command::Reply(Reply::No)),
+        (cancel, "Esc", Command::Escape),
     ];
     let row = ui.horizontal(|ui| {
         let clicked = |(text, key, command): (&str, &str, Command)| {

@@ -1,6 +1,4 @@
-//! The folder and the list of the dialogs that open and save.
-//!
-//! The system's dialogs need a desktop portal on Linux, and without one never appear.
+//! The folder and the list of the dialogs that open and save, where the system has no dialog.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,7 +7,7 @@ use egui::{Button, Frame, Label, RichText, ScrollArea, Ui};
 
 use super::visuals::{ACCENT, ERROR, INSET, TEXT};
 use crate::viewer::control::commands::Prompt;
-use crate::viewer::control::commands::{Command, NewWorld};
+use crate::viewer::control::commands::{Command, Source};
 use crate::viewer::grid::questions::typed_path;
 
 const LIST_HEIGHT: f32 = 260.0;
@@ -60,6 +58,10 @@ impl Default for FileChooser {
 impl FileChooser {
     pub fn name_of(path: &str) -> String {
         Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn refresh(&mut self) {
@@ -123,6 +125,16 @@ impl FileChooser {
         let listed = self.entries.iter().flatten().flatten().find(|entry| entry.name == name);
         let path =
             listed.map_or_else(|| self.folder.join(typed_path(name)), |entry| entry.path.clone());
+        self.choose_path(topic, path, false)
+    }
+
+    /// The system's dialog has asked about replacing a file, but not one with an added extension.
+    pub fn choose_path(
+        &mut self,
+        topic: Prompt,
+        path: PathBuf,
+        may_replace: bool,
+    ) -> Option<Command> {
         if path.is_dir() {
             self.enter(path);
             return None;
@@ -131,10 +143,10 @@ impl FileChooser {
             .filter(|folder| folder.is_dir())
             .into_iter()
             .for_each(|folder| self.enter(folder.to_owned()));
-        Some(if topic == Prompt::Open {
-            NewWorld::OpenFile(path).into()
-        } else {
-            Command::Save(path)
+        Some(match topic {
+            Prompt::Open => Command::Open(Source::File(path)),
+            _ if may_replace && path.extension().is_some() => Command::Overwrite(path),
+            _ => Command::Save(path),
         })
     }
 }

@@ -5,6 +5,7 @@ use std::time::Instant;
 use egui::{Order, ViewportId, pos2};
 use winit::event::WindowEvent;
 
+use super::palette;
 use super::screen::Screen;
 use super::visuals;
 use crate::engine::gpu::device::Gpu;
@@ -64,7 +65,8 @@ impl Gui {
     pub fn covers(&self, [x, y]: [f64; 2]) -> bool {
         let context = self.state.egui_ctx();
         let layer = context.layer_id_at(pos2(x as f32, y as f32) / context.pixels_per_point());
-        layer.is_some_and(|layer| layer.order != Order::Background)
+        // A paste that is chosen in the palette must appear at the pointer at once.
+        layer.is_some_and(|layer| layer.order != Order::Background && layer.id != palette::id())
             || context.dragged_id().is_some()
             || egui::Popup::is_any_open(context)
     }

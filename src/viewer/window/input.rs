@@ -41,6 +41,8 @@ pub(super) fn keystroke(event: &KeyEvent, modifiers: ModifiersState) -> Option<K
             NamedKey::Escape => Key::Escape,
             NamedKey::Delete | NamedKey::Backspace => Key::Delete,
             NamedKey::End => Key::End,
+            NamedKey::PageUp => Key::PageUp,
+            NamedKey::PageDown => Key::PageDown,
             NamedKey::ArrowUp => Key::Up,
             NamedKey::ArrowDown => Key::Down,
             NamedKey::ArrowLeft => Key::Left,
@@ -55,7 +57,8 @@ pub(super) fn keystroke(event: &KeyEvent, modifiers: ModifiersState) -> Option<K
     };
     // AltGr, which many layouts need for brackets, may be reported as Ctrl and Alt.
     let control = (modifiers.control_key() || modifiers.super_key()) && !modifiers.alt_key();
-    Some(Keystroke { key, control, shift: modifiers.shift_key() })
+    let alt = modifiers.alt_key() && !modifiers.control_key();
+    Some(Keystroke { key, control, alt, shift: modifiers.shift_key() })
 }
 
 pub(super) fn button(button: MouseButton) -> Option<Button> {

@@ -54,6 +54,12 @@ impl Minimap {
         }
     }
 
+    /// For another tab, whose revisions say nothing about the picture.
+    pub fn forget(&mut self, textures: &mut egui_wgpu::Renderer) {
+        self.shown.take().inspect(|(old, _)| textures.free_texture(old));
+        *self = Self::new(&self.gpu);
+    }
+
     /// Stops updates until it is shown again.
     pub fn hide(&mut self) {
         self.wanted = None;

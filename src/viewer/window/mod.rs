@@ -1,16 +1,21 @@
 //! The window: its event loop, and why there may be none.
 
 mod app;
+mod bars;
 mod dialogs;
 mod file_chooser;
 mod gui;
 mod input;
+mod layout;
 mod marks;
 mod minimap;
 mod overlays;
+mod palette;
 mod panel;
+mod panes;
 mod screen;
 mod status_bar;
+mod system_dialog;
 mod visuals;
 
 use std::panic;
@@ -133,12 +138,15 @@ impl ApplicationHandler for Handler {
         let result = self
             .app
             .as_mut()
-            .map(|app| app.with_device_recovery(|app| app.handle(event_loop, event)).map(drop));
+            .map(|app| app.with_device_recovery(|app| app.handle(event)).map(drop));
         self.exit_on_error(event_loop, result);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let worked = self.app.as_mut().map(|app| app.with_device_recovery(|app| Ok(app.work())));
+        if self.app.as_ref().is_some_and(App::is_closing) {
+            event_loop.exit();
+        }
         let go_on = |flow: Option<ControlFlow>| {
             event_loop.set_control_flow(flow.unwrap_or(ControlFlow::Poll))
         };

@@ -1,37 +1,29 @@
-//! The help, and what a pattern's file says about it.
+//! The help, the comments of a pattern's file, and the facts about the program.
 
-use egui::{Align2, Frame, Grid, Id, Order, Rect, RichText, ScrollArea, Ui};
+use egui::{Align2, Frame, Grid, Id, Label, Order, Rect, RichText, ScrollArea, Ui};
 
 use super::visuals::{ACCENT, PADDING};
-use crate::viewer::control::Controller;
+use crate::viewer::control::actions::{Action, help_columns};
 use crate::viewer::control::commands::{Command, Overlay};
-use crate::viewer::control::keys::HelpGroup;
-use crate::viewer::grid::GridController;
+use crate::viewer::workspace::Workspace;
 
-const WINDOW_KEYS: HelpGroup = ("Window", &[("P  F11", "panel, full screen")]);
+const COLUMN_WIDTH: f32 = 330.0;
+const KEY_WIDTH: f32 = 112.0;
 
-const COLUMN_WIDTH: f32 = 300.0;
-
-pub(super) fn show(
-    ui: &Ui,
-    viewport: Rect,
-    controller: &dyn Controller,
-    overlay: Overlay,
-) -> Option<Command> {
-    match overlay {
-        Overlay::Help => show_popup(ui, viewport, overlay, |ui, width| {
-            help(
-                ui,
-                &[controller.help(false), vec![WINDOW_KEYS]].concat(),
-                width > 2.0 * COLUMN_WIDTH,
-            );
-        }),
-        Overlay::About => {
-            let text = controller.downcast::<GridController>()?.about().join("\n");
-            let label = egui::Label::new(RichText::new(text).monospace()).extend();
-            show_popup(ui, viewport, overlay, |ui, _| drop(ui.add(label)))
+pub(super) fn show(ui: &Ui, room: Rect, workspace: &Workspace, adapter: &str) -> Option<Command> {
+    let overlay = workspace.controller()?.view().overlay?;
+    let text = match overlay {
+        Overlay::Help => {
+            return show_popup(ui, room, overlay, |ui, width| help(ui, &workspace.actions, width));
         }
-    }
+        Overlay::Comments => RichText::new(workspace.grid()?.comments().join("\n")).monospace(),
+        Overlay::About => {
+            let (version, purpose) = (env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"));
+            RichText::new(format!("toruslife {version}\n{purpose}\n\nDrawn by {adapter}"))
+        }
+        Overlay::Identity => return None,
+    };
+    show_popup(ui, room, overlay, |ui, _| drop(ui.add(Label::new(text).extend())))
 }
 
 /// `fill` gets the available width.
@@ -42,9 +34,8 @@ fn show_popup(
     fill: impl FnOnce(&mut Ui, f32),
 ) -> Option<Command> {
     let room = (viewport.size() - egui::Vec2::splat(6.0 * PADDING)).max(egui::Vec2::splat(PADDING));
-    let area = egui::Area::new(Id::unique(("sheet", overlay == Overlay::Help)))
-        .order(Order::Middle)
-        .fade_in(false);
+    let area =
+        egui::Area::new(Id::unique(("sheet", overlay as u8))).order(Order::Middle).fade_in(false);
     let area = area.pivot(Align2::CENTER_CENTER).fixed_pos(viewport.center());
     let contents = |ui: &mut Ui| {
         ui.set_max_size(room);
@@ -59,17 +50,21 @@ fn show_popup(
     shown.inner.inner.then_some(Command::Show(overlay))
 }
 
-fn help(ui: &mut Ui, groups: &[HelpGroup], has_two_columns: bool) {
-    let (left, right) = groups.split_at(if has_two_columns { 2 } else { groups.len() });
+fn help(ui: &mut Ui, actions: &[Action], width: f32) {
+    let columns = help_columns(actions, ((width / COLUMN_WIDTH) as usize).clamp(1, 4));
     ui.horizontal_top(|ui| {
-        for (groups, column) in [left, right].into_iter().zip(0..) {
-            Grid::new(column).spacing([16.0, 0.0]).show(ui, |ui| {
-                for (title, lines) in groups {
-                    ui.heading(*title);
+        for (groups, column) in columns.into_iter().zip(0..) {
+            let grid = Grid::new(column).spacing([8.0, 0.0]).min_row_height(18.0);
+            grid.min_col_width(KEY_WIDTH).show(ui, |ui| {
+                for (group, actions) in groups {
+                    ui.add(
+                        Label::new(RichText::new(group.0).heading().line_height(Some(28.0)))
+                            .extend(),
+                    );
                     ui.end_row();
-                    for (keys, meaning) in *lines {
-                        ui.label(RichText::new(*keys).monospace().color(ACCENT));
-                        ui.label(*meaning);
+                    for action in actions {
+                        ui.label(RichText::new(action.key()).color(ACCENT));
+                        ui.add(Label::new(&*action.name).extend());
                         ui.end_row();
                     }
                 }

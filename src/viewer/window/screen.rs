@@ -11,8 +11,16 @@ use winit::window::{Fullscreen, Window};
 use crate::engine::gpu::adapters;
 use crate::engine::gpu::device::Gpu;
 use crate::error::{Error, Result};
+use crate::folders;
+use crate::viewer::workspace::session::Session;
 
-const WANTED_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
+const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
+
+/// A window that was closed smaller than this opens at this size.
+const LEAST_SIZE: [f64; 2] = [400.0, 300.0];
+
+/// For a monitor that does not tell its size.
+const MAX_SIDE: f64 = 4096.0;
 
 /// How long to leave a surface alone that gave no texture.
 pub(super) const RETRY: Duration = Duration::from_millis(100);
@@ -61,14 +69,14 @@ impl Screen {
     pub fn open(event_loop: &ActiveEventLoop, adapter_name: Option<&str>) -> Result<Self> {
         let monitor =
             event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
-        let room = monitor
-            .map_or(WANTED_SIZE, |monitor| monitor.size().to_logical(monitor.scale_factor()));
-        let side =
-            |wanted: f64, room: f64| if room > 0.0 { wanted.min(0.9 * room) } else { wanted };
-        let size = LogicalSize::new(
-            side(WANTED_SIZE.width, room.width),
-            side(WANTED_SIZE.height, room.height),
-        );
+        let room = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+        let room = room.filter(|room| room.width > 0.0).map_or([MAX_SIDE; 2], Into::into);
+        let last = folders::data().and_then(|folder| Session::load(&folder).ok()?.window);
+        let [width, height] = [0, 1].map(|axis| match last {
+            Some(last) => last[axis].max(LEAST_SIZE[axis]).min(room[axis]),
+            None => <[f64; 2]>::from(DEFAULT_SIZE)[axis].min(0.9 * room[axis]),
+        });
+        let size = LogicalSize::new(width, height);
         let attributes = Window::default_attributes().with_title("toruslife").with_inner_size(size);
         let window = event_loop
             .create_window(attributes)
@@ -111,6 +119,15 @@ impl Screen {
             connect(&self.instance, &self.window, self.adapter_name.as_deref())?;
         (self.surface, self.gpu, self.config) = (Some(surface), gpu, config);
         Ok(())
+    }
+
+    /// For the next window. A full screen is not a size that the user chose.
+    pub fn remember_size(&self) {
+        let size = self.window.inner_size().to_logical::<f64>(self.window.scale_factor());
+        if let Some(folder) = folders::data().filter(|_| self.window.fullscreen().is_none()) {
+            // Without it, the next window has the default size.
+            let _ = Session::update(&folder, |session| session.window = Some(size.into()));
+        }
     }
 
     pub fn set_title(&mut self, title: String) {

@@ -2,51 +2,72 @@
 
 use egui::{Align2, Color32, FontId, Frame, Id, Order, Rect, RichText, Ui, pos2, vec2};
 
-use super::visuals::{ACCENT, ERROR, MUTED, PADDING, PANEL, TEXT};
-use crate::viewer::control::commands::{Command, HostRequest};
+use super::visuals::{ACCENT, BORDER, ERROR, MUTED, PADDING, PANEL, TEXT};
 use crate::viewer::control::state::Message;
 use crate::viewer::control::status::Status;
 
 const LINE_HEIGHT: f32 = 20.0;
 pub(super) const HEIGHT: f32 = 2.0 * LINE_HEIGHT + PADDING;
-const BUTTON_WIDTH: f32 = 56.0;
 
-const MIN_TEXT_SCALE: f32 = 0.6;
 const MAX_MESSAGE_CHARACTERS: usize = 600;
 
-pub(super) fn show(
-    ui: &mut Ui,
-    status: &Status,
-    adapter: &str,
-    has_panel: bool,
-) -> Option<Command> {
-    let whole = ui.max_rect().with_min_y(ui.max_rect().bottom() - HEIGHT);
-    let (bar, button) = whole.split_left_right_at_x(whole.right() - BUTTON_WIDTH - PADDING);
-    let painter = ui.painter();
-    painter.rect_filled(whole, 0.0, PANEL);
-    let painter = painter.with_clip_rect(bar);
+/// What separates the items of a line.
+const GAP: &str = "   ";
+
+/// In a narrow window, items are left out from the end, and the text keeps its size.
+pub(super) fn show(ui: &Ui, bar: Rect, status: &Status, recording: Option<&str>) {
+    let painter = ui.painter_at(bar);
+    painter.rect_filled(bar, 0.0, PANEL);
+    painter.hline(bar.x_range(), bar.top() + 0.5, (1.0, BORDER));
     let [first, second] = [-0.5, 0.5].map(|line| bar.center().y + line * LINE_HEIGHT);
-    let line = |text: String, y: f32, points: f32, colour: Color32| {
-        let width =
-            painter.layout_no_wrap(text.clone(), FontId::monospace(points), colour).size().x;
-        // Sizes are quantised, because each one takes space in egui's font atlas.
-        let twentieths = ((bar.width() - 2.0 * PADDING) / width * 20.0).floor();
-        let font = FontId::monospace(points * (twentieths / 20.0).clamp(MIN_TEXT_SCALE, 1.0));
-        painter.text(pos2(PADDING, y), Align2::LEFT_CENTER, text, font, colour)
+    let (left, right) = (bar.left() + PADDING, bar.right() - PADDING);
+    let put = |items: &[&str],
+               [x, y]: [f32; 2],
+               align: Align2,
+               room: f32,
+               points: f32,
+               colour: Color32| {
+        let lay_out = |count: usize| {
+            painter.layout_no_wrap(items[..count].join(GAP), FontId::monospace(points), colour)
+        };
+        let text = (0..=items.len()).rev().map(lay_out).find(|text| text.size().x <= room);
+        text.map_or(0.0, |text| {
+            let place = align.anchor_size(pos2(x, y), text.size());
+            painter.galley(place.min, text, colour);
+            place.width() + 2.0 * PADDING
+        })
     };
-    let Status { generation, population, pace, setting, hint, .. } = status;
-    let progress = format!("generation {generation:<9}   population {population:<11}   {pace}");
-    let progress = line(progress, first, 14.0, TEXT);
-    line(format!("{setting}   {adapter}"), second, 12.0, MUTED);
-    let hint = painter.layout_no_wrap((*hint).to_owned(), FontId::monospace(12.0), ACCENT);
-    let corner = pos2(bar.right() - PADDING - hint.size().x, first - hint.size().y / 2.0);
-    if corner.x > progress.right() + PADDING {
-        painter.galley(corner, hint, ACCENT);
-    }
-    let place =
-        Rect::from_min_size(button.left_center() - vec2(0.0, 12.0), vec2(BUTTON_WIDTH, 24.0));
-    let toggle = ui.place(place, egui::Button::new("Panel").selected(has_panel));
-    toggle.on_hover_text("P").clicked().then_some(Command::HostRequest(HostRequest::Panel))
+    let (from_left, from_right, width) = (Align2::LEFT_CENTER, Align2::RIGHT_CENTER, right - left);
+    let Status { generation, population, pace, setting, hint, pointer, .. } = status;
+    // Where there is room, the numbers have fixed places, so that they do not jump as they grow.
+    let [first_digits, second_digits] = if width > 760.0 { [9, 11] } else { [0, 0] };
+    let counts = [
+        format!("generation {generation:<first_digits$}"),
+        format!("population {population:<second_digits$}"),
+    ];
+    let counts = counts.iter().filter(|_| !generation.is_empty()).map(String::as_str);
+    let taken = put(
+        &counts.chain([&**pace]).collect::<Vec<_>>(),
+        [left, first],
+        from_left,
+        width,
+        13.0,
+        TEXT,
+    );
+    let (note, colour) = recording.map_or((&**hint, ACCENT), |state| (state, ERROR));
+    put(&[note], [right, first], from_right, width - taken, 12.0, colour);
+    let pointer: Vec<&str> = pointer.iter().map(String::as_str).collect();
+    let taken = put(&pointer, [right, second], from_right, width, 12.0, TEXT);
+    // A rule string may be far longer than the bar.
+    let setting: Vec<String> = setting.split(GAP).map(|item| format!("{item:.64}")).collect();
+    put(
+        &setting.iter().map(String::as_str).collect::<Vec<_>>(),
+        [left, second],
+        from_left,
+        width - taken,
+        12.0,
+        MUTED,
+    );
 }
 
 /// An error may quote a text of any length.
@@ -56,7 +77,9 @@ pub(super) fn message_text(message: &Message) -> RichText {
 }
 
 pub(super) fn show_message(ui: &Ui, viewport: Rect, message: &Message) {
-    let area = egui::Area::new(Id::unique("message")).order(Order::Middle).interactable(false);
+    let area = egui::Area::new(Id::unique(("message", viewport.left() as u32)))
+        .order(Order::Middle)
+        .interactable(false);
     area.fixed_pos(viewport.min + vec2(PADDING, PADDING)).fade_in(false).show(ui.ctx(), |ui| {
         ui.set_max_width((viewport.width() - 4.0 * PADDING).max(PADDING));
         Frame::popup(ui.style())

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Area, POSITION_BITS, Point, Rectangle};
-use crate::geometry::{clamped, corner_of, size_of_rectangle};
+use crate::geometry::{clamped, corner_of, rectangle_at, size_of_rectangle};
 use crate::pattern::bitmap::Bitmap;
-use crate::pattern::clip::{Clip, blocks_of};
+use crate::pattern::clip::{Clip, PasteMode, blocks_of};
 use crate::pattern::soup::Soup;
 use crate::pattern::soup_states;
 use crate::world::region::sides_of;
@@ -16,7 +16,7 @@ use crate::world::{World, brush};
 /// are.
 const LARGE_BITS: u64 = 26;
 
-/// A random fill of 2 to this power cells takes about a second, in which no input is handled.
+/// A random fill of 2 to this power cells takes about a second, and again each time it is replayed.
 const FILL_BITS: u32 = 28;
 
 #[derive(Clone)]
@@ -29,12 +29,18 @@ pub(crate) enum Edit {
     },
     /// An empty soup clears the rectangle.
     Fill(Rectangle, Soup),
-    /// The clip's live cells go over the others, after those of `lifted` are cleared.
+    /// The clip is combined with the world, after the cells of `lifted` are cleared.
     Paste {
         clip: Arc<Clip>,
         corner: Point,
+        mode: PasteMode,
         lifted: Option<Rectangle>,
     },
+    /// Clears the cells of the rectangle that are in this state.
+    ClearState(Rectangle, u32),
+    /// As in Golly, the other cells take a step as if the rectangle were empty. The generation count
+    /// stays.
+    AdvanceOutside(Rectangle),
 }
 
 /// The cells that an edit has replaced.
@@ -88,7 +94,7 @@ impl Edit {
         if let Self::Paste { clip, .. } = self { clip.bytes() } else { 0 }
     }
 
-    /// Unless memory runs out, an error leaves the cells as they were.
+    /// Unless memory runs out or it is interrupted, an error leaves the cells as they were.
     pub(super) fn apply(&self, world: &mut World, patch: &mut UndoPatch) -> Result<()> {
         let mut editor = Editor { world, patch };
         match self {
@@ -101,19 +107,15 @@ impl Edit {
                 })
             }
             Self::Fill(rectangle, soup) => editor.fill(rectangle, *soup),
-            Self::Paste { clip, corner, lifted } => {
-                check_position(corner)?;
-                let folded = editor.folded(clip, corner)?;
-                lifted.iter().try_for_each(|rectangle| editor.fill(rectangle, Soup::EMPTY))?;
-                match folded {
-                    Some(clip) => editor.combine_with(
-                        &clip,
-                        &editor.world.grid.corner_point(),
-                        Bitmap::overlay,
-                    ),
-                    None => editor.combine_with(clip, corner, Bitmap::overlay),
-                }
+            Self::Paste { clip, corner, mode, lifted } => {
+                editor.paste(clip, corner, *mode, lifted.as_ref())
             }
+            Self::ClearState(rectangle, state) => editor.rewrite_live(rectangle, |cells, _| {
+                let mut cleared = cells.recoloured(cells.planes(), |_, _| *state);
+                cleared.keep_equal(cells);
+                cells.erase(&cleared);
+            }),
+            Self::AdvanceOutside(rectangle) => editor.advance_outside(rectangle),
         }
     }
 }
@@ -156,9 +158,89 @@ impl Editor<'_> {
         corner: &Point,
         combine: impl Fn(&mut Bitmap, &Bitmap),
     ) -> Result<()> {
-        clip.blocks().try_for_each(|(area, block)| {
+        let total = clip.block_count() as u64;
+        clip.blocks().zip(0..).try_for_each(|((area, block), done)| {
+            self.world.interrupt().report(done, total)?;
             self.rewrite(corner, &area, |cells, part| combine(cells, &block.cropped(part)))
         })
+    }
+
+    /// `edit` gets each part of these blocks, and where in their rectangle that is.
+    fn rewrite_blocks(
+        &mut self,
+        corner: &Point,
+        blocks: &[Area],
+        edit: impl Fn(&mut Bitmap, &Area),
+    ) -> Result<()> {
+        blocks.iter().zip(0..).try_for_each(|(area, done)| {
+            self.world.interrupt().report(done, blocks.len() as u64)?;
+            self.rewrite(corner, area, |cells, part| edit(cells, &part.inside(area)))
+        })
+    }
+
+    /// For an edit that leaves empty space as it is.
+    fn rewrite_live(
+        &mut self,
+        rectangle: &Rectangle,
+        edit: impl Fn(&mut Bitmap, &Area),
+    ) -> Result<()> {
+        let (corner, size) = (corner_of(rectangle), sides_of(size_of_rectangle(rectangle))?);
+        let blocks = blocks_of(size, |area| self.world.touches(&corner, area))?;
+        self.rewrite_blocks(&corner, &blocks, edit)
+    }
+
+    fn paste(
+        &mut self,
+        clip: &Clip,
+        corner: &Point,
+        mode: PasteMode,
+        lifted: Option<&Rectangle>,
+    ) -> Result<()> {
+        let (folded, grid) = (self.world.fit_paste(clip, corner)?, self.world.grid);
+        if folded.is_some() && matches!(mode, PasteMode::Copy | PasteMode::And) {
+            bail!("only the paste modes Or and Xor continue across a twisted or shifted edge");
+        }
+        lifted.iter().try_for_each(|rectangle| self.fill(rectangle, Soup::EMPTY))?;
+        // A dead border that goes round a torus must not cover the live cells.
+        let sides = [0, 1].map(|axis| match grid.sides()[axis] {
+            side @ 1.. if grid.wraps() => clip.size()[axis].min(side),
+            _ => clip.size()[axis],
+        });
+        let covered = rectangle_at(corner, sides);
+        let (clip, corner) = match &folded {
+            Some(folded) => (folded, &grid.corner_point()),
+            None => (clip, corner),
+        };
+        match mode {
+            PasteMode::Or => self.combine_with(clip, corner, Bitmap::overlay),
+            PasteMode::Copy => {
+                self.fill(&covered, Soup::EMPTY)?;
+                self.combine_with(clip, corner, Bitmap::overlay)
+            }
+            PasteMode::Xor => self.combine_with(clip, corner, |cells, pasted| {
+                let mut equal = cells.clone();
+                equal.keep_equal(pasted);
+                cells.overlay(pasted);
+                cells.erase(&equal);
+            }),
+            PasteMode::And => {
+                self.rewrite_live(&covered, |cells, part| cells.keep_equal(&clip.read(part)))
+            }
+        }
+    }
+
+    fn advance_outside(&mut self, rectangle: &Rectangle) -> Result<()> {
+        self.world.check_partial_step()?;
+        let (inside, generation) = (self.world.copy(rectangle)?, self.world.generation.clone());
+        self.world.generation_after(&1_u8.into())?;
+        self.patch.discard();
+        self.fill(rectangle, Soup::EMPTY)?;
+        while self.world.generation == generation {
+            Error::if_set(self.world.interrupt().flag())?;
+            self.world.advance_some(&1_u8.into(), 1.0, None)?;
+        }
+        self.world.generation = generation;
+        self.paste(&inside, &corner_of(rectangle), PasteMode::Or, Some(rectangle))
     }
 
     fn fill(&mut self, rectangle: &Rectangle, soup: Soup) -> Result<()> {
@@ -179,20 +261,26 @@ impl Editor<'_> {
         check_position(&corner)?;
         let rule = self.world.rule.clone();
         let changes = |area: &Area| !soup.is_empty() || self.world.touches(&corner, area);
-        for area in blocks_of(sides_of(size)?, changes)? {
-            self.rewrite(&corner, &area, |cells, part| {
-                let Area { columns, rows } = part.inside(&area);
-                let first = [columns.start, rows.start].map(i64::from);
-                *cells = soup_states::block(soup, &rule, first, part.size());
-            })?;
-        }
-        Ok(())
+        let blocks = blocks_of(sides_of(size)?, changes)?;
+        self.rewrite_blocks(&corner, &blocks, |cells, part| {
+            let first = [part.columns.start, part.rows.start].map(i64::from);
+            *cells = soup_states::block(soup, &rule, first, part.size());
+        })
+    }
+}
+
+impl World {
+    /// Edits a world that has no history.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn apply(&mut self, edit: &Edit) -> Result<()> {
+        edit.apply(self, &mut UndoPatch::new(0))
     }
 
     /// Refuses a clip that would lose cells. One that crosses a twisted or shifted edge is returned
     /// as it lies on the whole grid.
-    fn folded(&self, clip: &Clip, corner: &Point) -> Result<Option<Clip>> {
-        let (grid, Some(live)) = (self.world.grid, clip.live_area()) else {
+    pub(crate) fn fit_paste(&self, clip: &Clip, corner: &Point) -> Result<Option<Clip>> {
+        check_position(corner)?;
+        let (grid, Some(live)) = (self.grid, clip.live_area()) else {
             return Ok(None);
         };
         let [width, height] = live.size();

@@ -40,7 +40,7 @@ pub(crate) use policy::HistoryPolicy;
 use snapshots::Snapshots;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct HistoryPoint {
+pub(crate) struct HistoryPoint {
     changes: u64,
     generation: BigUint,
 }
@@ -61,6 +61,8 @@ struct ChangeRecord {
     patch: UndoPatch,
     /// Whether it is in a file, or the user has given it up.
     is_saved: bool,
+    /// The revision that it made, which no other record has.
+    revision: u64,
 }
 
 impl Change {
@@ -74,6 +76,7 @@ impl Change {
             }
             Self::Begin(start) => start,
         };
+        Error::if_set(world.interrupt().flag())?;
         patch.discard();
         world.restart(start).map(|()| start.notes.clone())
     }
@@ -123,6 +126,8 @@ pub(crate) struct History<'a> {
     is_reset: bool,
     /// Whether the cells match no point, as after an edit that ran out of memory.
     needs_restore: bool,
+    /// Whether the first world is a drawing that is in no file.
+    is_start_unsaved: bool,
     revision: u64,
     cap_bytes: u64,
 }
@@ -148,6 +153,7 @@ impl<'a> History<'a> {
             is_undone: false,
             is_reset: false,
             needs_restore: false,
+            is_start_unsaved: false,
             revision: 0,
             cap_bytes,
         }
@@ -167,7 +173,7 @@ impl<'a> History<'a> {
     }
 
     /// Where the world is, or will be.
-    fn destination(&self) -> HistoryPoint {
+    pub fn destination(&self) -> HistoryPoint {
         self.goal.clone().unwrap_or_else(|| self.now())
     }
 
@@ -227,7 +233,11 @@ impl<'a> History<'a> {
             (self.now(), Instant::now(), UndoPatch::new(self.cap_bytes / 4));
         self.revision += 1;
         let notes = change.apply(&mut self.world, &mut patch).inspect_err(|error| {
-            if matches!(error, Error::OutOfMemory { .. }) {
+            let is_half_done = match error {
+                Error::Interrupted if patch.is_complete() => patch.revert(&mut self.world).is_err(),
+                error => matches!(error, Error::Interrupted | Error::OutOfMemory { .. }),
+            };
+            if is_half_done {
                 (self.needs_restore, self.goal) = (true, Some(before.clone()));
             }
         })?;
@@ -243,7 +253,7 @@ impl<'a> History<'a> {
         if let Change::Begin(start) = &change {
             self.snapshots.begin_at(self.end.clone(), (**start).clone());
         }
-        let record = ChangeRecord { change, patch, is_saved: false };
+        let record = ChangeRecord { change, patch, is_saved: false, revision: self.revision };
         self.record_bytes += record.bytes();
         self.records.insert(before, record);
         self.enforce_cap();
@@ -300,18 +310,17 @@ impl<'a> History<'a> {
         next.or((destination < self.end).then_some(&self.end))
     }
 
-    pub fn can_undo(&self) -> bool {
-        self.undo_target().is_some()
-    }
-
-    pub fn can_redo(&self) -> bool {
-        self.redo_target().is_some()
-    }
-
     pub fn undo(&mut self) {
         if let Some(undo_point) = self.undo_target() {
             (self.goal, self.is_undone, self.is_reset) = (Some(undo_point.clone()), true, false);
         }
+    }
+
+    /// Starts a seek back to an earlier point, and forgets what came after it.
+    pub fn take_back(&mut self, point: HistoryPoint) {
+        self.needs_restore |= self.now() != point;
+        self.forget_after(point.clone());
+        self.goal = Some(point);
     }
 
     pub fn redo(&mut self) {
@@ -345,7 +354,8 @@ impl<'a> History<'a> {
         Ok(())
     }
 
-    fn seek_if_invalid(&mut self) {
+    /// Starts a seek to where it should be, if an error has left the cells at no point.
+    pub fn seek_if_invalid(&mut self) {
         if self.needs_restore {
             self.goal = Some(self.destination());
         }

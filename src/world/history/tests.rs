@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::*;
 use crate::engine::gpu::device::Gpu;
 use crate::geometry::{point, rectangle_at};
-use crate::pattern::clip::Transform;
+use crate::pattern::clip::{PasteMode, Transform};
 use crate::pattern::soup::Soup;
 use crate::{EngineKind, Pattern, WorldBuilder};
 use EngineKind::{Auto, Cpu, HashLife, Reference};
@@ -57,7 +57,12 @@ impl History<'_> {
     fn paste(&mut self, pattern: &Pattern, x: i64, y: i64) -> Result<Vec<String>> {
         let clip = Arc::new(self.world.clip_of(pattern)?);
         self.mark();
-        self.change(Change::Edit(Edit::Paste { clip, corner: point(x, y), lifted: None }))
+        self.change(Change::Edit(Edit::Paste {
+            clip,
+            corner: point(x, y),
+            mode: PasteMode::Or,
+            lifted: None,
+        }))
     }
 
     fn cells(&self) -> Cells {
@@ -166,7 +171,7 @@ fn edits_go_across_the_seam_and_are_undone_and_redone() {
             "x = 3, y = 2, rule = WireWorld\nABC$A!\n"
         );
         let (clip, corner) = (Arc::new(clip.transformed(Transform::Clockwise)), point(255, 14));
-        history.edit(Edit::Paste { clip, corner, lifted: Some(lifted) });
+        history.edit(Edit::Paste { clip, corner, mode: PasteMode::Or, lifted: Some(lifted) });
         expect(&history, &[([255, 14], 1), ([256, 14], 1), ([256, 15], 2), ([256, 16], 3)]);
 
         history.edit(Edit::Stroke { from: point(257, 14), to: point(254, 14), width: 1, state: 0 });
@@ -185,12 +190,12 @@ fn edits_go_across_the_seam_and_are_undone_and_redone() {
             history.finish(History::undo);
             assert_eq!(history.cells(), *stage, "{engine}");
         }
-        assert!(!history.can_undo());
+        assert!(history.undo_target().is_none());
         for stage in &stages[1..] {
             history.finish(History::redo);
             assert_eq!(history.cells(), *stage, "{engine}");
         }
-        assert!(!history.can_redo());
+        assert!(history.redo_target().is_none());
     }
 }
 
@@ -205,7 +210,7 @@ fn a_paste_follows_a_twisted_edge_and_is_refused_at_a_dead_one() {
     assert!(
         bounded.paste(&"11o!".parse().unwrap(), -5, 0).unwrap_err().to_string().contains("11x1")
     );
-    assert!(bounded.cells().is_empty() && !bounded.can_undo());
+    assert!(bounded.cells().is_empty() && bounded.undo_target().is_none());
 }
 
 #[test]
@@ -215,7 +220,7 @@ fn a_selection_may_be_as_large_as_its_cells_are_far_apart() {
     [[0, 0], [far, 5], [7, far]].into_iter().for_each(|[x, y]| history.edit(dot(x, y, 1, 1)));
     let all = history.world.bounds().unwrap().unwrap();
     let clip = Arc::new(history.world.copy(&all).unwrap().transformed(Transform::LeftToRight));
-    history.edit(Edit::Paste { clip, corner: point(0, 0), lifted: Some(all) });
+    history.edit(Edit::Paste { clip, corner: point(0, 0), mode: PasteMode::Or, lifted: Some(all) });
     assert!(history.cells().into_keys().eq([[0, 5], [far - 7, far], [far, 0]]));
 }
 
@@ -254,7 +259,7 @@ fn undo_does_not_resume_a_cancelled_seek() {
     history.go_to(&1000_u32.into());
     history.mark();
     history.cancel_seek();
-    assert!(!history.can_redo());
+    assert!(history.redo_target().is_none());
     history.edit(dot(0, 0, 2, 1));
     history.finish(History::undo);
     assert_eq!((history.world.generation(), history.cells().len()), (0, 0));
@@ -312,7 +317,7 @@ fn history_stays_within_its_cap_and_still_reaches_the_start() {
     let last = history.world.hash().unwrap();
     history.finish(History::reset);
     assert!((4..99).contains(&history.world.generation()));
-    while history.can_redo() {
+    while history.redo_target().is_some() {
         history.finish(History::redo);
     }
     assert_eq!(history.world.hash().unwrap(), last);
@@ -352,5 +357,80 @@ fn rewinding_replays_edits_among_sparse_tiles() {
                 "{rule} {generation}"
             );
         }
+    }
+}
+
+#[test]
+fn each_paste_mode_combines_the_states_as_it_says() {
+    let under: Pattern = "x = 9, y = 1, rule = WireWorld\n3A3B3.$9C!".parse().unwrap();
+    let over: Pattern = "x = 9, y = 1, rule = WireWorld\nAB.AB.AB!".parse().unwrap();
+    for (mode, expected) in [
+        (PasteMode::Or, [1, 2, 1, 1, 2, 2, 1, 2, 0]),
+        (PasteMode::Copy, [1, 2, 0, 1, 2, 0, 1, 2, 0]),
+        (PasteMode::Xor, [0, 2, 1, 1, 0, 2, 1, 2, 0]),
+        (PasteMode::And, [1, 0, 0, 0, 2, 0, 0, 0, 0]),
+    ] {
+        // On the torus, the paste lies across the seam.
+        for (engine, grid) in [(Cpu, "T20,10"), (HashLife, "T0,0")] {
+            let mut history = history_of(&builder(engine, "WireWorld", grid), ROOMY);
+            history.paste(&under, 6, 0).unwrap();
+            let (clip, before) = (Arc::new(history.world.clip_of(&over).unwrap()), history.cells());
+            history.edit(Edit::Paste { clip, corner: point(6, 0), mode, lifted: None });
+            let row = |y| std::array::from_fn(|x| history.world.state(6 + x as i64, y).unwrap());
+            assert_eq!([row(0), row(1)], [expected, [3; 9]], "{mode:?} on {grid}");
+            history.finish(History::undo);
+            assert_eq!(history.cells(), before);
+        }
+    }
+}
+
+#[test]
+fn the_outside_advances_alone_and_is_replayed() {
+    let (acorn, glider) = (Pattern::named("acorn").unwrap(), Pattern::named("glider").unwrap());
+    let worlds =
+        [(Cpu, "T64,64"), (EngineKind::Gpu, "T128,64"), (HashLife, "T0,0"), (Auto, "T0,0")];
+    for (engine, grid) in worlds {
+        let mut history = history_of(&builder(engine, "Life", grid), ROOMY);
+        history.paste(&acorn, -12, 0).unwrap();
+        history.visit(4);
+        history.paste(&glider, 10, 10).unwrap();
+        (0..3)
+            .for_each(|_| history.edit(Edit::AdvanceOutside(rectangle_at(&point(10, 10), [3, 3]))));
+        assert_eq!(history.world.generation(), 4);
+        let mut expected = builder(Reference, "Life", grid).build().unwrap();
+        expected.place(&acorn, -12, 0).unwrap();
+        expected.advance(4 + 3).unwrap();
+        expected.place(&glider, 10, 10).unwrap();
+        expected.advance(9).unwrap();
+        for _ in 0..2 {
+            assert_eq!(history.visit(13), expected.hash().unwrap(), "{engine}");
+            history.visit(0);
+        }
+    }
+}
+
+#[cfg(feature = "viewer")]
+#[test]
+fn an_edit_that_is_interrupted_leaves_the_cells_as_they_were() {
+    // With little memory, there is no patch to take it back with.
+    for cap_bytes in [ROOMY, 1 << 16] {
+        let interrupt = crate::Interrupt::new();
+        let mut history =
+            history_of(&builder(Cpu, "Life", "T16384,16384").interrupt(&interrupt), cap_bytes);
+        history.edit(dot(0, 0, 5, 1));
+        let (before, remote) = (history.world.hash().unwrap(), interrupt.clone());
+        interrupt.reset();
+        let watcher = std::thread::spawn(move || {
+            while remote.progress().is_none_or(|done| done < 0.01) {
+                std::thread::yield_now();
+            }
+            remote.trigger();
+        });
+        let all = rectangle_at(&point(-8192, -8192), [16384; 2]);
+        let outcome = history.change(Change::Edit(Edit::Fill(all, Soup::new(0.5, 1).unwrap())));
+        watcher.join().unwrap();
+        assert!(matches!(outcome, Err(Error::Interrupted)));
+        interrupt.reset();
+        assert_eq!(history.finish(|_| {}), before);
     }
 }

@@ -1,44 +1,83 @@
 //! Shares one thread among input, stepping and drawing, each in short slices.
 
+mod canvas;
 mod events;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashMap;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::event_loop::ControlFlow;
 use winit::keyboard::ModifiersState;
 
 use super::dialogs::Dialogs;
 use super::gui::{Gui, MAX_PASSES};
+use super::layout::Layout;
 use super::minimap::Minimap;
-use super::panel::{self, Panel};
+use super::panel::Panel;
 use super::screen::{RETRY, Screen};
-use super::{marks, overlays, status_bar};
+use super::{bars, overlays, palette, panes, status_bar};
+use crate::engine::gpu::device::Gpu;
 use crate::error::Result;
-use crate::render::scene::SceneRenderer;
+use crate::folders;
+use crate::render::camera::MAX_SCALE;
 use crate::render::style::Colouring;
 use crate::viewer::control::Controller;
+use crate::viewer::control::actions::Front;
 use crate::viewer::control::builder::AppBuilder;
+use crate::viewer::control::commands::TabId;
 use crate::viewer::control::state::ZoomLimits;
-use crate::viewer::grid::GridController;
+use crate::viewer::workspace::{Capture, Input, Workspace};
+use canvas::Canvas;
 
-const ZOOM_LIMITS: ZoomLimits = ZoomLimits { fit: 32.0, launch: 6.0, cropped: 0.5, hover: 2.0 };
+type Canvases = FxHashMap<TabId, Canvas>;
+
+/// The largest cells have the same size in points on any screen.
+fn zoom_limits(screen: &Screen) -> ZoomLimits {
+    let [fit, launch] =
+        [32.0, 24.0].map(|points| (points * screen.window.scale_factor()).round().min(MAX_SCALE));
+    ZoomLimits { fit, launch, cropped: 0.5, hover: 2.0 }
+}
+
+fn canvas_of<'a>(
+    all: &'a mut Canvases,
+    gpu: &Arc<Gpu>,
+    id: TabId,
+    controller: &dyn Controller,
+) -> &'a mut Canvas {
+    all.entry(id).or_insert_with(|| Canvas::new(gpu, controller))
+}
+
+/// The panes as one picture. See `Canvas::capture`.
+fn capture(
+    workspace: &Workspace,
+    canvases: &mut Canvases,
+    gpu: &Arc<Gpu>,
+    is_exact: bool,
+) -> Result<Capture> {
+    let parts = workspace.shown().filter_map(|(_, tab)| {
+        let controller = tab.controller()?;
+        Some(canvas_of(canvases, gpu, tab.id, controller).capture(controller, is_exact))
+    });
+    Ok(Capture::side_by_side(&parts.collect::<Result<Vec<_>>>()?))
+}
 
 pub(super) struct App {
-    controller: Box<dyn Controller>,
+    workspace: Workspace,
+    /// The count of the workspace's changes, and its active tab, as last seen.
+    seen: (u64, TabId),
     modifiers: ModifiersState,
     cursor: Option<[f64; 2]>,
-    renderer: SceneRenderer,
+    /// What the workspace was last told of the cursor.
+    pointer: Option<[f64; 2]>,
+    canvases: Canvases,
     gui: Gui,
     panel: Panel,
     dialogs: Dialogs,
     screen: Screen,
     is_closing: bool,
-    /// The revision of the cells in the newest map, and when work on that map began.
-    mapped: (Option<u64>, Instant),
-    /// Changed cells get no new map before this time, so that drawing leaves time for stepping.
-    next_map: Instant,
     wants_frame: bool,
     frame_requested: bool,
     next_frame: Instant,
@@ -47,26 +86,24 @@ pub(super) struct App {
     tell: fn(&str),
 }
 
-fn renderer_for(screen: &Screen, controller: &dyn Controller) -> SceneRenderer {
-    SceneRenderer::new(&screen.gpu, &controller.scene(), controller.view().style)
-}
-
 impl App {
     pub fn new(builder: AppBuilder, screen: Screen) -> Result<Self> {
-        let (now, panel, tell) = (Instant::now(), Panel::new(&screen), builder.tell);
-        let pixels = panel::viewport(&screen, panel.is_shown);
-        let controller = builder.build(ZOOM_LIMITS, pixels, Some(screen.gpu.clone()))?;
+        let (now, panel, AppBuilder { tell, reopens, .. }) =
+            (Instant::now(), Panel::new(&screen), &builder);
+        let (tell, reopens, pixels) =
+            (*tell, *reopens, Layout::new(&screen, panel.is_shown, 1).world_size);
+        let controller = builder.build(zoom_limits(&screen), pixels, Some(screen.gpu.clone()))?;
         Ok(Self {
-            renderer: renderer_for(&screen, &*controller),
-            controller,
+            workspace: Workspace::new(controller, Front::Window, folders::data(), reopens),
+            seen: (0, 0),
             modifiers: ModifiersState::default(),
             cursor: None,
+            pointer: None,
+            canvases: Canvases::default(),
             gui: Gui::new(&screen),
             panel,
             dialogs: Dialogs::default(),
             is_closing: false,
-            mapped: (None, now),
-            next_map: now,
             wants_frame: true,
             frame_requested: false,
             next_frame: now,
@@ -88,7 +125,7 @@ impl App {
             (Err(fault), _) if self.screen.recover() => {
                 let message = format!("{fault}\ncontinuing with a new device");
                 (self.tell)(&message);
-                self.controller.change_device(Some(self.screen.gpu.clone()), message);
+                self.workspace.change_device(Some(&self.screen.gpu), &message);
                 self.reset_renderers();
                 Ok(None)
             }
@@ -98,143 +135,150 @@ impl App {
         }
     }
 
+    pub fn is_closing(&self) -> bool {
+        self.is_closing
+    }
+
     pub fn close(mut self) -> Result<()> {
-        self.controller
-            .close()
-            .map(|message| message.iter().for_each(|message| (self.tell)(message)))
+        let messages = self.workspace.close()?;
+        messages.iter().for_each(|message| (self.tell)(message));
+        self.screen.remember_size();
+        Ok(())
     }
 
     /// Does one slice of work between events, and says when to come back.
     pub fn work(&mut self) -> ControlFlow {
+        self.serve_workspace();
         let is_due = |time: Option<Instant>| time.is_some_and(|time| time <= Instant::now());
         if is_due(self.frame_time()) {
             self.screen.window.request_redraw();
             self.frame_requested = true;
-        } else if self.renderer.is_busy() {
-            self.continue_map();
-            self.wants_frame |= !self.renderer.is_busy();
+        } else if let Some(id) = self.tab_being_mapped() {
+            if let Some((canvas, controller)) =
+                self.canvases.get_mut(&id).zip(self.workspace.controller_mut(id))
+            {
+                canvas.continue_map(controller);
+                self.wants_frame |= !canvas.is_busy();
+            }
         } else if is_due(self.minimap_time()) {
-            let grid = self.controller.downcast();
+            let grid = self.workspace.grid();
             let worked = grid
                 .map_or(Ok(false), |grid| self.panel.minimap.work(grid, &mut self.gui.renderer));
-            self.wants_frame |= self.controller.try_or_report(|_| worked).unwrap_or(true);
+            self.wants_frame |=
+                worked.map_err(|error| self.workspace.report(Err(error))).unwrap_or(true);
         } else if is_due(self.step_time()) {
-            self.wants_frame |= self.controller.step_if_due(self.shows_each_step());
+            self.wants_frame |= self.workspace.step_if_due(self.shows_each_step());
         }
         // A device that is lost is replaced. One that fails silently still draws.
         if self.screen.gpu.check().is_ok()
-            && let Some(message) = self.controller.fall_back_to_cpu()
+            && let Some(message) = self.workspace.fall_back_to_cpu()
         {
             (self.tell)(&message);
             self.reset_renderers();
         }
-        let busy = self.renderer.is_busy().then(Instant::now);
-        let times = [self.frame_time(), self.step_time(), self.minimap_time(), busy];
+        let busy = self.tab_being_mapped().map(|_| Instant::now());
+        let times = [
+            self.frame_time(),
+            self.step_time(),
+            self.minimap_time(),
+            self.workspace.next_work(),
+            busy,
+        ];
         times.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil)
     }
 
-    pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
-        if !self.controller.view().camera.is_gliding() {
+    pub fn handle(&mut self, event: WindowEvent) -> Result<()> {
+        if !self.workspace.is_gliding() {
             self.last_glide = Instant::now() - self.frame_interval;
         }
-        let outcome = match event {
-            WindowEvent::RedrawRequested => self.draw_frame(),
-            event => {
-                self.wants_frame |= self.handle_input(&event);
-                Ok(())
-            }
-        };
-        if self.is_closing {
-            event_loop.exit();
+        match event {
+            WindowEvent::RedrawRequested => return self.draw_frame(),
+            event => self.wants_frame |= self.handle_input(&event),
         }
-        outcome
+        Ok(())
     }
 
     fn reset_renderers(&mut self) {
-        let gpu = &self.screen.gpu;
-        self.renderer = renderer_for(&self.screen, &*self.controller);
-        (self.gui, self.panel.minimap) = (Gui::new(&self.screen), Minimap::new(gpu));
-        (self.mapped.0, self.wants_frame, self.frame_requested) = (None, true, false);
+        self.canvases.clear();
+        (self.gui, self.panel.minimap) = (Gui::new(&self.screen), Minimap::new(&self.screen.gpu));
+        (self.panel.identify, self.wants_frame, self.frame_requested) =
+            (Default::default(), true, false);
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::new(&self.screen, self.panel.is_shown, self.workspace.tabs().len())
     }
 
     /// Lays out all that egui shows, and sends the commands of what was clicked.
     fn run_gui(&mut self) {
-        let Self { controller, gui, panel, dialogs, screen, .. } = self;
-        let (controller, adapter) = (&**controller, screen.adapter_name());
-        let (view, grid) = (controller.view(), controller.downcast::<GridController>());
-        let (status, mut commands) = (controller.status(), Vec::new());
+        let layout = self.layout();
+        let Self { workspace, gui, panel, dialogs, screen, .. } = self;
+        let (status, adapter, mut commands) =
+            (workspace.active_tab().status(), screen.adapter_name(), Vec::new());
         gui.run_gui(screen, |ui| {
-            let viewport = panel::place_of(ui, &view.camera);
-            grid.inspect(|grid| marks::paint(&ui.painter_at(viewport), grid));
-            commands.extend(status_bar::show(ui, &status, &adapter, panel.is_shown));
-            commands.extend(panel.show(ui, controller));
-            commands.extend(
-                view.overlay.and_then(|overlay| overlays::show(ui, viewport, controller, overlay)),
-            );
-            commands.extend(grid.and_then(|grid| dialogs.show(ui, grid)));
-            if controller.question().is_none() {
-                view.message
-                    .iter()
-                    .for_each(|message| status_bar::show_message(ui, viewport, message));
-            }
+            commands.extend(panes::show(ui, &layout, workspace));
+            status_bar::show(ui, layout.status_bar(), &status, workspace.recording());
+            commands.extend(panel.show(ui, layout.panel(), workspace.controller()));
+            commands.extend(bars::show_tabs(ui, layout.tab_bar(), workspace));
+            commands.extend(bars::show_menus(ui, layout.menu_bar(), workspace, panel.is_shown));
+            commands.extend(overlays::show(ui, layout.body(), workspace, &adapter));
+            commands.extend(workspace.grid().and_then(|grid| dialogs.show(ui, screen, grid)));
+            commands.extend(workspace.palette.as_ref().and_then(|it| palette::show(ui, it)));
         });
         self.screen.set_title(status.title);
-        self.wants_frame |= !commands.is_empty();
-        let had_question = self.controller.question().is_some();
-        commands.into_iter().for_each(|command| self.send(command));
-        if had_question && self.controller.question().is_none() {
+        let had_question = self.workspace.question().is_some();
+        commands.into_iter().for_each(|command| self.push(Input::Command(command)));
+        if had_question && self.workspace.question().is_none() {
             // Its text field would otherwise take the next key.
             self.run_gui();
         }
         self.point();
     }
 
-    fn restyle(&mut self) {
-        if self.renderer.restyle(&self.controller.scene(), self.controller.view().style) {
-            self.mapped.0 = None;
-        }
+    /// The controller of each pane that has one, and its canvas once it has been drawn.
+    fn shown(&self) -> impl Iterator<Item = (TabId, &dyn Controller, &Canvas)> {
+        self.workspace
+            .shown()
+            .filter_map(|(_, tab)| Some((tab.id, tab.controller()?, self.canvases.get(&tab.id)?)))
+    }
+
+    fn tab_being_mapped(&self) -> Option<TabId> {
+        self.shown().find(|(.., canvas)| canvas.is_busy()).map(|(id, ..)| id)
     }
 
     fn minimap_time(&self) -> Option<Instant> {
-        self.panel.minimap.next_work().filter(|_| self.screen.is_visible())
+        self.panel
+            .minimap
+            .next_work()
+            .filter(|_| self.screen.is_visible() && self.workspace.grid().is_some())
     }
 
     /// Age, trails and heat come from the pictures, so then each step waits for its own.
     fn shows_each_step(&self) -> bool {
-        self.controller.view().style.colouring != Colouring::State && self.screen.is_visible()
+        self.screen.is_visible()
+            && self.shown().any(|(_, it, _)| it.view().style.colouring != Colouring::State)
     }
 
     fn step_time(&self) -> Option<Instant> {
-        let waits = self.shows_each_step() && self.has_stale_map();
-        self.controller.next_step().filter(|_| !waits)
+        let waits =
+            self.shows_each_step() && self.shown().any(|(_, it, canvas)| canvas.is_stale(it));
+        self.workspace.next_step().filter(|_| !waits)
+    }
+
+    fn is_behind(&self) -> bool {
+        self.step_time().is_some_and(|time| time <= Instant::now())
     }
 
     /// When to ask for the next frame. Wayland may never grant it, and stepping continues
     /// regardless.
     fn frame_time(&self) -> Option<Instant> {
-        let now = (self.wants_frame || self.controller.view().camera.is_gliding())
-            .then_some(self.next_frame);
-        let for_cells = self.map_time().filter(|_| !self.renderer.is_busy());
-        let times = [now, for_cells, self.controller.next_redraw(), self.gui.next_change];
+        let now = (self.wants_frame || self.workspace.is_gliding()).then_some(self.next_frame);
+        let is_behind = self.is_behind();
+        let for_cells =
+            self.shown().filter_map(|(_, it, canvas)| canvas.map_time(it, is_behind)).min();
+        let times = [now, for_cells, self.workspace.next_redraw(), self.gui.next_change];
         let time = times.into_iter().flatten().min()?.max(self.next_frame);
         (!self.frame_requested && self.screen.is_visible()).then_some(time)
-    }
-
-    fn has_stale_map(&self) -> bool {
-        self.mapped.0 != Some(self.controller.revision())
-    }
-
-    /// When the cells are to get a new map, if they have changed.
-    fn map_time(&self) -> Option<Instant> {
-        let is_behind = self.step_time().is_some_and(|time| time <= Instant::now());
-        self.has_stale_map().then_some(if is_behind { self.next_map } else { self.mapped.1 })
-    }
-
-    fn continue_map(&mut self) {
-        self.restyle();
-        let worked = self.renderer.continue_map(&self.controller.scene());
-        worked.unwrap_or_else(|error| self.controller.view_mut().show_error(&error));
-        self.next_map = Instant::now() + self.mapped.1.elapsed();
     }
 
     fn draw_frame(&mut self) -> Result<()> {
@@ -246,32 +290,39 @@ impl App {
         };
         self.wants_frame = false;
         let elapsed = started - std::mem::replace(&mut self.last_glide, started);
-        self.controller.prepare_frame(elapsed);
+        self.workspace.prepare_frame(elapsed);
         for _ in 0..MAX_PASSES {
             self.run_gui();
             if self.gui.is_settled() {
                 break;
             }
         }
-        self.restyle();
-        let cells_are_due = self.map_time().is_some_and(|time| time <= started);
-        let camera = &self.controller.view().camera;
-        if !self.renderer.is_busy() && (cells_are_due || !self.renderer.covers(camera)) {
-            let begun = self.renderer.begin_map(&self.controller.scene(), camera);
-            begun.unwrap_or_else(|error| self.controller.view_mut().show_error(&error));
-            self.mapped = (Some(self.controller.revision()), started);
-            // A map of several slices misses this frame anyway, and would only hold it up.
-            if self.renderer.is_nearly_done() {
-                self.continue_map();
+        let (is_behind, top, gpu) =
+            (self.is_behind(), self.layout().world_top, Arc::clone(&self.screen.gpu));
+        let Self { workspace, canvases, .. } = self;
+        canvases.retain(|id, _| workspace.tab(*id).is_some());
+        for pane in workspace.panes() {
+            if let Some(controller) = workspace.controller_mut(pane.tab) {
+                canvas_of(canvases, &gpu, pane.tab, controller)
+                    .prepare(controller, started, is_behind);
             }
         }
-
         self.gui.present(&self.screen, frame, |pass| {
-            self.renderer.draw(pass, &self.controller.scene(), &self.controller.view().camera)
+            for (pane, tab) in workspace.shown() {
+                pass.origin = [pane.left, top];
+                canvases.get_mut(&tab.id).into_iter().for_each(|canvas| canvas.draw(pass, tab));
+            }
         })?;
+        // A film must not miss the last picture because its map came late.
+        let is_exact = workspace.next_step().is_none();
+        if let Err(error) =
+            workspace.record(|workspace| capture(workspace, canvases, &gpu, is_exact))
+        {
+            workspace.report(Err(error));
+        }
         // A slow frame leaves a moment for stepping, so that dragging does not stop the world. A
         // mosaic has no map to wait for, so its frames leave a third of the time.
-        let is_a_mosaic = self.controller.scene().world().is_none();
+        let is_a_mosaic = workspace.controller().is_some_and(|it| it.scene().world().is_none());
         let pause = if is_a_mosaic { started.elapsed() / 2 } else { self.frame_interval / 8 };
         self.next_frame = (started + self.frame_interval).max(Instant::now() + pause);
         Ok(())

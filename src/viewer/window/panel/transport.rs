@@ -1,4 +1,4 @@
-//! The top of the panel, which every tab has: files, undo, running and the timeline.
+//! The top of the panel, which every page has: running and the timeline.
 
 use egui::{Align, Layout, Slider, Ui};
 use num_bigint::BigUint;
@@ -6,8 +6,7 @@ use num_traits::ToPrimitive;
 
 use super::widgets::{Action, Form, action, named, remark};
 use crate::viewer::control::Controller;
-use crate::viewer::control::commands::Prompt;
-use crate::viewer::control::commands::{Command, Overlay, Time};
+use crate::viewer::control::commands::Time;
 use crate::viewer::control::numbers::readable;
 use crate::viewer::control::speed::Speed;
 
@@ -23,11 +22,10 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<dyn Controller>) {
     let name = if form.controller.is_running() { "Pause" } else { "Run" };
     let run = action(name, "Enter", Time::RunOrPause).chosen(true).enabled(can_step);
     let step = action("Step", "Space: one generation", Time::Step).enabled(can_step);
-    let help = action("Help", "H", Command::Show(Overlay::Help));
     if let Some(form) = &mut form.of() {
-        return show_for_grid(ui, form, [reset, run, step, help]);
+        return show_for_grid(ui, form, [reset, run, step]);
     }
-    form.buttons(ui, [reset, run, step, help]);
+    form.buttons(ui, [reset, run, step]);
     speed_row(ui, form);
 }
 
@@ -46,18 +44,8 @@ pub(super) fn speed_row<C: Controller + ?Sized>(ui: &mut Ui, form: &mut Form<C>)
     });
 }
 
-fn show_for_grid(ui: &mut Ui, form: &mut Form, [reset, run, step, help]: [Action; 4]) {
+fn show_for_grid(ui: &mut Ui, form: &mut Form, [reset, run, step]: [Action; 3]) {
     let history = form.controller.history();
-    form.buttons(
-        ui,
-        [
-            action("Open", "Ctrl+O, or drop a file on the window", Command::Ask(Prompt::Open)),
-            action("Save…", "Shift+S; Ctrl+S saves without asking", Command::Ask(Prompt::Save)),
-            action("Undo", "Z", Time::Undo).enabled(history.can_undo()),
-            action("Redo", "Shift+Z", Time::Redo).enabled(history.can_redo()),
-            help,
-        ],
-    );
     let ((first, last), now) = (history.span().into_inner(), form.controller.target_generation());
     let back = action("Back", "Comma: one generation", Time::StepBack).enabled(now > first);
     form.buttons(ui, [reset, back, run, step]);

@@ -1,4 +1,4 @@
-//! The widgets that the panel's tabs share.
+//! The widgets that the panel's pages share.
 
 use egui::{Button, Key, Response, RichText, Stroke, TextEdit, Ui, WidgetText, vec2};
 
@@ -10,7 +10,7 @@ use crate::viewer::window::visuals::{BORDER, TEXT};
 /// The width of the label before a field, in points.
 const NAME_WIDTH: f32 = 68.0;
 
-/// What a tab reads, and the commands that its widgets have given.
+/// What a page reads, and the commands that its widgets have given.
 pub(super) struct Form<'a, C: ?Sized = GridController> {
     pub controller: &'a C,
     pub commands: &'a mut Vec<Command>,

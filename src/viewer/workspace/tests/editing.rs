@@ -1,103 +1,6 @@
-//! The commands, given by keys and mouse with no screen.
+//! Drawing, files, rules and objects, in one tab.
 
 use super::*;
-use crate::render::style::Style;
-use crate::viewer::control::commands::{Editing, GridChoice, NewWorld, Tool};
-use crate::viewer::control::keys::Key;
-use crate::viewer::control::state::ZoomLimits;
-use crate::viewer::control::viewing::INSTANTLY;
-use crate::{EngineKind, Pattern, Topology};
-
-/// A 40x20 torus fills them at 10 pixels a cell.
-const PIXELS: [u32; 2] = [400, 200];
-
-struct User {
-    controller: GridController,
-    clipboard: String,
-    has_left: bool,
-}
-
-impl User {
-    fn of(rule: &str) -> Self {
-        let builder =
-            World::builder().size(40, 20).rule(rule.parse().unwrap()).engine(EngineKind::Cpu);
-        let start = builder.spec.resolve().unwrap();
-        let options =
-            GridOptions { rewind_bytes: 1 << 26, rule_folders: Vec::new(), density: None };
-        let zoom_limits = ZoomLimits { fit: 32.0, launch: 6.0, cropped: 0.5, hover: 2.0 };
-        let view = ViewState::new(Style::DEFAULT, zoom_limits, PIXELS);
-        let controller = GridController::new(view, builder.build().unwrap(), start, options);
-        let mut user = Self { controller, clipboard: String::new(), has_left: false };
-        user.common().begin(true);
-        user
-    }
-
-    fn common(&mut self) -> &mut dyn Controller {
-        &mut self.controller
-    }
-
-    fn handle_request(&mut self, request: Option<HostRequest>) {
-        match request {
-            Some(HostRequest::SetClipboard(text)) => self.clipboard = text,
-            Some(HostRequest::WithClipboard(command)) => self.send(command(self.clipboard.clone())),
-            Some(HostRequest::Close) => self.has_left = true,
-            _ => {}
-        }
-        while self.controller.history().goal().is_some() {
-            self.common().step_if_due(false);
-        }
-    }
-
-    fn send(&mut self, command: impl Into<Command>) {
-        let request = self.common().send(command.into());
-        self.handle_request(request);
-    }
-
-    /// `^` is Ctrl, a line end Enter, `\x1b` Escape and `\x7f` Delete.
-    fn types(&mut self, keys: &str) {
-        let mut control = false;
-        for typed in keys.chars() {
-            let key = match typed {
-                '\n' => Key::Enter,
-                '\x1b' => Key::Escape,
-                '\x7f' => Key::Delete,
-                other => Key::Character(other),
-            };
-            if typed != '^' {
-                let request = self
-                    .common()
-                    .press_key(Keystroke { key, control, shift: typed.is_uppercase() }, false);
-                self.handle_request(request);
-            }
-            control = typed == '^';
-        }
-    }
-
-    fn point(&mut self, [x, y]: [i32; 2]) {
-        self.common().point_at(Some([205 + 10 * x, 105 + 10 * y].map(f64::from)));
-    }
-
-    fn drags(&mut self, button: Button, cells: &[[i32; 2]]) {
-        self.point(cells[0]);
-        self.common().press(button, false);
-        cells.iter().for_each(|&cell| self.point(cell));
-        self.common().release(None);
-    }
-
-    fn cells(&self) -> Vec<[i64; 2]> {
-        let all = (-10..10).flat_map(|y| (-20..20).map(move |x| [x, y]));
-        all.filter(|&[x, y]| self.controller.world().cell(x, y).unwrap()).collect()
-    }
-
-    fn error(&self) -> &str {
-        self.controller
-            .view
-            .message
-            .as_ref()
-            .filter(|message| message.is_error)
-            .map_or("", |message| &message.text)
-    }
-}
 
 #[test]
 fn a_stroke_is_one_step_for_undo_and_erases_if_it_starts_on_its_own_state() {
@@ -106,7 +9,7 @@ fn a_stroke_is_one_step_for_undo_and_erases_if_it_starts_on_its_own_state() {
     user.drags(Button::Right, &[[0, 0], [1, 0], [3, 0]]);
     user.types("(");
     user.drags(Button::Right, &[[1, 0]]);
-    let states = |user: &User| [0, 1, 2, 3].map(|x| user.controller.world().state(x, 0).unwrap());
+    let states = |user: &User| [0, 1, 2, 3].map(|x| user.grid().world().state(x, 0).unwrap());
     assert_eq!(states(&user), [3, 2, 3, 3]);
     user.drags(Button::Right, &[[1, 0], [2, 0]]);
     assert_eq!(states(&user), [3, 0, 0, 3]);
@@ -124,8 +27,8 @@ fn a_selection_is_cut_turned_and_pasted_across_the_seam() {
     user.drags(Button::Right, &[[18, 0], [20, 0], [20, 1]]);
     let drawn = user.cells();
     user.send(Editing::Use(Tool::Select));
-    user.drags(Button::Left, &[[21, 1], [18, 0]]);
-    assert_eq!(user.controller.marks().len(), 4);
+    user.drags(Button::Left, &[[18, 0], [21, 1]]);
+    assert_eq!(user.grid().marks().len(), 4);
     user.types("x");
     assert_eq!(user.cells(), [[-20, 0], [-19, 0], [19, 0], [19, 1]]);
     user.types("x>>>>");
@@ -139,7 +42,7 @@ fn a_selection_is_cut_turned_and_pasted_across_the_seam() {
     user.types("vy");
     user.point([5, 9]);
     let mut shown: Vec<[f64; 2]> =
-        user.controller.preview().iter().map(|preview_cell| preview_cell.middle).collect();
+        user.grid().preview().iter().map(|preview_cell| preview_cell.middle).collect();
     shown.retain(|[_, y]| (0.0..200.0).contains(y));
     shown.sort_by(|a, b| a.partial_cmp(b).unwrap());
     assert_eq!(shown, [[255.0, 5.0], [265.0, 5.0], [275.0, 5.0], [275.0, 195.0]]);
@@ -149,7 +52,7 @@ fn a_selection_is_cut_turned_and_pasted_across_the_seam() {
 
     user.send(NewWorld::SetSoupOptions(SoupOptions {
         density: Some(1.0),
-        ..user.controller.soup_options
+        ..user.grid().soup_options
     }));
     user.types("5");
     assert_eq!(user.cells().len(), 4 + 8);
@@ -163,10 +66,10 @@ fn bad_input_leaves_a_message_and_the_world_as_it_was() {
     user.drags(Button::Right, &[[0, 0], [2, 0]]);
     let choice = |size: &str, topology: Topology| GridChoice { size: size.to_owned(), topology };
     let cases: [(Command, &str); 10] = [
-        (Editing::PasteText("Dear all,".to_owned()).into(), "the clipboard, line 1"),
-        (Editing::PasteText("x = 1, y = 1, rule = WireWorld\nC!".to_owned()).into(), "state 3"),
+        (pasted("Dear all,".to_owned()), "the clipboard, line 1"),
+        (pasted("x = 1, y = 1, rule = WireWorld\nC!".to_owned()), "state 3"),
         (Command::PASTE, "no text"),
-        (Editing::Copy.into(), "nothing is selected"),
+        (Selecting::Copy.into(), "nothing is selected"),
         (Command::Answer(Prompt::Rule, "B9/S".to_owned()), "cannot count 9"),
         (Command::Answer(Prompt::Generation, "soon".to_owned()), "whole number"),
         (Command::Answer(Prompt::Open, "missing.rle".to_owned()), "cannot read missing.rle"),
@@ -189,18 +92,18 @@ fn nothing_that_was_drawn_is_lost_without_a_question() {
     let path = folder.path().join("old.rle");
     std::fs::write(&path, "o!").unwrap();
     user.drags(Button::Right, &[[0, 0], [2, 0]]);
-    user.send(NewWorld::OpenFile(path.clone()));
-    assert_eq!(user.controller.question.as_ref(), Some(&Question::SaveFirst));
+    user.types("^w");
+    assert_eq!(user.grid().question.as_ref(), Some(&Question::SaveFirst));
     user.types("\x1b^q\x1b");
-    assert!(!user.has_left && user.controller.question.is_none() && user.cells().len() == 3);
+    assert!(!user.has_left && user.grid().question.is_none() && user.cells().len() == 3);
 
     user.types(&format!("^qy{}\n", folder.path().join("no/such.rle").display()));
     assert!(!user.has_left && user.error().contains("cannot write"));
     user.types(&format!("^u{}\n", folder.path().join("old").display()));
-    assert_eq!(user.controller.question.as_ref(), Some(&Question::Replace(path.clone())));
+    assert_eq!(user.grid().question.as_ref(), Some(&Question::Replace(path.clone())));
     assert_eq!(Pattern::open(&path).unwrap().population(), 1);
     user.types("y");
-    assert!(user.has_left && !user.controller.has_unsaved_work());
+    assert!(user.has_left && !user.grid().has_unsaved_work());
     assert_eq!(Pattern::open(&path).unwrap().population(), 3);
 }
 
@@ -212,13 +115,13 @@ fn a_file_counts_only_for_the_drawing_that_is_in_it() {
     user.drags(Button::Right, &[[0, 0], [2, 0]]);
     user.types(",");
     user.send(save.clone());
-    assert!(user.controller.has_unsaved_work());
+    assert!(user.grid().has_unsaved_work());
     user.types(" ");
     user.send(save.clone());
-    assert!(!user.controller.has_unsaved_work());
+    assert!(!user.grid().has_unsaved_work());
     user.types("^n");
     user.send(save);
-    assert!(matches!(user.controller.question.as_ref(), Some(Question::Replace(_))));
+    assert!(matches!(user.grid().question.as_ref(), Some(Question::Replace(_))));
 }
 
 #[test]
@@ -227,7 +130,7 @@ fn clearing_outside_keeps_just_the_selection() {
     user.drags(Button::Right, &[[17, 0], [22, 0]]);
     user.send(Editing::Use(Tool::Select));
     user.drags(Button::Left, &[[19, 0], [20, 3]]);
-    user.send(Editing::ClearOutside);
+    user.send(Selecting::ClearOutside);
     assert_eq!(user.cells(), [[-20, 0], [19, 0]]);
 }
 
@@ -236,22 +139,20 @@ fn the_rule_and_the_grid_change_under_a_running_world() {
     let mut user = User::of("Life");
     user.drags(Button::Right, &[[-1, 0], [1, 0]]);
     user.types("g+3\n\nuB/S0123456H\n");
-    assert!(user.controller.is_running());
+    assert!(user.grid().is_running());
     user.send(NewWorld::Reshape(GridChoice { size: "9".to_owned(), topology: Topology::Infinite }));
     user.types("\ng1e3\n");
     assert_eq!(user.cells(), [[0, -1], [0, 0], [0, 1]]);
-    assert_eq!(user.controller.view.camera.lattice(), crate::render::lattice::Lattice::Hexagonal);
+    assert_eq!(user.grid().view.camera.lattice(), crate::render::lattice::Lattice::Hexagonal);
     user.types("g-998\n");
-    assert_eq!(
-        (user.cells(), user.controller.world().width()),
-        (vec![[-1, 0], [0, 0], [1, 0]], 40)
-    );
+    assert_eq!((user.cells(), user.grid().world().width()), (vec![[-1, 0], [0, 0], [1, 0]], 40));
 }
 
 #[test]
 fn a_paused_viewer_asks_for_no_work() {
     let mut user = User::of("Life");
     user.send(View::Pan([1.0, 0.0]));
+    assert_eq!(user.workspace.next_work(), None);
     user.common().prepare_frame(INSTANTLY);
     let controller = user.common();
     assert_eq!((controller.next_step(), controller.next_redraw()), (None, None));
@@ -267,34 +168,27 @@ fn pointing_names_an_object_and_the_list_has_the_rarest_first() {
     let mut user = User::of("B3/S23");
     // The glider lies across the seam.
     for (name, at) in [("block", [0, 0]), ("block", [3, 0]), ("glider", [19, 5])] {
-        user.send(Editing::PastePattern(Pattern::named(name).unwrap().into()));
+        user.send(Pasting::Begin(Source::Named(name)));
         user.drags(Button::Left, &[at]);
     }
-    let wait_for_frames = |user: &mut User| {
-        user.common().prepare_frame(INSTANTLY);
-        while let Some(time) = user.common().next_redraw() {
-            std::thread::sleep(time.saturating_duration_since(Instant::now()));
-            user.common().prepare_frame(INSTANTLY);
-        }
-    };
     let names = [[4, 1], [-20, 7], [-8, -8]].map(|cell| {
         user.point(cell);
-        wait_for_frames(&mut user);
-        user.controller.describe_object().unwrap_or_default()
+        user.wait_for_frames();
+        user.grid().caption().unwrap_or_default()
     });
     assert_eq!(names, ["block, still life, xs4_33", "glider, (1,1)c/4 ship, xq4_153", ""]);
 
-    user.types("s");
-    wait_for_frames(&mut user);
-    let entries = &user.controller.listing().unwrap().entries;
+    user.types("C");
+    user.wait_for_frames();
+    let entries = &user.grid().listing().unwrap().entries;
     let counts: Vec<_> =
         entries.iter().map(|entry| (entry.object.name.unwrap(), entry.object.count)).collect();
     assert_eq!(counts, [("glider", 1), ("block", 2)]);
     user.types("jj");
-    let camera = user.controller.view.camera.clone();
+    let camera = user.grid().view.camera.clone();
     assert_eq!(camera.position_at(camera.middle_pixel()), [1.into(), 1.into()]);
-    user.types("s");
-    assert!(user.controller.object_marks().is_empty());
+    user.types("C");
+    assert!(user.grid().object_marks().is_empty());
 }
 
 #[test]
@@ -305,7 +199,7 @@ fn a_drawing_that_is_out_of_sight_is_asked_for_and_saved() {
         user.types(" ");
         user.drags(Button::Right, &[[0, 0], [3, 0]]);
         user.types(&format!("{away}^q"));
-        assert_eq!(user.controller.question.as_ref(), Some(&Question::SaveFirst), "{name}");
+        assert_eq!(user.grid().question.as_ref(), Some(&Question::SaveFirst), "{name}");
         user.types(&format!("y{}\n", path.display()));
         assert!(user.has_left);
         assert!(Pattern::open(path).unwrap().cells().eq((0..4).map(|x| (x, 0))), "{name}");
@@ -314,7 +208,7 @@ fn a_drawing_that_is_out_of_sight_is_asked_for_and_saved() {
         let mut user = User::of("Life");
         user.drags(Button::Right, &[[0, 0]]);
         user.types(keys);
-        assert!(user.has_left && user.controller.rescue_drawings().is_empty(), "{keys}");
+        assert!(user.has_left && user.workspace.close().unwrap().is_empty(), "{keys}");
     }
 }
 
@@ -327,26 +221,26 @@ fn ctrl_s_saves_to_the_file_that_was_opened_if_that_loses_nothing() {
     let asks_for_a_name = |user: &mut User, keys: &str| {
         user.types(keys);
         let asks = matches!(
-            user.controller.question.as_ref(),
+            user.grid().question.as_ref(),
             Some(Question::Text { topic: Prompt::Save, .. })
         );
         user.types("\x1b");
         asks
     };
-    user.send(NewWorld::OpenFile(whole.clone()));
+    user.send(Command::Open(Source::File(whole.clone())));
     assert!(user.common().status().title.starts_with("toruslife: whole.rle, B3/S23"));
     assert!(!asks_for_a_name(&mut user, " ^s") && asks_for_a_name(&mut user, "S"));
     assert_eq!(Pattern::open(&whole).unwrap().height(), 3);
     // Neither the world before it nor an empty one belongs in that file.
     assert!(asks_for_a_name(&mut user, "zz^s") && asks_for_a_name(&mut user, "Z^n^s"));
-    user.send(NewWorld::OpenFile(cut));
+    user.send(Command::Open(Source::File(cut)));
     assert!(asks_for_a_name(&mut user, "^s"));
 }
 
 #[test]
 fn a_paste_offers_its_rule_and_an_empty_world_takes_it() {
-    let paste = |rule: &str| Editing::PasteText(format!("x = 3, y = 1, rule = {rule}\nABC!"));
-    let rule = |user: &User| user.controller.world().rule().to_string();
+    let paste = |rule: &str| pasted(format!("x = 3, y = 1, rule = {rule}\nABC!"));
+    let rule = |user: &User| user.grid().world().rule().to_string();
     let mut user = User::of("Life");
     user.send(paste("LifeHistory"));
     user.drags(Button::Left, &[[0, 0]]);
@@ -356,7 +250,7 @@ fn a_paste_offers_its_rule_and_an_empty_world_takes_it() {
 
     user.send(paste("LifeHistory"));
     assert!(
-        user.controller
+        user.grid()
             .view
             .message
             .as_ref()
@@ -368,11 +262,11 @@ fn a_paste_offers_its_rule_and_an_empty_world_takes_it() {
     assert_eq!((rule(&user), &user.cells()[2..]), ("B3/S23".to_owned(), &[[0, 5], [2, 5]][..]));
 
     user.send(paste("WireWorld"));
-    assert!(user.error().contains("press U") && !user.controller.is_pasting());
+    assert!(user.error().contains("press U") && !user.grid().is_pasting());
     user.types("u");
     user.drags(Button::Left, &[[0, 7]]);
     assert_eq!(
-        (rule(&user), user.controller.world().state(2, 7).unwrap()),
+        (rule(&user), user.grid().world().state(2, 7).unwrap()),
         ("WireWorld".to_owned(), 3)
     );
 }
@@ -386,10 +280,10 @@ fn the_plot_has_the_population_of_every_generation_of_a_step() {
     user.point([0, 0]);
     user.types("^v");
     user.drags(Button::Left, &[[0, 0]]);
-    user.controller.step_for_the_plot(&StepRequest::of(14_u8)).unwrap();
+    user.common().step(&StepRequest::of(14_u8)).unwrap();
     let builder = World::builder().pattern(&loafer).engine(EngineKind::Reference);
     let expected = builder.build().unwrap().series(14, 1).unwrap();
-    let rows = &user.controller.view.monitor.rows;
+    let rows = &user.grid().view.monitor.rows;
     assert!(expected.iter().any(|sample| sample.population != expected[0].population));
     assert_eq!(
         rows[rows.len() - 14..].iter().map(|row| row[1].to_string()).collect::<Vec<_>>(),
@@ -401,18 +295,15 @@ fn the_plot_has_the_population_of_every_generation_of_a_step() {
 fn an_archive_with_several_patterns_asks_which_to_open() {
     let archive = "/usr/share/golly/Patterns/Self-Rep/Flow6/Flow6.zip";
     let mut user = User::of("WireWorld");
-    user.send(NewWorld::OpenFile(archive.into()));
+    user.send(Command::Open(Source::File(archive.into())));
     user.types("\x1b");
-    assert!(user.controller.question.is_none());
-    assert_eq!(user.controller.state_name(2), "electron tail (state 2)");
+    assert!(user.grid().question.is_none());
+    assert_eq!(user.grid().state_name(2), "electron tail (state 2)");
 
-    user.send(NewWorld::OpenFile(archive.into()));
-    for key in [Key::Up, Key::Down, Key::Down] {
-        user.common().press_key(Keystroke { key, control: false, shift: false }, false);
-    }
-    user.types("\n");
+    user.send(Command::Open(Source::File(archive.into())));
+    user.types("↑↓↓\n");
     let second = Pattern::open(format!("{archive}:Features.mc")).unwrap();
-    assert!(user.controller.question.is_none());
-    assert_eq!(user.controller.world().rule().to_string(), "Flow6");
-    assert!(user.controller.world().to_pattern().unwrap() == second);
+    assert!(user.grid().question.is_none());
+    assert_eq!(user.grid().world().rule().to_string(), "Flow6");
+    assert!(user.grid().world().to_pattern().unwrap() == second);
 }

@@ -10,7 +10,7 @@ use crate::viewer::control::commands::NewWorld;
 use crate::viewer::control::commands::{GridChoice, SoupOptions};
 
 #[derive(Default)]
-pub(super) struct WorldTab {
+pub(super) struct WorldPage {
     /// The world's grid, and what the user has made of it since.
     grid: Option<[GridChoice; 2]>,
     seed: String,
@@ -29,7 +29,7 @@ fn name_of(topology: Topology) -> &'static str {
     }
 }
 
-impl WorldTab {
+impl WorldPage {
     pub fn show(&mut self, ui: &mut Ui, form: &mut Form) {
         let (controller, own) = (form.controller, GridChoice::of(form.controller.world()));
         self.grid.take_if(|[shown, _]| *shown != own);

@@ -4,15 +4,15 @@ use egui::Ui;
 
 use super::widgets::{Form, action, entry, named};
 use super::{charts, transport};
-use crate::viewer::control::commands::{Command, Overlay, Prompt, View};
+use crate::viewer::control::commands::{Command, Prompt, View};
 use crate::viewer::window::minimap::Minimap;
 
 #[derive(Default)]
-pub(super) struct RunTab {
+pub(super) struct OverviewPage {
     generation: String,
 }
 
-impl RunTab {
+impl OverviewPage {
     pub fn show(&mut self, ui: &mut Ui, form: &mut Form, minimap: &mut Minimap) {
         let controller = form.controller;
         transport::speed_row(ui, form);
@@ -27,11 +27,10 @@ impl RunTab {
         form.buttons(
             ui,
             [
-                action("Fit cells", "F", View::FitPattern),
+                action("Fit pattern", "F", View::FitPattern),
                 action("Fit world", "W", View::FitWorld)
                     .enabled(controller.world().grid().is_finite()),
-                action("Follow", "T", View::AutoFit).chosen(controller.view.follower.is_on),
-                action("About", "I: the file's comments", Command::Show(Overlay::About)),
+                action("Auto-fit", "T", View::AutoFit).chosen(controller.view.follower.is_on),
             ],
         );
     }

@@ -1,4 +1,4 @@
-//! The tab of a tiling: what a click places.
+//! The page of a tiling: what a click places.
 
 use egui::{Slider, Ui};
 
@@ -39,7 +39,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form<TilingController>) {
         action("Clear", "Delete", Editing::Clear),
         action("Soup", "N", NewWorld::NewSoup),
         action("Trail", "O", View::NextColouring).chosen(penrose.has_trail()),
-        action("Follow", "T", View::AutoFit)
+        action("Auto-fit", "T", View::AutoFit)
             .chosen(form.controller.view.follower.is_on)
             .enabled(penrose.seed().is_none()),
     ];

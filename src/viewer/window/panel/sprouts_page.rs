@@ -1,4 +1,4 @@
-//! The tab of a world of sprouts: its settings, its charts, and the organism that was clicked.
+//! The page of a world of sprouts: its settings, its charts, and the organism that was clicked.
 
 use egui::{Grid, RichText, Slider, Ui};
 use indicatif::HumanCount;

@@ -19,7 +19,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form) {
     form.buttons(
         ui,
         [
-            action("Highlight", "S", Objects::Highlight).chosen(controller.highlights()),
+            action("Mark objects", "Shift+C", Objects::Highlight).chosen(controller.highlights()),
             action("Next species", "J", Objects::JumpToNext)
                 .enabled(controller.listing().is_some()),
         ],
@@ -31,7 +31,7 @@ pub(super) fn show(ui: &mut Ui, form: &mut Form) {
         }
     });
     let Some(listing) = controller.listing() else {
-        let idle = "Highlight marks all objects and lists them here.";
+        let idle = "Mark the objects to take a census and list them here.";
         return remark(ui, if controller.highlights() { "Counting…" } else { idle });
     };
     let generation = readable(&listing.generation);

@@ -1,4 +1,4 @@
-//! The tab of the puzzle: the level's hint, what the colours mean, and all levels.
+//! The page of the puzzle: the level's hint, what the colours mean, and all levels.
 
 use egui::{Button, RichText, Ui};
 

@@ -11,7 +11,7 @@ use crate::viewer::control::commands::Command;
 use crate::viewer::control::commands::Prompt;
 
 #[derive(Default)]
-pub(super) struct RuleTab {
+pub(super) struct RulePage {
     /// The rule that the rest was filled in for.
     shown: Option<Rule>,
     text: String,
@@ -24,7 +24,7 @@ fn set_rule(text: &str) -> Command {
     Command::Answer(Prompt::Rule, text.to_owned())
 }
 
-impl RuleTab {
+impl RulePage {
     pub fn show(&mut self, ui: &mut Ui, form: &mut Form) {
         let rule = form.controller.world().rule();
         if self.shown.as_ref() != Some(rule) {

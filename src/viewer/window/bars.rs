@@ -1,0 +1,116 @@
+//! The menu bar and the tabs.
+
+use egui::{Align, Button, Layout, MenuBar, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
+
+use super::visuals::{BORDER, INSET, PADDING, PANEL};
+use crate::viewer::control::actions::{Action, FILE, grouped};
+use crate::viewer::control::commands::{Command, HostRequest, WorkspaceCommand};
+use crate::viewer::workspace::Workspace;
+
+/// In points.
+pub(super) const MENU_HEIGHT: f32 = 28.0;
+pub(super) const TABS_HEIGHT: f32 = 30.0;
+
+/// The buttons at the right of the menu bar need this much room. They are in the menus too.
+const BUTTONS_WIDTH: f32 = 200.0;
+
+fn open_bar(ui: &mut Ui, place: Rect, name: &str, fill: egui::Color32) -> Ui {
+    ui.painter().rect_filled(place, 0.0, fill);
+    ui.painter().hline(place.x_range(), place.bottom() - 0.5, (1.0, BORDER));
+    let builder = UiBuilder::new().id_salt(name).max_rect(place.shrink2(vec2(4.0, 3.0)));
+    let mut ui = ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
+    ui.set_clip_rect(place);
+    ui
+}
+
+pub(super) fn show_menus(
+    ui: &mut Ui,
+    place: Rect,
+    workspace: &Workspace,
+    has_panel: bool,
+) -> Vec<Command> {
+    let (mut commands, height) = (Vec::new(), ui.max_rect().height() - MENU_HEIGHT - 2.0 * PADDING);
+    let mut ui = open_bar(ui, place, "menus", PANEL);
+    MenuBar::new().ui(&mut ui, |ui| {
+        let is_narrow = place.width() < 560.0;
+        ui.spacing_mut().item_spacing.x = 0.0;
+        ui.spacing_mut().button_padding.x = if is_narrow { 4.0 } else { 8.0 };
+        for (group, actions) in grouped(&workspace.actions) {
+            ui.menu_button(group.0, |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                ui.spacing_mut().interact_size.y = 20.0;
+                ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(
+                    ui,
+                    |ui| {
+                        commands.extend(
+                            actions.into_iter().filter_map(|action| item(ui, workspace, action)),
+                        );
+                        if group == FILE && !workspace.recent.is_empty() {
+                            ui.separator();
+                            commands.extend(
+                                workspace
+                                    .recent_actions()
+                                    .filter_map(|action| item(ui, workspace, &action)),
+                            );
+                        }
+                    },
+                );
+            });
+        }
+        if ui.available_width() >= BUTTONS_WIDTH {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let panel = ui.add(Button::selectable(has_panel, "Panel")).on_hover_text("P");
+                commands.extend(panel.clicked().then_some(HostRequest::Panel.into()));
+                let find =
+                    ui.button(RichText::new("Find a command").weak()).on_hover_text("Ctrl+P");
+                commands.extend(find.clicked().then_some(WorkspaceCommand::Palette.into()));
+            });
+        }
+    });
+    commands
+}
+
+fn item(ui: &mut Ui, workspace: &Workspace, action: &Action) -> Option<Command> {
+    let command = action.command.as_ref()?;
+    if action.starts_a_section && ui.min_rect().height() > 0.0 {
+        ui.separator();
+    }
+    let button = Button::selectable(workspace.is_on(command) == Some(true), &*action.name);
+    let key = RichText::new(format!("    {}", action.key())).weak();
+    ui.add(button.right_text(key).wrap_mode(egui::TextWrapMode::Extend))
+        .clicked()
+        .then(|| command.clone())
+}
+
+pub(super) fn show_tabs(ui: &mut Ui, place: Rect, workspace: &Workspace) -> Vec<Command> {
+    let (mut commands, active) = (Vec::new(), workspace.active_tab().id);
+    if workspace.tabs().len() < 2 {
+        return commands;
+    }
+    let mut ui = open_bar(ui, place, "tabs", INSET);
+    ui.style_mut().always_scroll_the_only_direction = true;
+    let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
+    ScrollArea::horizontal().scroll_bar_visibility(hidden).show(&mut ui, |ui| {
+        let last_active = ui.data_mut(|data| {
+            std::mem::replace(data.get_temp_mut_or(egui::Id::unique("active tab"), active), active)
+        });
+        for tab in workspace.tabs() {
+            ui.spacing_mut().item_spacing.x = 1.0;
+            let name = ui.add(Button::new(tab.name()).selected(tab.id == active));
+            ui.spacing_mut().item_spacing.x = 8.0;
+            let close =
+                ui.add(Button::new("×").selected(tab.id == active)).on_hover_text("Close; Ctrl+W");
+            if tab.id == active && last_active != active {
+                name.union(close.clone()).scroll_to_me(None);
+            }
+            let closes = close.clicked() || name.middle_clicked();
+            commands.extend(
+                (name.clicked() || closes).then_some(WorkspaceCommand::ShowTab(tab.id).into()),
+            );
+            commands.extend(closes.then_some(Command::CloseTab));
+        }
+        let new = ui.button("+").on_hover_text("New tab; Ctrl+T");
+        commands.extend(new.clicked().then_some(WorkspaceCommand::NewTab.into()));
+    });
+    commands
+}

@@ -1,0 +1,210 @@
+//! Keeps a checkpoint of each unsaved drawing, to offer it again after a crash.
+//!
+//! Each viewer has its own folder in `recovery/1`, where 1 is the version of this layout. It holds a
+//! lock on a file there, which the system releases however the process ends. A folder whose lock is
+//! free thus holds drawings that nobody was asked about.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::Workspace;
+use super::input::{Pending, QUICK};
+use super::tab::{Purpose, Tab};
+use crate::error::{Error, Result};
+use crate::viewer::control::commands::{Reply, Source, TabId};
+use crate::viewer::grid::GridController;
+use crate::viewer::grid::questions::Question;
+
+const RECOVERY_FOLDER: &str = "recovery/1";
+
+/// A world whose backup is not quick waits until there has been no input for this time.
+const IDLE_TIME: Duration = Duration::from_secs(3);
+
+/// Until it has been timed, the backup of a finite grid counts as quick up to this size.
+const QUICK_CELLS: u64 = 1 << 24;
+
+struct LockedFolder {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl LockedFolder {
+    fn take(path: PathBuf) -> io::Result<Self> {
+        let lock = File::create(path.join("lock"))?;
+        lock.try_lock()?;
+        Ok(Self { path, _lock: lock })
+    }
+
+    fn drawings(&self) -> io::Result<Vec<PathBuf>> {
+        let paths = self.path.read_dir()?.map(|entry| Ok(entry?.path()));
+        let mut paths = paths.collect::<io::Result<Vec<_>>>()?;
+        paths.retain(|path| path.extension().is_some_and(|end| end == "ckpt"));
+        paths.sort();
+        Ok(paths)
+    }
+}
+
+impl Drop for LockedFolder {
+    fn drop(&mut self) {
+        if self.drawings().is_ok_and(|drawings| drawings.is_empty()) {
+            // If it stays, the next viewer tries again.
+            let _ = fs::remove_dir_all(&self.path);
+        }
+    }
+}
+
+pub(super) struct Backups {
+    /// Where the viewer keeps all its files.
+    pub folder: Option<PathBuf>,
+    /// Made for the first backup.
+    own: Option<LockedFolder>,
+    abandoned: Vec<LockedFolder>,
+}
+
+impl Backups {
+    pub fn open(folder: Option<PathBuf>) -> Self {
+        let mut backups = Self { folder, own: None, abandoned: Vec::new() };
+        backups.take_abandoned();
+        backups
+    }
+
+    fn take_abandoned(&mut self) {
+        let entries =
+            self.folder.iter().flat_map(|folder| folder.join(RECOVERY_FOLDER).read_dir()).flatten();
+        self.abandoned
+            .extend(entries.flatten().filter_map(|entry| LockedFolder::take(entry.path()).ok()));
+    }
+
+    fn own_folder(&mut self, folder: &Path) -> Result<&Path> {
+        let make = || {
+            let parent = folder.join(RECOVERY_FOLDER);
+            fs::create_dir_all(&parent)?;
+            LockedFolder::take(tempfile::Builder::new().prefix("").tempdir_in(parent)?.keep())
+        };
+        let own = self.own.take().map_or_else(make, Ok).map_err(Error::writing(folder))?;
+        Ok(&self.own.insert(own).path)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct TabBackups {
+    /// By the number of the world. A drawing that a new world has hidden keeps its file.
+    files: BTreeMap<u64, PathBuf>,
+    /// The drawing that was last kept.
+    drawing: Option<[u64; 2]>,
+    was_quick: Option<bool>,
+}
+
+impl TabBackups {
+    pub fn remove_files(&mut self) {
+        self.drawing = None;
+        // One that stays is offered once too often, which loses nothing.
+        std::mem::take(&mut self.files).into_values().for_each(|path| drop(fs::remove_file(path)));
+    }
+}
+
+impl Workspace {
+    /// The drawing that needs a backup, and when.
+    fn backup_due(&self, tab: &Tab) -> Option<([u64; 2], Instant)> {
+        let grid = tab.grid().filter(|grid| !grid.view.is_dragging() && grid.question.is_none())?;
+        self.backups.folder.as_ref()?;
+        let drawing =
+            grid.history().unsaved_drawing().filter(|it| tab.backups.drawing != Some(*it))?;
+        let is_quick =
+            tab.backups.was_quick.unwrap_or(grid.world().grid().cell_count() <= QUICK_CELLS);
+        Some((drawing, self.last_input + if is_quick { Duration::ZERO } else { IDLE_TIME }))
+    }
+
+    pub(super) fn next_backup(&self) -> Option<Instant> {
+        self.tabs.iter().filter_map(|tab| Some(self.backup_due(tab)?.1)).min()
+    }
+
+    pub(super) fn remove_needless_backups(&mut self) {
+        for tab in self.tabs.iter_mut().filter(|tab| !tab.backups.files.is_empty()) {
+            if tab.controller().is_some_and(|controller| !controller.has_unsaved_work()) {
+                tab.backups.remove_files();
+            }
+        }
+    }
+
+    pub(super) fn tend_backups(&mut self) {
+        self.remove_needless_backups();
+        let due = |tab: &Tab| {
+            Some((tab.id, self.backup_due(tab).filter(|(_, time)| *time <= Instant::now())?.0))
+        };
+        let Some(((id, drawing @ [world, _]), folder)) =
+            self.tabs.iter().find_map(due).zip(self.backups.folder.clone())
+        else {
+            return;
+        };
+        let path =
+            self.backups.own_folder(&folder).map(|own| own.join(format!("{id}-{world}.ckpt")));
+        let Some(tab) = self.tab_mut(id) else {
+            return;
+        };
+        let path = path.map(|path| tab.backups.files.entry(world).or_insert(path).clone());
+        tab.start("Backing up the drawing", Purpose::Backup(drawing), |controller| {
+            let grid = controller.downcast_mut::<GridController>()?;
+            match path.and_then(|path| grid.world().save(path)) {
+                Ok(()) | Err(Error::Interrupted) => {}
+                Err(error) => grid.view.show_error(&invalid!("the drawing has no backup: {error}")),
+            }
+            None
+        });
+        self.collect(id, QUICK);
+    }
+
+    /// There is no drawing if the backup was cancelled.
+    pub(super) fn finish_backup(
+        &mut self,
+        id: TabId,
+        drawing: Option<[u64; 2]>,
+        duration: Duration,
+    ) {
+        if let Some(Tab { backups, .. }) = self.tab_mut(id) {
+            (backups.drawing, backups.was_quick) = (drawing, Some(duration < QUICK));
+        }
+    }
+
+    /// Those that no tab has taken over.
+    fn abandoned_drawings(&self) -> Vec<PathBuf> {
+        let is_open = |path: &PathBuf| {
+            self.tabs.iter().any(|tab| tab.backups.files.values().any(|own| own == path))
+        };
+        let all =
+            self.backups.abandoned.iter().flat_map(|folder| folder.drawings().unwrap_or_default());
+        all.filter(|path| !is_open(path)).collect()
+    }
+
+    pub(super) fn offer_recovery(&mut self) {
+        let count = self.abandoned_drawings().len();
+        if let Some(grid) = self.grid_mut(self.active).filter(|_| count > 0) {
+            grid.question.get_or_insert(Question::Recover(count));
+        }
+    }
+
+    /// A recovered tab keeps its backup in the same file, so a second crash loses nothing.
+    pub(super) fn recover(&mut self, reply: Reply) {
+        if reply == Reply::No {
+            let remove = |path: PathBuf| fs::remove_file(&path).map_err(Error::writing(&path));
+            let removed = self.abandoned_drawings().into_iter().try_for_each(remove);
+            return self.report(removed.map(|()| "the drawings were discarded".to_owned()));
+        }
+        self.backups.take_abandoned();
+        let drawings = self.abandoned_drawings();
+        if drawings.is_empty() {
+            self.report(Ok("there are no drawings to recover".to_owned()));
+        }
+        for path in drawings.into_iter().rev() {
+            self.queue.push_front(Pending::step(|this| {
+                let source = Source::Stored(path.clone());
+                let id = this
+                    .open_tab(this.active, source, |grid| grid.history_mut().note_start_unsaved());
+                id.and_then(|id| this.tab_mut(id)).map(|tab| tab.backups.files.insert(0, path));
+            }));
+        }
+    }
+}
