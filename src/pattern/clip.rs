@@ -118,7 +118,7 @@ impl Clip {
     }
 
     pub fn read(&self, area: &Area) -> Bitmap {
-        // A map is read in whole tiles.
+        // A map is read from the first column of a tile.
         let [columns, rows] =
             [&area.columns, &area.rows].map(|cells| cells.start / BLOCK * BLOCK..cells.end);
         let [left, top] = [columns.start, rows.start];

@@ -9,8 +9,8 @@ use crate::support::{Sandbox, eventually, finish};
 
 const ALIVE: [u8; 3] = [126, 240, 186];
 
-/// The window's scale factor is 2, and its status bar 50 points high.
-const BAR_PIXELS: u32 = 100;
+/// The size of the world's area in the window without a panel.
+const WORLD_PIXELS: [u32; 2] = [1000, 500];
 
 pub struct Process(pub Child);
 
@@ -35,22 +35,39 @@ impl Drop for Desktop {
     }
 }
 
+fn launch(
+    sandbox: &Sandbox,
+    display: &str,
+    arguments: &str,
+    variables: &[(&str, &str)],
+) -> Process {
+    let mut command = sandbox.command(arguments);
+    command
+        .env("DISPLAY", display)
+        .env("WINIT_X11_SCALE_FACTOR", "1")
+        .env("TORUSLIFE_DIALOGS", "builtin");
+    command.envs(variables.iter().copied()).stderr(File::create(sandbox.path("notes")).unwrap());
+    Process(command.spawn().unwrap())
+}
+
 impl Desktop {
-    /// 1000x600 pixels on a HiDPI screen, which is too few points to start with the panel.
+    /// On a HiDPI screen, with too few points to start with the panel. The menu bar lies above the
+    /// screen, so that the pixels of the screen are those of the world.
     pub fn open(arguments: &str) -> Self {
         Self::open_in_a_drill(arguments, "")
     }
 
     pub fn open_in_a_drill(arguments: &str, drill: &str) -> Self {
-        Self::open_sized(arguments, 2, "1000 600", drill)
+        let variables = [("WINIT_X11_SCALE_FACTOR", "2"), ("TORUSLIFE_DRILL", drill)];
+        Self::open_in(Sandbox::new(), arguments, &variables).placed("-56", "1000 656")
     }
 
     pub fn open_with_panel(arguments: &str) -> Self {
-        Self::open_sized(arguments, 1, "1280 720", "")
+        Self::open_in(Sandbox::new(), arguments, &[]).placed("0", "1280 720")
     }
 
-    fn open_sized(arguments: &str, scale_factor: u32, size: &str, drill: &str) -> Self {
-        let sandbox = Sandbox::new();
+    /// It keeps its own size and place.
+    pub fn open_in(sandbox: Sandbox, arguments: &str, variables: &[(&str, &str)]) -> Self {
         let mut server = Command::new("Xvfb");
         server
             .args(["-displayfd", "1", "-noreset", "-screen", "0", "1400x900x24", "-fbdir"])
@@ -59,25 +76,42 @@ impl Desktop {
         let number =
             BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let display = format!(":{number}");
-        let mut command = sandbox.command(arguments);
-        let program = Process(
-            command
-                .env("DISPLAY", &display)
-                .env("TORUSLIFE_DRILL", drill)
-                .stderr(File::create(sandbox.path("notes")).unwrap())
-                .env("WINIT_X11_SCALE_FACTOR", scale_factor.to_string())
-                .spawn()
-                .unwrap(),
-        );
+        let program = launch(&sandbox, &display, arguments, variables);
         let mut desktop =
             Self { program, _server: server, sandbox, display, window: String::new() };
-        desktop.window = eventually("the window", || {
-            desktop.xdotool("search --name toruslife:").lines().next().map(str::to_owned)
-        });
-        desktop.xdotool(&format!(
-            "windowmove WINDOW 0 0 windowsize WINDOW {size} windowfocus WINDOW mousemove 500 250"
-        ));
+        desktop.find_window();
         desktop
+    }
+
+    /// Kills the program as `kill -9` does, unless it has ended, and starts it again.
+    pub fn restart(&mut self, arguments: &str) {
+        let _ = self.program.0.kill();
+        self.program.0.wait().unwrap();
+        eventually("the window to go", || {
+            self.xdotool("search --name toruslife:").is_empty().then_some(())
+        });
+        self.program = launch(&self.sandbox, &self.display, arguments, &[]);
+        self.find_window();
+    }
+
+    fn find_window(&mut self) {
+        self.window = eventually("the window", || {
+            self.xdotool("search --name toruslife:").lines().next().map(str::to_owned)
+        });
+        self.xdotool("windowfocus WINDOW mousemove 500 250");
+    }
+
+    fn placed(self, top: &str, size: &str) -> Self {
+        self.xdotool(&format!("windowmove -- WINDOW 0 {top} windowsize WINDOW {size} mousemove 500 251 mousemove 500 250"));
+        self
+    }
+
+    /// Types a line, and presses Enter.
+    pub fn enter(&self, text: &str) {
+        text.split(' ').enumerate().for_each(|(index, word)| {
+            self.xdotool(&format!("{}type {word}", if index > 0 { "key space " } else { "" }));
+        });
+        self.xdotool("key Return");
     }
 
     pub fn xdotool(&self, commands: &str) -> String {
@@ -134,7 +168,7 @@ impl Desktop {
         };
         let field = |index: u32| u32::from_be_bytes(bytes(4 * index, 4).try_into().unwrap());
         let (first_byte, row_bytes) = (field(0) + 12 * field(19), field(12));
-        let row = bytes(first_byte + y * row_bytes, 4 * 1000);
+        let row = bytes(first_byte + y * row_bytes, 4 * WORLD_PIXELS[0] as usize);
         row.chunks(4).map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect()
     }
 
@@ -146,7 +180,7 @@ impl Desktop {
                 .filter(|&(_, pixel)| pixel == ALIVE)
                 .map(move |(x, _)| (x, y))
         };
-        (0..600 - BAR_PIXELS).flat_map(lit_in_row).collect()
+        (0..WORLD_PIXELS[1]).flat_map(lit_in_row).collect()
     }
 
     /// Waits until the live cells fill exactly this rectangle.

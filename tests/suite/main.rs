@@ -56,3 +56,5 @@ mod tuning;
 mod user_patterns;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod workbench;

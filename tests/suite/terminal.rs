@@ -104,6 +104,8 @@ fn a_user_steps_zooms_draws_pastes_and_saves_in_a_terminal() {
     tmux.types("uB9\r");
     tmux.wait_for("cannot use the rule `B9`");
     tmux.types("\x15HighLife\rh");
+    tmux.wait_for("Ctrl+N         New empty world");
+    tmux.tell(&["send-keys", "NPage", "NPage", "NPage", "NPage", "NPage", "NPage"]);
     tmux.wait_for("Braille or half blocks");
     tmux.types("hq");
     tmux.wait_for("Save your drawing first?");
@@ -112,6 +114,29 @@ fn a_user_steps_zooms_draws_pastes_and_saves_in_a_terminal() {
     let saved = tmux.0.read("mine.rle");
     assert!(saved.contains("rule = B36/S23:T160,88"));
     assert_eq!(cells_of(&saved.parse().unwrap()).len(), 18);
+}
+
+#[test]
+fn a_user_nudges_identifies_and_compares_in_a_terminal() {
+    let tmux = Tmux::new();
+    tmux.start("blinker,0,0 --size 160x88 --paused --engine cpu");
+    tmux.types("a");
+    tmux.tell(&["send-keys", "C-Right", "C-Right", "C-Space"]);
+    tmux.wait_for("3 x 3 selected");
+    tmux.wait_for(&format!("\n{}⠘\n", " ".repeat(41)));
+    tmux.types(":ident\r");
+    tmux.wait_for("apgcode        xp2_7");
+    tmux.tell(&["send-keys", "Escape"]);
+    eventually("the box to close", || {
+        (!tmux.tell(&["capture-pane", "-p"]).contains("xp2")).then_some(())
+    });
+    tmux.types("\\uB3/S\r ");
+    tmux.wait_for("*blinker, B3/S23  blinker, B3/S");
+    tmux.wait_for("generation 1   population 2");
+    tmux.tell(&["send-keys", "C-PPage"]);
+    tmux.wait_for("generation 1   population 3");
+    tmux.types("qn");
+    tmux.wait_until_restored(0);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn a_user_steps_zooms_pans_draws_and_quits() {
     desktop.xdotool("key shift+Up key plus key End key minus key Return key r");
     desktop.wait_for_title("paused at generation 0, population 3");
     desktop.xdotool("key f");
-    desktop.wait_for_rectangle(452, 234, 96, 32);
+    desktop.wait_for_rectangle(404, 218, 192, 64);
 
     // The help hides the middle of the window.
     desktop.xdotool("key h");
@@ -62,8 +62,8 @@ fn a_user_steps_zooms_pans_draws_and_quits() {
     desktop.xdotool(
         "key h windowsize WINDOW 1 1 sleep 0.3 windowunmap WINDOW sleep 0.3 windowmap WINDOW",
     );
-    desktop.xdotool("windowsize WINDOW 1000 600 sleep 0.3 windowfocus WINDOW");
-    desktop.wait_for_rectangle(452, 234, 96, 32);
+    desktop.xdotool("windowsize WINDOW 1000 656 sleep 0.3 windowfocus WINDOW");
+    desktop.wait_for_rectangle(404, 218, 192, 64);
 
     desktop.wait_until_asleep();
 
@@ -78,12 +78,13 @@ fn a_user_steps_zooms_pans_draws_and_quits() {
 fn a_new_user_draws_a_glider_pastes_a_gun_changes_the_rule_goes_back_saves_and_reopens() {
     const GUN: &str = "#N Gosper glider gun\r\nx = 36, y = 9, rule = B3/S23\r\n24bo$22bobo$12b2o6b2o12b2o$\
         11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4b\r\nobo$10bo5bo7bo$11bo3bo$12b2o!";
-    // The places of the panel's buttons.
-    let [open, save, back, step] = [[997, 21], [1058, 21], [1081, 50], [1232, 50]];
-    let [run_tab, edit_tab, rule_tab] = [985, 1016, 1049].map(|x| [x, 132]);
-    let [draw, paste, generation, birth_six] = [[1081, 174], [1220, 339], [1100, 203], [1188, 278]];
+    // The places of the panel's buttons, and of the File menu and its entries.
+    let [back, step] = [[1081, 49], [1232, 49]];
+    let [overview_page, edit_page, rule_page] = [1005, 1081, 1156].map(|x| [x, 131]);
+    let [draw, paste, generation, birth_six] = [[1018, 226], [1043, 619], [1100, 226], [1188, 301]];
+    let (file_menu, [open, save_as]) = ([22, 14], [[60, 86], [60, 196]]);
     // The world is 8 pixels a cell.
-    let pixel_of = |x: i32, y: i32| [(484 + 8 * x) as u32, (339 + 8 * y) as u32];
+    let pixel_of = |x: i32, y: i32| [(484 + 8 * x) as u32, (353 + 8 * y) as u32];
     let mut expected =
         World::builder().size(120, 80).engine(EngineKind::Reference).build().unwrap();
     let mut desktop = Desktop::open_with_panel("--size 120x80 --density 0 --paused");
@@ -99,7 +100,7 @@ fn a_new_user_draws_a_glider_pastes_a_gun_changes_the_rule_goes_back_saves_and_r
         ));
     };
 
-    [edit_tab, draw].into_iter().for_each(|place| desktop.click(place));
+    [edit_page, draw].into_iter().for_each(|place| desktop.click(place));
     let glider = Pattern::named("glider").unwrap();
     glider.cells().for_each(|(x, y)| desktop.click(pixel_of(20 + x as i32, y as i32 - 30)));
     expected.place(&glider, 20, -30).unwrap();
@@ -108,21 +109,24 @@ fn a_new_user_draws_a_glider_pastes_a_gun_changes_the_rule_goes_back_saves_and_r
     let _owner = desktop.offer_clipboard(GUN);
     [paste, pixel_of(50, 0)].into_iter().for_each(|place| desktop.click(place));
     expected.place(&Pattern::named("gosper-gun").unwrap(), 50, 0).unwrap();
-    [run_tab, generation].into_iter().for_each(|place| desktop.click(place));
+    [overview_page, generation].into_iter().for_each(|place| desktop.click(place));
     desktop.xdotool("key 6 0 Return");
     expected.advance(60).unwrap();
     shows(&desktop, &expected, " (unsaved)");
 
-    [rule_tab, birth_six, step, step, step, back]
-        .into_iter()
-        .for_each(|place| desktop.click(place));
+    desktop.click(rule_page);
+    desktop.click(birth_six);
+    desktop.wait_for_title("B36/S23 (unsaved), paused at generation 60, population 51");
+    [step, step, step, back].into_iter().for_each(|place| desktop.click(place));
     expected.set_rule("B36/S23".parse().unwrap()).unwrap();
     expected.advance(2).unwrap();
     shows(&desktop, &expected, " (unsaved)");
 
     // Closing asks first, and an error leaves the window open.
     desktop.xdotool("key ctrl+q Escape u B 9 Return Escape");
-    desktop.click(save);
+    desktop.click(file_menu);
+    desktop.wait_until_asleep();
+    desktop.click(save_as);
     desktop.xdotool("key m i n e Return");
     shows(&desktop, &expected, "");
     let saved = Pattern::open(desktop.sandbox.0.path().join("mine.rle")).unwrap();
@@ -132,8 +136,10 @@ fn a_new_user_draws_a_glider_pastes_a_gun_changes_the_rule_goes_back_saves_and_r
     );
 
     // The timeline's left end is the start, under the first rule.
-    desktop.click([975, 79]);
+    desktop.click([975, 78]);
     desktop.wait_for_title("B3/S23, paused at generation 0, population 41");
+    desktop.click(file_menu);
+    desktop.wait_until_asleep();
     desktop.click(open);
     desktop.xdotool("key m i n e period r l e Return");
     shows(&desktop, &expected, "");
@@ -151,12 +157,12 @@ fn a_new_user_draws_a_glider_pastes_a_gun_changes_the_rule_goes_back_saves_and_r
 
 #[test]
 fn the_panel_keeps_the_colours_and_leaves_broken_settings_alone() {
-    let [looks_tab, paper, keep] = [[1131, 132], [1081, 186], [1196, 358]];
+    let [style_page, paper, keep] = [[1005, 155], [1081, 209], [1196, 381]];
     let desktop = Desktop::open_with_panel("--size 8 --density 0 --paused --no-grid-lines");
     std::fs::create_dir(desktop.sandbox.0.path().join("config")).unwrap();
     desktop.sandbox.write("config/settings.toml", "theme = ");
     desktop.wait_until_asleep();
-    [looks_tab, keep, paper].into_iter().for_each(|place| desktop.click(place));
+    [style_page, keep, paper].into_iter().for_each(|place| desktop.click(place));
     eventually("the theme", || (desktop.pixel_row(300)[500] == [0xFA, 0xF6, 0xEC]).then_some(()));
     assert_eq!(desktop.sandbox.read("config/settings.toml"), "theme = ");
 
@@ -184,11 +190,11 @@ fn the_view_follows_a_glider_to_any_distance_where_drawing_still_works() {
     desktop.wait_until_asleep();
     let lit = desktop.lit_pixels();
     assert!(
-        lit.len() >= 5 * 25
-            && lit.iter().all(|&(x, y)| x.abs_diff(500) <= 10 && y.abs_diff(275) <= 35)
+        lit.len() >= 5 * 47 * 47
+            && lit.iter().all(|&(x, y)| x.abs_diff(500) <= 73 && y.abs_diff(250) <= 73)
     );
 
-    desktop.xdotool("mousemove 103 103 mousedown 3 mousemove 157 103 mouseup 3");
+    desktop.xdotool("mousemove 103 103 mousedown 3 mousemove 535 103 mouseup 3");
     desktop.wait_for_title("population 15");
     eventually("the stroke", || desktop.lit_pixels().contains(&(130, 103)).then_some(()));
 }
@@ -267,15 +273,15 @@ fn one_key_marks_the_objects_and_a_click_in_the_list_goes_to_one() {
         "block,0,0 block,9,0 glider,700,500 --size 2000 --paused --no-grid-lines",
     );
     desktop.wait_for_title("population 13");
-    desktop.xdotool("key s");
-    // The view's middle takes the colour of a ship, and then of a still life.
+    desktop.xdotool("key shift+c");
+    // The object in the view's middle is framed as a ship, and then as a still life.
     for (row, is_marked) in [
-        (252, (|[red, _, blue]| red > blue) as fn([u8; 3]) -> bool),
-        (276, |[red, green, blue]| blue > red + 60 && blue + 30 > green),
+        (275, (|[red, _, blue]| red > 200 && blue < 100) as fn([u8; 3]) -> bool),
+        (299, |[red, _, blue]| red < 120 && blue > 200),
     ] {
         eventually("the object", || {
             desktop.click([1100, row]);
-            is_marked(desktop.pixel_row(335)[480]).then_some(())
+            desktop.pixel_row(349)[455..480].iter().copied().any(is_marked).then_some(())
         });
     }
 }

@@ -139,10 +139,10 @@ pub(crate) trait Controller: Any + Send {
     /// A button goes down over the world. Returns what moving the pointer then does.
     fn begin_drag(&mut self, button: Button, _shift: bool) -> Result<Option<Drag>> {
         let pixel = self.view().aim();
+        self.view_mut().camera.stop_following();
         if button != self.drawing_button() {
             return Ok(Some(Drag::Undecided(pixel)));
         }
-        self.view_mut().camera.stop_following();
         self.touch(pointer::point_at(self.view(), pixel), PointerAction::Click)
             .map(|()| Some(Drag::Edit))
     }
@@ -242,8 +242,12 @@ impl dyn Controller {
     pub(super) fn actions(&self, front: Front) -> Vec<Action> {
         let (is_a_grid, own) = (self.scene().world().is_some(), self.own_actions());
         let common = actions::COMMON.iter().map(|action| action.yielding_keys_to(&own));
-        let all = common.chain(own.iter().cloned());
-        all.filter(|action| action.suits(is_a_grid, front)).collect()
+        let mut all: Vec<Action> = common.collect();
+        // A model's own menu comes after File.
+        let after_files = all.partition_point(|action| is_a_grid || action.group == actions::FILE);
+        all.splice(after_files..after_files, own);
+        all.retain(|action| action.suits(is_a_grid, front));
+        all
     }
 
     pub(super) fn command_for(&mut self, stroke: Keystroke, front: Front) -> Option<Command> {

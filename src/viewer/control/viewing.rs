@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::Controller;
 use super::commands::View;
+use super::follower::Follower;
 use super::state::ViewState;
 use crate::error::Result;
 use crate::render::camera::Camera;
@@ -74,12 +75,16 @@ impl dyn Controller {
         if fits { self.fit_pattern() } else { Ok(()) }
     }
 
-    /// If a model was shown whole, it still is afterwards.
+    /// If a model was shown whole, or a pattern by auto-fit, it still is afterwards.
     pub(in crate::viewer) fn resize(&mut self, pixels: [u32; 2]) {
         let is_a_model = self.scene().world().is_none();
-        let camera = &mut self.view_mut().camera;
+        let ViewState { camera, follower, .. } = self.view_mut();
+        if camera.pixels() == pixels.map(|side| side.max(1)) {
+            return;
+        }
         let was_whole = *camera == Camera::new(camera.grid(), camera.lattice(), camera.pixels());
         camera.resize(pixels);
+        *follower = Follower::new(follower.is_on);
         if is_a_model && was_whole {
             camera.fit_world();
         }

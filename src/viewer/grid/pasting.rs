@@ -102,7 +102,10 @@ impl GridController {
                 options.preview_generations = next.unwrap_or(now);
             }
         }
-        self.view.tell(format!("paste: {}", self.describe_paste_options()));
+        // While a paste floats, its caption says so.
+        if !self.is_pasting() {
+            self.view.tell(format!("paste: {}", self.describe_paste_options()));
+        }
         Ok(())
     }
 
