@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::commands::{
     Anchor, Command, Editing, HostRequest, Identifying, NewWorld, Objects, Overlay, Pasting,
-    Prompt, Reply, Selecting, Time, Tool, View, WorkspaceCommand,
+    Prompt, Selecting, Time, Tool, View, WorkspaceCommand,
 };
 use super::keys::Keystroke;
 use super::speed::Speed;
@@ -146,7 +146,7 @@ fn file() -> Vec<Action> {
         FILE.action("Open…", &["Ctrl+O"], Command::Ask(Prompt::Open)).after_a_line(),
         FILE.action("Open the clipboard", &["Ctrl+Shift+O"], Command::OPEN_CLIPBOARD),
         FILE.action("Reopen last time's tabs", &[], ReopenTabs),
-        FILE.action("Recover unsaved drawings", &[], Recover(Reply::Yes)),
+        FILE.action("Recover unsaved drawings", &[], Recover),
         FILE.action("Save", &["Ctrl+S"], Command::SaveToOwnFile).after_a_line(),
         FILE.action("Save as…", &["Shift+S", "Ctrl+Shift+S"], Command::Ask(Prompt::Save)),
     ];

@@ -192,6 +192,8 @@ pub(crate) type TabId = u64;
 #[derive(Clone)]
 pub(crate) enum WorkspaceCommand {
     OpenInNewTab(Source),
+    /// With whether it holds a drawing that is in no file.
+    OpenCopy(Box<InitialState>, bool),
     NewTab,
     ShowTab(TabId),
     /// By this many places.
@@ -205,8 +207,9 @@ pub(crate) enum WorkspaceCommand {
     /// To a file with this extension. If a recording runs, either one stops it.
     Record(&'static str),
     ReopenTabs,
-    /// What to do with the drawings that a crash has left.
-    Recover(Reply),
+    /// These two are for the drawings that a crash has left.
+    Recover,
+    DiscardRecovered,
     /// Answers of a tab that has nothing more to save.
     MayClose,
     MayQuit,
@@ -362,10 +365,8 @@ impl Command {
         Some(match self {
             Self::Save(_) | Self::Overwrite(_) | Self::SaveToOwnFile | Self::Reply(_) => "Saving",
             Self::Answer(Prompt::Save | Prompt::PatternName, _) => "Saving",
-            Self::Ask(Prompt::Rule) | Self::Answer(Prompt::Rule | Prompt::Open, _) => {
-                "Changing the rule"
-            }
-            Self::Open(_) => "Opening",
+            Self::Ask(Prompt::Rule) | Self::Answer(Prompt::Rule, _) => "Changing the rule",
+            Self::Open(_) | Self::Answer(Prompt::Open, _) => "Opening",
             Self::Time(Time::Undo | Time::Redo | Time::Reset) => "Restoring",
             Self::Edit(_) | Self::Selection(_) => "Editing",
             Self::Paste(_) => "Pasting",

@@ -157,8 +157,8 @@ pub(crate) trait Controller: Any + Send {
         points.into_iter().try_for_each(|point| self.touch(point, PointerAction::Drag))
     }
 
-    /// The button of a `Drag::Edit` goes up.
-    fn end_drag(&mut self) -> Result<()> {
+    /// A `Drag::Edit` ends, as when its button goes up.
+    fn end_drag(&mut self, _is_cancelled: bool) -> Result<()> {
         Ok(())
     }
 

@@ -65,13 +65,15 @@ impl dyn Controller {
     pub(in crate::viewer) fn release(&mut self, button: Option<Button>) {
         let view = self.view_mut();
         let ended = view.drag.take_if(|(held, _)| button.is_none_or(|button| button == *held));
-        match ended.filter(|_| button.is_some()) {
-            Some((Button::Left, Drag::Undecided(pixel))) => {
+        match ended {
+            Some((Button::Left, Drag::Undecided(pixel))) if button.is_some() => {
                 view.changes += 1;
                 let point = point_at(view, pixel);
                 self.try_or_report(|this| this.touch(point, PointerAction::Click));
             }
-            Some((_, Drag::Edit)) => drop(self.try_or_report(Self::end_drag)),
+            Some((_, Drag::Edit)) => {
+                _ = self.try_or_report(|this| this.end_drag(button.is_none()));
+            }
             _ => {}
         }
     }

@@ -160,6 +160,12 @@ impl GridController {
         Ok(())
     }
 
+    pub(super) fn drop_gesture(&mut self) {
+        if let Some(Gesture::Select { before, .. }) = self.editor.gesture.take() {
+            self.editor.selection = before;
+        }
+    }
+
     pub(super) fn finish_gesture(&mut self) -> Result<()> {
         match self.editor.gesture.take() {
             Some(Gesture::Shape { ends, .. }) if is_too_long(&ends) => {

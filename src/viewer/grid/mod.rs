@@ -33,7 +33,7 @@ use super::control::commands::{
 use super::control::keys::Keystroke;
 use super::control::state::{Button, Drag, ViewState};
 use super::control::{Controller, execute_common};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::Grid;
 use crate::render::camera::Camera;
 use crate::rule::Rule;
@@ -154,7 +154,12 @@ impl GridController {
             Change::Edit(_) => self.begin_edit(),
             _ => self.history_mut().mark(),
         }
-        let notes = self.history_mut().change(change)?;
+        let (before, notes) = (self.history().destination(), self.history_mut().change(change)?);
+        // Building a world cannot stop halfway, so a request to cancel is honoured afterwards.
+        if self.world().interrupt().is_triggered() {
+            self.history_mut().take_back(before);
+            return Err(Error::Interrupted);
+        }
         self.editor.selection.take_if(|_| is_a_new_world);
         if !notes.is_empty() {
             self.view.tell(notes.join("\n"));
@@ -250,7 +255,12 @@ impl Controller for GridController {
     fn cancel(&mut self) -> bool {
         self.editor.offer.take_if(|_| self.editor.floating.is_none());
         self.question.take().is_some()
-            || self.view.drag.take_if(|(_, drag)| matches!(drag, Drag::Edit)).is_some()
+            || self
+                .view
+                .drag
+                .take_if(|(_, drag)| matches!(drag, Drag::Edit))
+                .map(|_| self.drop_gesture())
+                .is_some()
             || self.view.overlay.take().is_some()
             || self.editor.floating.is_some().then(|| self.editor.stop_pasting()).is_some()
     }
@@ -313,7 +323,10 @@ impl Controller for GridController {
         self.drag_tool([from, to].map(|pixel| self.view.camera.position_at(pixel)))
     }
 
-    fn end_drag(&mut self) -> Result<()> {
+    fn end_drag(&mut self, is_cancelled: bool) -> Result<()> {
+        if is_cancelled {
+            self.drop_gesture();
+        }
         self.finish_gesture()
     }
 

@@ -39,7 +39,9 @@ pub(super) fn read(source: &Source, interrupt: &Interrupt) -> Result<(String, Pa
             bail!("cannot read {}: it is not a plain file", path.display())
         }
         Source::File(path) | Source::Stored(path) => {
-            let (name, is_missing) = (file_name(path), !path.exists());
+            // A dialog puts its folder before a name that is typed.
+            let is_in_a_folder = path.parent().is_some_and(|it| Path::new(".").join(it).is_dir());
+            let (name, is_missing) = (file_name(path), is_in_a_folder && !path.exists());
             let named = from_catalogue(&name).ok().filter(|_| is_missing);
             let own = is_missing.then(|| user_patterns::find(&name)).flatten();
             let path = own.as_ref().map_or(path, |own| &own.path);
@@ -158,8 +160,7 @@ impl GridController {
         let name = self.file().map(|file| file_name(&file.path));
         start.metadata.name = start.metadata.name.or(name);
         (start.files, start.notes) = Default::default();
-        Ok(Some(HostRequest::Workspace(WorkspaceCommand::OpenInNewTab(Source::Start(
-            start.into(),
-        )))))
+        let is_unsaved = self.history().has_unsaved_edits();
+        Ok(Some(HostRequest::Workspace(WorkspaceCommand::OpenCopy(start.into(), is_unsaved))))
     }
 }

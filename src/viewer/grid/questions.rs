@@ -28,6 +28,8 @@ pub(in crate::viewer) enum Question {
     Member(MemberChoice),
     /// A crash has left this many unsaved drawings.
     Recover(usize),
+    /// The first question comes unasked, so one stray key must not destroy them.
+    DiscardRecovered,
 }
 
 impl Question {
@@ -40,6 +42,7 @@ impl Question {
             Self::Text { topic: Prompt::PatternName, .. } => "Add to the catalogue as".to_owned(),
             Self::Recover(1) => "Recover an unsaved drawing?".to_owned(),
             Self::Recover(count) => format!("Recover {count} unsaved drawings?"),
+            Self::DiscardRecovered => "Discard them for good?".to_owned(),
             Self::SaveFirst => "Save your drawing first?".to_owned(),
             Self::Replace(path) => format!("Replace {}?", path.display()),
             Self::Member(MemberChoice { archive, .. }) => {
@@ -60,12 +63,8 @@ impl Question {
             (Self::Text { text, .. }, Key::Character('u')) if stroke.control => text.clear(),
             (_, _) if stroke.control => {}
             (Self::Text { text, .. }, Key::Character(typed)) => text.push(typed),
+            (Self::DiscardRecovered, Key::Enter) => {}
             (_, Key::Enter | Key::Character('y' | 'Y')) => return Some(Command::Reply(Reply::Yes)),
-            // This question comes unasked, when N may be meant for a new soup.
-            (Self::Recover(_), Key::Character('d' | 'D')) => {
-                return Some(Command::Reply(Reply::No));
-            }
-            (Self::Recover(_), _) => {}
             (_, Key::Character('n' | 'N')) => return Some(Command::Reply(Reply::No)),
             _ => {}
         }
@@ -143,9 +142,16 @@ impl GridController {
             (Some(Question::SaveFirst), Reply::No) => {
                 return Ok(self.pending.take().map(HostRequest::Workspace));
             }
-            (Some(Question::Recover(_)), reply) => {
-                return Ok(Some(HostRequest::Workspace(WorkspaceCommand::Recover(reply))));
+            (Some(Question::Recover(_)), Reply::No) => {
+                self.question = Some(Question::DiscardRecovered)
             }
+            (Some(Question::Recover(_)), Reply::Yes) => {
+                return Ok(Some(HostRequest::Workspace(WorkspaceCommand::Recover)));
+            }
+            (Some(Question::DiscardRecovered), Reply::Yes) => {
+                return Ok(Some(HostRequest::Workspace(WorkspaceCommand::DiscardRecovered)));
+            }
+            (Some(Question::DiscardRecovered), Reply::No) => {}
             (Some(Question::SaveFirst), Reply::Yes) => {
                 self.return_to_unsaved_edits()?;
                 return self.save_to_own_file();

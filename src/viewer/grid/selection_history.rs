@@ -55,10 +55,15 @@ impl GridController {
         let Some(step) = done.pop_if(|step| step.point == now) else {
             return self.travel(History::undo);
         };
-        let is_with_edit = step.is_with_edit;
+        if step.is_with_edit
+            && let Err(error) = self.travel(History::undo)
+        {
+            self.selection_history.done.push(step);
+            return Err(error);
+        }
         self.editor.selection.clone_from(&step.before);
-        undone.push(step);
-        if is_with_edit { self.travel(History::undo) } else { Ok(()) }
+        self.selection_history.undone.push(step);
+        Ok(())
     }
 
     pub(super) fn redo(&mut self) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Steps, jumps, undo and reset, all of which move a world through its history.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::BigUint;
 use num_traits::FromPrimitive;
@@ -52,18 +52,13 @@ impl GridController {
     pub fn keep_up_with(&mut self, generation: &BigUint) {
         let generation = generation.max(*self.history().span().start()).clone();
         if generation != *self.target_generation() {
-            self.history_mut().go_to(&generation);
+            self.history_mut().follow_to(&generation);
         }
     }
 
     pub(super) fn travel(&mut self, choose_goal: impl FnOnce(&mut History<'static>)) -> Result<()> {
         self.view.clock = None;
-        let (started, history) = (Instant::now(), self.history_mut());
-        choose_goal(history);
-        while history.goal().is_some() && started.elapsed() < MAX_BLOCKING_SEEK {
-            history.seek_some()?;
-        }
-        Ok(())
+        self.history_mut().travel(choose_goal, MAX_BLOCKING_SEEK)
     }
 }
 

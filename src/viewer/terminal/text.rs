@@ -114,10 +114,10 @@ fn prompt(frame: &mut Frame, below: Rect, question: &Question) -> Line<'static> 
         Question::Recover(_) => {
             return Line::from(vec![
                 prompt_text.bold(),
-                "  Y recovers, D discards, Esc asks next time".into(),
+                "  Y recovers, N discards, Esc asks next time".into(),
             ]);
         }
-        Question::SaveFirst | Question::Replace(_) => {
+        Question::SaveFirst | Question::Replace(_) | Question::DiscardRecovered => {
             return Line::from(vec![prompt_text.bold(), "  Y, N or Esc".into()]);
         }
     };

@@ -68,14 +68,15 @@ impl Dialogs {
                 Question::Text { topic, default, .. } => {
                     self.ask_for_text(ui, *topic, default, room.y)
                 }
-                Question::SaveFirst => choose(ui, ["Save", "Don't save", "Cancel"], "N"),
+                Question::SaveFirst => choose(ui, ["Save", "Don't save", "Cancel"], "Enter"),
                 Question::Replace(_) => {
-                    choose(ui, ["Replace", "Choose another name", "Cancel"], "N")
+                    choose(ui, ["Replace", "Choose another name", "Cancel"], "Enter")
                 }
                 Question::Recover(_) => {
                     ui.label("Last time, toruslife ended before it could ask about saving.");
-                    choose(ui, ["Recover", "Discard", "Later"], "D")
+                    choose(ui, ["Recover", "Discard", "Later"], "Enter")
                 }
+                Question::DiscardRecovered => choose(ui, ["Discard", "Keep", "Cancel"], "Y"),
                 Question::Member(choice) => choose_member(ui, choice, has_changed, room.y),
             };
             controller.view.message.as_ref().map(|message| ui.label(message_text(message)));
@@ -165,10 +166,10 @@ fn choose_member(
     clicked.map(|index| choice.open(index)).or(cancels.then_some(Command::Escape))
 }
 
-fn choose(ui: &mut Ui, [yes, no, cancel]: [&str; 3], key_for_no: &str) -> Option<Command> {
+fn choose(ui: &mut Ui, [yes, no, cancel]: [&str; 3], key_for_yes: &str) -> Option<Command> {
     let buttons = [
-        (yes, "Enter", Command::Reply(Reply::Yes)),
-        (no, key_for_no, Command::Reply(Reply::No)),
+        (yes, key_for_yes, Command::Reply(Reply::Yes)),
+        (no, "N", Command::Reply(Reply::No)),
         (cancel, "Esc", Command::Escape),
     ];
     let row = ui.horizontal(|ui| {

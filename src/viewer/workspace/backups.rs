@@ -11,14 +11,17 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::Workspace;
-use super::input::{Pending, QUICK};
+use super::input::Pending;
 use super::tab::{Purpose, Tab};
 use crate::error::{Error, Result};
-use crate::viewer::control::commands::{Reply, Source, TabId};
+use crate::viewer::control::commands::{Source, TabId};
 use crate::viewer::grid::GridController;
 use crate::viewer::grid::questions::Question;
 
 const RECOVERY_FOLDER: &str = "recovery/1";
+
+/// The user does not notice a backup that takes less.
+pub(super) const QUICK: Duration = Duration::from_millis(80);
 
 /// A world whose backup is not quick waits until there has been no input for this time.
 const IDLE_TIME: Duration = Duration::from_secs(3);
@@ -65,10 +68,8 @@ pub(super) struct Backups {
 }
 
 impl Backups {
-    pub fn open(folder: Option<PathBuf>) -> Self {
-        let mut backups = Self { folder, own: None, abandoned: Vec::new() };
-        backups.take_abandoned();
-        backups
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        Self { folder, own: None, abandoned: Vec::new() }
     }
 
     fn take_abandoned(&mut self) {
@@ -170,7 +171,8 @@ impl Workspace {
     }
 
     /// Those that no tab has taken over.
-    fn abandoned_drawings(&self) -> Vec<PathBuf> {
+    fn abandoned_drawings(&mut self) -> Vec<PathBuf> {
+        self.backups.take_abandoned();
         let is_open = |path: &PathBuf| {
             self.tabs.iter().any(|tab| tab.backups.files.values().any(|own| own == path))
         };
@@ -181,19 +183,21 @@ impl Workspace {
 
     pub(super) fn offer_recovery(&mut self) {
         let count = self.abandoned_drawings().len();
+        // Until the user answers, another viewer may have them.
+        self.backups.abandoned.clear();
         if let Some(grid) = self.grid_mut(self.active).filter(|_| count > 0) {
             grid.question.get_or_insert(Question::Recover(count));
         }
     }
 
+    pub(super) fn discard_recovered(&mut self) {
+        let remove = |path: PathBuf| fs::remove_file(&path).map_err(Error::writing(&path));
+        let removed = self.abandoned_drawings().into_iter().try_for_each(remove);
+        self.report(removed.map(|()| "the drawings were discarded".to_owned()));
+    }
+
     /// A recovered tab keeps its backup in the same file, so a second crash loses nothing.
-    pub(super) fn recover(&mut self, reply: Reply) {
-        if reply == Reply::No {
-            let remove = |path: PathBuf| fs::remove_file(&path).map_err(Error::writing(&path));
-            let removed = self.abandoned_drawings().into_iter().try_for_each(remove);
-            return self.report(removed.map(|()| "the drawings were discarded".to_owned()));
-        }
-        self.backups.take_abandoned();
+    pub(super) fn recover(&mut self) {
         let drawings = self.abandoned_drawings();
         if drawings.is_empty() {
             self.report(Ok("there are no drawings to recover".to_owned()));

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::Workspace;
 use super::tab::{FinishedTask, Purpose};
+use super::{Workspace, backups};
 use crate::viewer::control::Controller;
 use crate::viewer::control::actions::{self, Front};
 use crate::viewer::control::commands::{Command, HostRequest, TabId, WorkspaceCommand};
@@ -12,7 +12,7 @@ use crate::viewer::control::state::{Button, Drag};
 use crate::viewer::control::viewing::INSTANTLY;
 
 /// A task that ends within this time is never shown as one.
-pub(super) const QUICK: Duration = Duration::from_millis(80);
+pub(super) const QUICK: Duration = Duration::from_millis(150);
 
 /// More input than this for a busy tab was not typed ahead on purpose.
 const MAX_QUEUED: usize = 1024;
@@ -58,7 +58,7 @@ impl Workspace {
         match (task.purpose, command) {
             (Purpose::Backup(_), _) => {}
             (_, Some(Command::Escape)) => {
-                self.forget_input();
+                self.take_typed_ahead();
                 return self.cancel_task(self.active);
             }
             (
@@ -67,7 +67,10 @@ impl Workspace {
                     leave @ (WorkspaceCommand::ShowTab(_) | WorkspaceCommand::NextTab(_)),
                 )),
             ) => {
-                self.forget_input();
+                let waiting = self.take_typed_ahead();
+                if let Some(tab) = self.tab_mut(self.active) {
+                    tab.typed_ahead = waiting;
+                }
                 self.execute(self.active, leave);
                 return self.settle();
             }
@@ -88,7 +91,7 @@ impl Workspace {
         let task = self.active_tab().task.as_ref();
         if let Some(task) = task.filter(|task| matches!(task.purpose, Purpose::Backup(_))) {
             task.cancel();
-            self.collect(self.active, QUICK);
+            self.collect(self.active, backups::QUICK);
         }
     }
 
@@ -98,10 +101,17 @@ impl Workspace {
     }
 
     /// The pointer's moves and releases stay, or a drag would never end.
-    fn forget_input(&mut self) {
+    fn take_typed_ahead(&mut self) -> Vec<Pending> {
         use Input::{Point, Release};
-        self.queue
-            .retain(|it| matches!(it, Pending::Step(_) | Pending::Input(Point(_) | Release(_))));
+        let stays =
+            |it: &Pending| matches!(it, Pending::Step(_) | Pending::Input(Point(_) | Release(_)));
+        let (kept, taken): (Vec<_>, Vec<_>) = self.queue.drain(..).partition(stays);
+        self.queue = kept.into();
+        // A click belongs to the place that the pointer has left since.
+        taken
+            .into_iter()
+            .filter(|it| matches!(it, Pending::Input(Input::Key(..) | Input::Command(_))))
+            .collect()
     }
 
     pub(super) fn process(&mut self, pending: Pending) {

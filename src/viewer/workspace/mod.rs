@@ -24,7 +24,8 @@ use std::time::{Duration, Instant};
 use super::control::Controller;
 use super::control::actions::{Action, Front};
 use super::control::commands::{
-    Command, Editing, HostRequest, Identifying, Objects, Pasting, TabId, View, WorkspaceCommand,
+    Command, Editing, HostRequest, Identifying, Objects, Pasting, Source, TabId, View,
+    WorkspaceCommand,
 };
 use super::control::job::POLL_INTERVAL;
 use super::control::state::Message;
@@ -95,7 +96,7 @@ impl Workspace {
             palette: None,
             recent: Vec::new(),
             recorder: None,
-            backups: Backups::open(folder),
+            backups: Backups::new(folder),
         };
         workspace.load_recent();
         if reopens {
@@ -210,6 +211,11 @@ impl Workspace {
     fn execute(&mut self, from: TabId, command: WorkspaceCommand) {
         match command {
             WorkspaceCommand::OpenInNewTab(source) => drop(self.open_tab(from, source, |_| {})),
+            WorkspaceCommand::OpenCopy(start, is_unsaved) => {
+                self.open_tab(from, Source::Start(start), move |grid| {
+                    is_unsaved.then(|| grid.history_mut().note_start_unsaved());
+                });
+            }
             WorkspaceCommand::NewTab => self.open_empty_tab(),
             WorkspaceCommand::ShowTab(id) => self.activate(id),
             WorkspaceCommand::NextTab(places) => self.activate_next(places),
@@ -222,9 +228,10 @@ impl Workspace {
             WorkspaceCommand::Choose(index) => self.choose(index),
             WorkspaceCommand::Record(extension) => self.toggle_recording(extension),
             WorkspaceCommand::ReopenTabs => self.reopen_tabs(),
-            WorkspaceCommand::Recover(reply) => self.recover(reply),
-            WorkspaceCommand::MayClose if self.tabs.len() > 1 => self.remove_tab(from),
-            WorkspaceCommand::MayClose | WorkspaceCommand::MayQuit => self.continue_quit(from),
+            WorkspaceCommand::Recover => self.recover(),
+            WorkspaceCommand::DiscardRecovered => self.discard_recovered(),
+            WorkspaceCommand::MayClose => self.close_tab(from),
+            WorkspaceCommand::MayQuit => self.continue_quit(from),
         }
     }
 

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::Workspace;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::film::{Film, MAX_FRAMES, Medium, write_png};
 use crate::interrupt::Interrupt;
 use crate::render::camera::Camera;
@@ -66,11 +66,11 @@ impl Capture {
 type Sight = Vec<(TabId, u64, Camera, Style)>;
 
 pub(super) struct Recorder {
-    path: PathBuf,
     /// `None` once it has been stopped.
     pictures: Option<Sender<(Instant, Capture)>>,
     waiting: Arc<AtomicU32>,
-    job: Job<Result<()>>,
+    /// Gives the file.
+    job: Job<Result<PathBuf>>,
     captured: Sight,
     next_capture: Instant,
 }
@@ -109,18 +109,24 @@ impl Workspace {
             .map(|it| if it.pictures.is_some() { "recording" } else { "finishing" })
     }
 
-    pub(super) fn toggle_recording(&mut self, extension: &str) {
+    pub(super) fn toggle_recording(&mut self, extension: &'static str) {
         if let Some(recorder) = &mut self.recorder {
             recorder.pictures = None;
             return;
         }
-        let (path, (sender, pictures), waiting) =
-            (free_name(extension), mpsc::channel(), Arc::<AtomicU32>::default());
-        let (own_path, own_count) = (path.clone(), Arc::clone(&waiting));
-        let job = Job::spawn(Interrupt::new(), move |_| encode(&own_path, &pictures, &own_count));
+        let ((sender, pictures), waiting) = (mpsc::channel(), Arc::<AtomicU32>::default());
+        let own_count = Arc::clone(&waiting);
+        let job = Job::spawn(Interrupt::new(), move |_| {
+            // It gets its name at the end, because another viewer may be recording here too.
+            let unnamed =
+                PathBuf::from(format!("toruslife-recording-{}.{extension}", std::process::id()));
+            encode(&unnamed, &pictures, &own_count)?;
+            let path = free_name(extension);
+            std::fs::rename(unnamed, &path).map_err(Error::writing(&path)).map(|()| path.clone())
+        });
         let (captured, next_capture) = (Sight::new(), Instant::now());
         self.recorder =
-            Some(Recorder { path, pictures: Some(sender), waiting, job, captured, next_capture });
+            Some(Recorder { pictures: Some(sender), waiting, job, captured, next_capture });
     }
 
     fn sight(&self) -> Option<Sight> {
@@ -166,17 +172,16 @@ impl Workspace {
     }
 
     pub(super) fn poll_recorder(&mut self) {
-        if let Some(outcome) = self.recorder.as_ref().and_then(|recorder| recorder.job.poll())
-            && let Some(recorder) = self.recorder.take()
-        {
-            self.report(outcome.map(|()| saved(&recorder.path)));
+        if let Some(outcome) = self.recorder.as_ref().and_then(|recorder| recorder.job.poll()) {
+            self.recorder = None;
+            self.report(outcome.map(|path| saved(&path)));
         }
     }
 
     /// Blocks until the film is whole. Returns what the user should be told.
     pub(super) fn finish_recording(&mut self) -> Option<String> {
-        let Recorder { path, pictures, job, .. } = self.recorder.take()?;
+        let Recorder { pictures, job, .. } = self.recorder.take()?;
         drop(pictures);
-        Some(job.wait(Duration::MAX)?.map_or_else(|error| error.to_string(), |()| saved(&path)))
+        Some(job.wait(Duration::MAX)?.map_or_else(|error| error.to_string(), |path| saved(&path)))
     }
 }

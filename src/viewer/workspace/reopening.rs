@@ -25,6 +25,15 @@ fn own_file(grid: &GridController) -> Option<PathBuf> {
     std::path::absolute(&grid.file()?.path).ok().filter(|path| path.to_str().is_some())
 }
 
+/// As the soup that a viewer starts with, before anyone has watched it.
+fn is_a_mere_start(grid: &GridController) -> bool {
+    let (history, start) = (grid.history(), grid.history().start());
+    history.is_untouched()
+        && **history.span().end() == start.generation
+        && start.placements.is_empty()
+        && start.checkpoint.is_none()
+}
+
 fn store(grid: &GridController, folder: &Path, name: String) -> Result<StoredTab> {
     let (world, camera) = (grid.world(), &grid.view.camera);
     let is_small = || -> Result<bool> {
@@ -122,8 +131,7 @@ impl Workspace {
         let (first, count, wanted) = (self.active, self.tabs.len(), tabs.len());
         self.queue.push_front(Pending::step(move |this| {
             let missing = (count + wanted).saturating_sub(this.tabs.len());
-            if missing < wanted
-                && this.tab(first).and_then(Tab::grid).is_some_and(|it| it.history().is_untouched())
+            if missing < wanted && this.tab(first).and_then(Tab::grid).is_some_and(is_a_mere_start)
             {
                 this.remove_tab(first);
             }

@@ -193,11 +193,27 @@ impl Workspace {
             .min()
     }
 
+    /// One slice may have to rebuild a world or replay a large edit, so it runs as a task.
+    fn seek_for_a_slice(&mut self) {
+        self.run(Some("Replaying"), |controller| {
+            controller.step_if_due(false);
+            if controller.scene().world().is_some_and(|world| world.interrupt().is_triggered()) {
+                controller.pause();
+            }
+            None
+        });
+    }
+
     /// As `Controller::step_if_due`, for each pane.
     pub fn step_if_due(&mut self, show_each: bool) -> bool {
         let (follower, mut needs_redraw) = (self.follower(), false);
         for id in self.stepping_tabs().into_iter().filter(|&id| Some(id) != follower) {
-            needs_redraw |= self.controller_mut(id).is_some_and(|it| it.step_if_due(show_each));
+            let is_seeking = self.controller().is_some_and(|it| it.seek_target().is_some());
+            if id == self.active && is_seeking {
+                self.seek_for_a_slice();
+            } else {
+                needs_redraw |= self.controller_mut(id).is_some_and(|it| it.step_if_due(show_each));
+            }
         }
         self.apply_links();
         let Some(controller) = follower.and_then(|id| self.controller_mut(id)) else {

@@ -1,9 +1,11 @@
 //! A tab holds a controller, or the task that has it on another thread.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::backups::TabBackups;
+use super::input::Pending;
 use crate::error::{Error, Result};
 use crate::interrupt::Interrupt;
 use crate::render::camera::Camera;
@@ -22,7 +24,8 @@ pub(super) enum Purpose {
     NewTab(TabId),
 }
 
-type Outcome = Result<(Box<dyn Controller>, Option<HostRequest>)>;
+/// The controller comes back even after a panic, which a lost device can cause.
+type Outcome = Result<(Box<dyn Controller>, std::thread::Result<Option<HostRequest>>)>;
 
 pub(in crate::viewer) struct Task {
     job: Job<Outcome>,
@@ -61,11 +64,20 @@ pub(in crate::viewer) struct Tab {
     /// Its file, once that is among the recent ones.
     pub(super) known_file: Option<PathBuf>,
     pub(super) backups: TabBackups,
+    /// The input that was waiting for its task when the user went to another tab.
+    pub(super) typed_ahead: Vec<Pending>,
 }
 
 impl Tab {
     pub(super) fn new(id: TabId, controller: Option<Box<dyn Controller>>) -> Self {
-        Self { id, controller, task: None, known_file: None, backups: TabBackups::default() }
+        Self {
+            id,
+            controller,
+            task: None,
+            known_file: None,
+            backups: TabBackups::default(),
+            typed_ahead: Vec::new(),
+        }
     }
 
     /// A tab whose controller is still being made.
@@ -75,7 +87,10 @@ impl Tab {
         open: impl FnOnce(&Interrupt) -> Result<GridController> + Send + 'static,
     ) -> Self {
         let job = Job::spawn(Interrupt::new(), |interrupt| {
-            open(interrupt).map(|grid| (Box::new(grid) as Box<dyn Controller>, None))
+            let opened = catch_unwind(AssertUnwindSafe(|| open(interrupt)));
+            let grid =
+                opened.map_err(|_| Error::System("the world could not be made".to_owned()))??;
+            Ok((Box::new(grid) as Box<dyn Controller>, Ok(None)))
         });
         let task = Task {
             job,
@@ -87,6 +102,14 @@ impl Tab {
             name: "opening…".to_owned(),
         };
         Self { task: Some(task), ..Self::new(id, None) }
+    }
+
+    /// The tab that it comes from, while it is still opening.
+    pub(super) fn origin(&self) -> Option<TabId> {
+        match self.task.as_ref()?.purpose {
+            Purpose::NewTab(origin) => Some(origin),
+            Purpose::Command | Purpose::Backup(_) => None,
+        }
     }
 
     pub fn controller(&self) -> Option<&dyn Controller> {
@@ -133,7 +156,7 @@ impl Tab {
         };
         interrupt.reset();
         let job = Job::spawn(interrupt, |_| {
-            let request = work(&mut *controller);
+            let request = catch_unwind(AssertUnwindSafe(|| work(&mut *controller)));
             Ok((controller, request))
         });
         self.task =
@@ -149,7 +172,7 @@ impl Tab {
         interrupt.reset();
         let request = outcome.map(|(controller, request)| {
             self.controller = Some(controller);
-            request
+            request.unwrap_or_else(|panic| resume_unwind(panic))
         });
         let grid = self
             .controller
@@ -157,11 +180,8 @@ impl Tab {
             .and_then(<dyn Controller>::downcast_mut::<GridController>);
         if let Some(grid) = grid.filter(|_| was_cancelled) {
             grid.history_mut().seek_if_invalid();
-            if grid
-                .view
-                .message
-                .as_ref()
-                .is_some_and(|it| it.text == Error::Interrupted.to_string())
+            if purpose == Purpose::Command
+                && grid.view.message.as_ref().is_some_and(|it| it.is_error)
             {
                 grid.view.tell("cancelled");
             }

@@ -2,7 +2,7 @@
 
 use super::Workspace;
 use super::input::{Pending, QUICK};
-use super::tab::{Purpose, Tab};
+use super::tab::Tab;
 use crate::error::Result;
 use crate::viewer::control::commands::{Command, HostRequest, Source, TabId};
 use crate::viewer::control::viewing::cycle;
@@ -65,6 +65,8 @@ impl Workspace {
             self.controller_mut(self.active).into_iter().for_each(|it| it.release(None));
             self.show_in_split(id);
             self.active = id;
+            let waiting = self.tab_mut(id).map(|tab| std::mem::take(&mut tab.typed_ahead));
+            waiting.into_iter().flatten().rev().for_each(|pending| self.queue.push_front(pending));
         }
     }
 
@@ -73,12 +75,19 @@ impl Workspace {
         self.activate(cycle(&ids, self.active, places));
     }
 
+    /// A tab that is still opening may yet fail, and so cannot be left as the only one.
+    pub(super) fn close_tab(&mut self, id: TabId) {
+        match self.tabs.iter().filter(|tab| tab.origin().is_none()).count() {
+            _ if self.tabs.len() == 1 => self.continue_quit(id),
+            1 => self
+                .report(Err(invalid!("another tab is still opening; close this one afterwards"))),
+            _ => self.remove_tab(id),
+        }
+    }
+
     /// It must not be the only one.
     pub(super) fn remove_tab(&mut self, id: TabId) {
-        let origin = self.tab(id).and_then(|tab| match tab.task.as_ref()?.purpose {
-            Purpose::NewTab(origin) => Some(origin),
-            _ => None,
-        });
+        let origin = self.tab(id).and_then(Tab::origin);
         let partner =
             self.split.take_if(|split| split.tabs.contains(&id)).map(|split| split.other(id));
         if self.active == id {

@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Excluded, Unbounded};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use itertools::Either;
 use num_bigint::BigUint;
@@ -342,6 +342,13 @@ impl<'a> History<'a> {
         self.goal = Some(self.point_at(generation, &self.end));
     }
 
+    /// As `go_to`, for a seek that the user did not ask for. Edits that a reset has hidden are
+    /// replayed, and not forgotten.
+    pub fn follow_to(&mut self, generation: &BigUint) {
+        self.is_undone &= !self.is_reset;
+        self.go_to(generation);
+    }
+
     /// Switches to another device, or to none. The next seek restores cells that were on the old
     /// one.
     pub fn change_device(&mut self, gpu: Option<Arc<Gpu>>) -> Result<()> {
@@ -367,11 +374,34 @@ impl<'a> History<'a> {
 
     /// Ends the seek here, unless the cells must be restored first.
     pub fn cancel_seek(&mut self) {
-        self.goal.take_if(|_| !self.needs_restore);
+        // Short of an undo point, the edits ahead were not all undone.
+        self.is_undone &= self.goal.take_if(|_| !self.needs_restore).is_none();
     }
 
     /// Works for about one time slice towards the goal. After an error there is none.
     pub fn seek_some(&mut self) -> Result<()> {
+        self.seek_for_a_slice().inspect_err(|_| self.is_undone = false)
+    }
+
+    /// Starts a seek, and works on it for about this time. If that is interrupted, it starts a seek
+    /// back.
+    pub fn travel(&mut self, choose_goal: impl FnOnce(&mut Self), time: Duration) -> Result<()> {
+        let (started, departure) =
+            (Instant::now(), (Some(self.destination()), self.is_undone, self.is_reset));
+        choose_goal(self);
+        while self.goal.is_some() && started.elapsed() < time {
+            let sought =
+                self.seek_some().and_then(|()| Error::if_set(self.world.interrupt().flag()));
+            if matches!(sought, Err(Error::Interrupted)) {
+                (self.goal, self.is_undone, self.is_reset) = departure;
+                return sought;
+            }
+            sought?;
+        }
+        Ok(())
+    }
+
+    fn seek_for_a_slice(&mut self) -> Result<()> {
         let Some(goal) = self.goal.take() else {
             return Ok(());
         };

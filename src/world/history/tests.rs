@@ -1,7 +1,6 @@
 //! Edits are judged by a map of cells, and rewinding by the reference engine going straight on.
 
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
 
 use super::*;
 use crate::engine::gpu::device::Gpu;

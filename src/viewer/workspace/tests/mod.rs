@@ -11,7 +11,7 @@ use crate::geometry::{Grid, point};
 use crate::render::style::Style;
 use crate::simulation::StepRequest;
 use crate::viewer::control::commands::{
-    GridChoice, NewWorld, Prompt, Selecting, SoupOptions, Source, Tool,
+    GridChoice, NewWorld, Prompt, Selecting, SoupOptions, Tool,
 };
 use crate::viewer::control::keys::{Key, Keystroke};
 use crate::viewer::control::state::{Button, ViewState, ZoomLimits};

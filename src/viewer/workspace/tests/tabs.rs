@@ -1,6 +1,7 @@
 //! Several worlds, long tasks, and what lasts from one run to the next.
 
 use super::*;
+use crate::viewer::control::commands::Time;
 use crate::viewer::control::speed::Speed;
 use crate::viewer::workspace::tab::Purpose;
 
@@ -105,7 +106,7 @@ fn input_waits_for_a_task_and_escape_cancels_both() {
             }
             None
         });
-        user.workspace.push(Input::Command(crate::viewer::control::commands::Time::Step.into()));
+        user.workspace.push(Input::Command(Time::Step.into()));
         assert!(user.workspace.next_request().is_none() && user.workspace.controller().is_none());
         assert_eq!(user.workspace.active_tab().status().pace, "editing…");
         release
@@ -129,7 +130,7 @@ fn a_drawing_is_offered_after_each_crash_until_it_is_saved_or_given_up() {
     user.places("block", [0, 0]);
     // While its viewer lives, it is not abandoned.
     assert_eq!(keeping_files_in(folder.path()).grid().question, None);
-    for answer in ["\x1b", "n\n", "\n"] {
+    for answer in ["\x1b", "n\nn", "\n"] {
         drop(user);
         user = keeping_files_in(folder.path());
         assert_eq!(user.grid().question, Some(Question::Recover(2)));
@@ -142,7 +143,7 @@ fn a_drawing_is_offered_after_each_crash_until_it_is_saved_or_given_up() {
     drop(user);
     user = keeping_files_in(folder.path());
     assert_eq!(user.grid().question, Some(Question::Recover(1)));
-    user.types("d");
+    user.types("ny");
     drop(user);
     assert_eq!(folder.path().join("recovery/1").read_dir().unwrap().count(), 0);
 }
@@ -211,4 +212,63 @@ fn a_session_of_a_later_version_is_left_alone_and_a_damaged_one_replaced() {
         user.workspace.close().unwrap();
         assert_eq!(std::fs::read_to_string(path).unwrap() == text, is_kept);
     }
+}
+
+#[test]
+fn a_cancelled_command_leaves_the_cells_and_the_drawing() {
+    let mut user = User::of("Life");
+    user.types("ng60\n");
+    user.places("block", [0, 0]);
+    user.types("g65\na");
+    let before = user.pattern();
+    let rule = Command::Answer(Prompt::Rule, "Seeds".to_owned());
+    for command in [
+        Time::Reset.into(),
+        Editing::RandomFill.into(),
+        rule,
+        Selecting::None.into(),
+        Time::Undo.into(),
+        Time::Undo.into(),
+        Time::Undo.into(),
+    ] {
+        user.workspace.run(Some("Editing"), |controller| {
+            controller.scene().world().unwrap().interrupt().trigger();
+            controller.send(command)
+        });
+        user.wait();
+        assert_eq!((user.pattern(), user.grid().world().generation()), (before.clone(), 65));
+        assert!(
+            user.grid().has_unsaved_work() && user.grid().world().rule().to_string() == "B3/S23"
+        );
+    }
+    assert_eq!(user.grid().view.message.as_ref().unwrap().text, "cancelled");
+}
+
+#[test]
+fn neither_a_copy_nor_a_linked_tab_loses_a_drawing() {
+    let mut user = User::of("Life");
+    user.types("g50\n");
+    user.places("block", [0, 0]);
+    user.types("\\");
+    user.send(WorkspaceCommand::ShowTab(0));
+    user.types("r");
+    user.send(WorkspaceCommand::ShowTab(1));
+    assert_eq!(user.tab_names(), ["*untitled, B3/S23"; 2]);
+    assert_eq!(user.workspace.tabs[0].grid().unwrap().world().population().unwrap(), 4);
+}
+
+#[test]
+fn the_last_tab_stays_while_another_is_opening() {
+    let mut user = User::of("Life");
+    user.workspace.tabs.push(Tab::opening(1, 0, |interrupt| {
+        loop {
+            interrupt.report(0, 1)?;
+            std::thread::yield_now();
+        }
+    }));
+    for command in [Command::CloseTab, WorkspaceCommand::ShowTab(1).into(), Command::Escape] {
+        user.workspace.push(Input::Command(command));
+        assert!(user.workspace.next_request().is_none());
+    }
+    assert_eq!(user.tab_names(), ["untitled, B3/S23"]);
 }
