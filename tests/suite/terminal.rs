@@ -131,11 +131,11 @@ fn a_user_nudges_identifies_and_compares_in_a_terminal() {
         (!tmux.tell(&["capture-pane", "-p"]).contains("xp2")).then_some(())
     });
     tmux.types("\\uB3/S\r ");
-    tmux.wait_for("*blinker, B3/S23  blinker, B3/S");
+    tmux.wait_for("*blinker, B3/S23  *blinker, B3/S");
     tmux.wait_for("generation 1   population 2");
     tmux.tell(&["send-keys", "C-PPage"]);
     tmux.wait_for("generation 1   population 3");
-    tmux.types("qn");
+    tmux.types("qnn");
     tmux.wait_until_restored(0);
 }
 

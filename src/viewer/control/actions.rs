@@ -36,6 +36,8 @@ pub(crate) struct Action {
     pub command: Option<Command>,
     /// Whether a menu has a line above it.
     pub starts_a_section: bool,
+    /// Other words by which the palette finds it.
+    pub synonyms: &'static str,
     is_for_models: bool,
     only_in: Option<Front>,
 }
@@ -57,6 +59,7 @@ impl Group {
             keys,
             command: None,
             starts_a_section: false,
+            synonyms: "",
             is_for_models: true,
             only_in: None,
         }
@@ -79,6 +82,10 @@ impl Action {
 
     fn on_a_grid(self) -> Self {
         Self { is_for_models: false, ..self }
+    }
+
+    fn also(self, synonyms: &'static str) -> Self {
+        Self { synonyms, ..self }
     }
 
     fn after_a_line(self) -> Self {
@@ -184,7 +191,7 @@ fn tools() -> Vec<Action> {
         group.action("Draw", &["F2"], Editing::Use(Tool::Draw)),
         group.action("Pick a state", &["F3"], Editing::Use(Tool::Pick)),
         group.action("Select", &["F4"], Editing::Use(Tool::Select)),
-        group.action("Pan", &["F5"], Editing::Use(Tool::Pan)),
+        group.action("Pan", &["F5"], Editing::Use(Tool::Pan)).also("move hand"),
         group.action("Zoom in by clicking", &["F6"], Editing::Use(Tool::ZoomIn)),
         group.action("Zoom out by clicking", &["F7"], Editing::Use(Tool::ZoomOut)),
         group.action("Draw lines", &["F8"], Editing::Use(Tool::Line)),
@@ -209,10 +216,10 @@ fn selection() -> Vec<Action> {
         group.action("Shrink to its cells", &["Alt+S"], Selecting::Shrink),
         group.action("Shrink and fit in the view", &["S"], Selecting::ShrinkAndFit),
         group.explanation("Move it, with the Select tool", &["Left drag"]),
-        group.action("Nudge left", &["Ctrl+Left"], Nudge([-1, 0])).after_a_line(),
-        group.action("Nudge right", &["Ctrl+Right"], Nudge([1, 0])),
-        group.action("Nudge up", &["Ctrl+Up"], Nudge([0, -1])),
-        group.action("Nudge down", &["Ctrl+Down"], Nudge([0, 1])),
+        group.action("Nudge left", &["Ctrl+Left"], Nudge([-1, 0])).also("move").after_a_line(),
+        group.action("Nudge right", &["Ctrl+Right"], Nudge([1, 0])).also("move"),
+        group.action("Nudge up", &["Ctrl+Up"], Nudge([0, -1])).also("move"),
+        group.action("Nudge down", &["Ctrl+Down"], Nudge([0, 1])).also("move"),
         group.action("Flip left to right", &["X"], Turn(Transform::LeftToRight)).after_a_line(),
         group.action("Flip top to bottom", &["Y"], Turn(Transform::TopToBottom)),
         group.action("Rotate clockwise", &[">"], Turn(Transform::Clockwise)),
@@ -239,8 +246,8 @@ fn paste() -> Vec<Action> {
         group.action("Preview less far ahead", &["PageDown"], Pasting::ShiftPreview(-1)),
         group.explanation("Place it", &["Click"]),
         group.explanation("Place it and keep floating", &["Shift+click"]),
-        group.explanation("Nudge it", &["Arrows"]),
-        group.explanation("Turn or advance it", &["As a selection"]),
+        group.explanation("Nudge it", &["Arrow keys"]),
+        group.explanation("Advance it by a generation", &["Ctrl+Space"]),
     ];
     [
         &[group.action("Next mode", &["Shift+M"], Pasting::NextMode)][..],
@@ -256,9 +263,9 @@ fn run() -> Vec<Action> {
     let group = Group("Run");
     vec![
         group.action("Run or pause", &["Enter"], Time::RunOrPause),
-        group.action("Next generation", &["Space", "."], Time::Step),
+        group.action("Next generation", &["Space", "."], Time::Step).also("step"),
         group.action("Next step at this speed", &["Tab"], Time::LongStep),
-        group.action("Previous generation", &[","], Time::StepBack).on_a_grid(),
+        group.action("Previous generation", &[","], Time::StepBack).also("step back").on_a_grid(),
         group.action("Go to a generation…", &["G"], Command::Ask(Prompt::Generation)).on_a_grid(),
         group.action("Reset to the start", &["R", "Ctrl+R"], Time::Reset),
         group.action("Faster", &["+", "=", "Shift+Up"], Time::Faster).after_a_line(),
@@ -288,7 +295,7 @@ fn view() -> Vec<Action> {
         group.action("Fit the pattern", &["F", "Ctrl+F"], View::FitPattern).after_a_line(),
         group.action("Fit the selection", &["Shift+F"], View::FitSelection).on_a_grid(),
         group.action("Fit the world", &["W"], View::FitWorld),
-        group.action("Auto-fit", &["T"], View::AutoFit),
+        group.action("Auto-fit", &["T"], View::AutoFit).also("follow"),
         group
             .action("Grid lines", &["L", "Ctrl+L"], View::GridLines)
             .in_the_window()
@@ -306,16 +313,20 @@ fn analyse() -> Vec<Action> {
     let group = Group("Analyse");
     vec![
         group.action("Identify", &["Shift+I"], Identifying::Identify),
-        group.action("Lock the camera on a ship", &["Shift+T"], Identifying::LockCamera),
+        group
+            .action("Lock the camera on a ship", &["Shift+T"], Identifying::LockCamera)
+            .also("follow track"),
         group.action("Copy the identified apgcode", &[], Identifying::CopyApgcode),
         group.action("Copy the identified RLE", &[], Identifying::CopyRle),
         group
             .action("Mark and list the objects", &["Shift+C"], Objects::Highlight)
+            .also("census")
             .in_the_window()
             .after_a_line(),
         group.action("Jump to the next species", &["J"], Objects::JumpToNext).in_the_window(),
         group
             .action("The pattern's comments", &["I", "Ctrl+I"], Command::Show(Overlay::Comments))
+            .also("info")
             .after_a_line(),
     ]
 }
@@ -324,12 +335,12 @@ fn tabs() -> Vec<Action> {
     use WorkspaceCommand::{LinkCameras, LinkGenerations, NewTab, NextTab, Split};
     let group = Group("Tabs");
     vec![
-        group.action("New tab", &["Ctrl+T"], NewTab),
-        group.action("Duplicate the tab", &["Ctrl+D"], Command::DuplicateTab),
+        group.action("New tab", &["Ctrl+T"], NewTab).also("layer"),
+        group.action("Duplicate the tab", &["Ctrl+D"], Command::DuplicateTab).also("layer copy"),
         group.action("Close the tab", &["Ctrl+W"], Command::CloseTab),
         group.action("Next tab", &["Ctrl+PageDown", "Ctrl+Tab"], NextTab(1)),
         group.action("Previous tab", &["Ctrl+PageUp", "Ctrl+Shift+Tab"], NextTab(-1)),
-        group.action("Split view", &["\\"], Split).after_a_line(),
+        group.action("Split view", &["\\"], Split).also("tile layers compare").after_a_line(),
         group.action("Link the cameras", &["Alt+C"], LinkCameras),
         group.action("Link the generations", &["Alt+N"], LinkGenerations),
     ]

@@ -190,10 +190,18 @@ pub(crate) enum Identifying {
 pub(crate) type TabId = u64;
 
 #[derive(Clone)]
+pub(crate) struct WorldCopy {
+    pub start: InitialState,
+    /// That of the original, which may be later than the start's.
+    pub generation: BigUint,
+    /// Whether it holds a drawing that is in no file.
+    pub is_unsaved: bool,
+}
+
+#[derive(Clone)]
 pub(crate) enum WorkspaceCommand {
     OpenInNewTab(Source),
-    /// With whether it holds a drawing that is in no file.
-    OpenCopy(Box<InitialState>, bool),
+    OpenCopy(Box<WorldCopy>),
     NewTab,
     ShowTab(TabId),
     /// By this many places.

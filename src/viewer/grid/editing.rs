@@ -86,7 +86,7 @@ impl GridController {
             Editing::SetBrush(width) => settings.brush = width.clamp(1, MAX_BRUSH),
             Editing::WidenBrush(by) => {
                 settings.brush = settings.brush.saturating_add_signed(by).clamp(1, MAX_BRUSH);
-                self.view.tell(format!("the brush is {} cells wide", settings.brush));
+                self.view.tell(format!("the brush's width is {}", settings.brush));
             }
             Editing::SetState(state) if rule.has_state(state) => editor.state = state,
             Editing::SetState(_) => {}

@@ -28,6 +28,11 @@ impl GridController {
             .filter(|file| !file.path.starts_with("/dev"))
     }
 
+    pub fn file_name(&self) -> Option<String> {
+        let own = self.file().and_then(|file| file.path.file_name());
+        own.map(|name| name.to_string_lossy().into_owned()).or(self.recovered_name.clone())
+    }
+
     /// The same file, if saving to it would lose nothing. A checkpoint holds more than the cells.
     fn own_path(&self) -> Option<&Path> {
         let file = self.file().filter(|file| file.is_whole)?;
@@ -38,7 +43,8 @@ impl GridController {
     }
 
     pub(super) fn default_file(&self) -> &Path {
-        self.own_path().unwrap_or("pattern.rle".as_ref())
+        let recovered = self.recovered_name.as_deref().map(Path::new);
+        self.own_path().or(recovered).unwrap_or("pattern.rle".as_ref())
     }
 
     /// Asks for a name if the world has no file, or if that cannot be written.

@@ -11,6 +11,7 @@ use crate::pattern::tile_map::TileMap;
 use crate::viewer::control::Controller;
 use crate::viewer::control::commands::Tool;
 use crate::viewer::control::monitor::throttled;
+use crate::viewer::control::numbers::signed;
 
 /// The cells on each side of the pointer that are examined with it.
 const SURROUNDINGS: u32 = 64;
@@ -35,10 +36,15 @@ impl GridController {
     /// What is said in a corner of the view: how a paste floats, or else the object under the
     /// pointer.
     pub fn caption(&self) -> Option<String> {
-        if self.is_pasting() {
+        if let Some((_, [x, y])) = self.floating() {
             let remark =
                 if self.paste_preview.is_too_large { " (too much to preview here)" } else { "" };
-            return Some(format!("Paste: {}{remark}", self.describe_paste_options()));
+            return Some(format!(
+                "Paste at {}, {}: {}{remark}",
+                signed(&x),
+                signed(&y),
+                self.describe_paste_options()
+            ));
         }
         let (position, _) = self.cache_key()?;
         let is_current =

@@ -25,6 +25,7 @@ const MAX_CELLS: u64 = 1 << 23;
 #[derive(Clone)]
 pub(in crate::viewer) struct Subject {
     is_a_selection: bool,
+    revision: u64,
     pub(super) generation: BigUint,
     /// Of its live cells.
     pub(super) bounds: Rectangle,
@@ -58,6 +59,11 @@ impl Identity {
     pub fn heading(&self) -> String {
         let what = if self.subject.is_a_selection { "The selection" } else { "The whole pattern" };
         format!("{what}, at generation {}", readable(&self.subject.generation))
+    }
+
+    /// Whether the world has been stepped or edited since.
+    pub fn is_outdated(&self, grid: &GridController) -> bool {
+        self.subject.revision != grid.history().revision()
     }
 
     /// The name and the text of each fact that applies.
@@ -118,8 +124,12 @@ impl GridController {
             }
             false => InitialState { noise: None, ..world.converted(world.rule(), world.grid())? },
         };
-        let subject =
-            Subject { is_a_selection, generation: world.generation_big().clone(), bounds };
+        let subject = Subject {
+            is_a_selection,
+            revision: self.history().revision(),
+            generation: world.generation_big().clone(),
+            bounds,
+        };
         let rle = self.rle_of(&clip)?;
         let job = Job::spawn(Interrupt::new(), move |interrupt| {
             let copy =

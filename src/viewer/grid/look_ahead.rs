@@ -54,11 +54,16 @@ pub(super) struct PastePreview {
     next: Option<Instant>,
 }
 
-fn nearest_cells(cells: &Bitmap, middle: [i64; 2]) -> Cells {
+/// Under a History rule, only the odd states are alive.
+fn nearest_cells(cells: &Bitmap, middle: [i64; 2], has_history: bool) -> Cells {
     let mut live = Cells::new();
     for y in 0..cells.height() {
         cells.for_each_run(0, y, |columns, state| {
-            live.extend(columns.filter(|_| state != 0).map(|x| ([x.into(), y.into()], state)));
+            live.extend(
+                columns
+                    .filter(|_| if has_history { state % 2 == 1 } else { state != 0 })
+                    .map(|x| ([x.into(), y.into()], state)),
+            );
         });
     }
     if live.len() > MAX_CELLS {
@@ -111,6 +116,7 @@ impl GridController {
             self.paste_preview = PastePreview::default();
             return Ok(());
         };
+        let has_history = self.has_history_rule();
         let (preview, world) = (&mut self.paste_preview, self.simulation.world());
         if let Some(done) = preview.job.as_ref().and_then(Job::poll) {
             preview.job = None;
@@ -137,7 +143,7 @@ impl GridController {
             preview.cells.take_if(|_| ahead.is_none());
             preview.job = ahead.map(|ahead| {
                 Job::spawn(Interrupt::new(), move |interrupt| {
-                    Ok((first, nearest_cells(&ahead.run(interrupt)?, middle)))
+                    Ok((first, nearest_cells(&ahead.run(interrupt)?, middle, has_history)))
                 })
             });
             preview.next = Some(throttled(started));

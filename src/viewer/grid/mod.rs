@@ -78,6 +78,8 @@ pub(crate) struct GridController {
     pub(super) soup_options: SoupOptions,
     /// The rule that the editor's state and cells belong to.
     known_rule: Rule,
+    /// The name of the file that a recovered drawing had.
+    pub(super) recovered_name: Option<String>,
     pub(super) question: Option<Question>,
     /// What to tell the workspace once the drawing has been saved or given up.
     pending: Option<WorkspaceCommand>,
@@ -105,6 +107,7 @@ impl GridController {
             paste_preview: PastePreview::default(),
             identifier: Identifier::default(),
             ship_lock: None,
+            recovered_name: None,
             known_rule: world.rule().clone(),
             simulation: GridSimulation::new(Timeline::interactive(world, start, rewind_bytes)),
             question: None,

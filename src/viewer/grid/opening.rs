@@ -1,6 +1,9 @@
 //! Opens patterns, in this tab or in a new one.
 
 use std::path::Path;
+use std::time::Duration;
+
+use num_bigint::BigUint;
 
 use super::editing::ToolSettings;
 use super::member_choice::MemberChoice;
@@ -10,10 +13,12 @@ use crate::format;
 use crate::format::checkpoint::Checkpoint;
 use crate::interrupt::Interrupt;
 use crate::pattern::Pattern;
-use crate::rule::find;
+use crate::rule::{Rule, find};
 use crate::user_patterns;
 use crate::viewer::control::Controller;
-use crate::viewer::control::commands::{HostRequest, SoupOptions, Source, WorkspaceCommand};
+use crate::viewer::control::commands::{
+    HostRequest, SoupOptions, Source, WorkspaceCommand, WorldCopy,
+};
 use crate::viewer::control::speed::Speed;
 use crate::viewer::control::state::ViewState;
 use crate::world::factory::EngineOptions;
@@ -21,8 +26,11 @@ use crate::world::history::Change;
 use crate::world::setup::{InitialState, WorldSpec};
 use crate::world::source::PatternSource;
 
+/// A copy replays up to this many cell updates, which takes a second or so.
+const MAX_REPLAYED_UPDATES: u64 = 1 << 34;
+
 fn from_catalogue(name: &str) -> Result<Pattern> {
-    let mut pattern = Pattern::named(name)?;
+    let mut pattern = Pattern::named(name)?.with_rule(Rule::default())?;
     pattern.header.metadata.name = Some(name.to_owned());
     Ok(pattern)
 }
@@ -146,21 +154,30 @@ impl GridController {
         Source::Start(self.new_empty_world().into())
     }
 
-    /// The copy has the present cells, but no file and no history.
+    /// The copy has no file. After a short run it shares the start, so that both can be reset to
+    /// it. Otherwise it begins with the present cells.
     pub(super) fn duplicate(&mut self) -> Result<Option<HostRequest>> {
         let (world, first) = (self.world(), self.history().start());
-        let is_at_the_start =
-            self.history().is_untouched() && *world.generation_big() == first.generation;
-        // A soup thus keeps its seed, and needs no copy.
-        let mut start = if is_at_the_start {
-            first.clone()
-        } else {
-            world.converted(world.rule(), world.grid())?
+        let generation = world.generation_big().clone();
+        let work = (&generation - &first.generation) * first.soup_patch().cell_count();
+        let mut start = match self.history().is_untouched() && work <= MAX_REPLAYED_UPDATES.into() {
+            true => first.clone(),
+            false => world.converted(world.rule(), world.grid())?,
         };
-        let name = self.file().map(|file| file_name(&file.path));
-        start.metadata.name = start.metadata.name.or(name);
+        start.metadata.name = start.metadata.name.or(self.file_name());
         (start.files, start.notes) = Default::default();
-        let is_unsaved = self.history().has_unsaved_edits();
-        Ok(Some(HostRequest::Workspace(WorkspaceCommand::OpenCopy(start.into(), is_unsaved))))
+        let copy = WorldCopy { start, generation, is_unsaved: self.history().has_unsaved_edits() };
+        Ok(Some(HostRequest::Workspace(WorkspaceCommand::OpenCopy(copy.into()))))
+    }
+
+    pub(in crate::viewer) fn catch_up_with_original(
+        &mut self,
+        generation: &BigUint,
+        is_unsaved: bool,
+    ) {
+        is_unsaved.then(|| self.history_mut().note_start_unsaved());
+        let caught_up =
+            self.history_mut().travel(|history| history.go_to(generation), Duration::MAX);
+        caught_up.unwrap_or_else(|error| self.view.show_error(&error));
     }
 }

@@ -12,7 +12,7 @@ use crate::pattern::Pattern;
 use crate::pattern::clip::{Clip, PasteMode};
 use crate::rule::{Rule, suffix};
 use crate::viewer::control::actions::{Action, PASTE};
-use crate::viewer::control::commands::{Anchor, Editing, Pasting};
+use crate::viewer::control::commands::{Anchor, Editing, Pasting, Source};
 use crate::viewer::control::viewing::cycle;
 use crate::world::history::{Change, Edit};
 use crate::world::source::PatternSource;
@@ -80,7 +80,9 @@ impl GridController {
         let options = &mut self.editor.settings.paste;
         match command {
             Pasting::Begin(source) => {
-                return self.paste(read(&source, self.world().interrupt())?.1);
+                // Many rules share Life's small objects, so those only offer their rule.
+                let may_switch = !matches!(source, Source::Named(_));
+                return self.paste(read(&source, self.world().interrupt())?.1, may_switch);
             }
             Pasting::Place(keeps_floating) => return self.place_paste(keeps_floating),
             Pasting::SetOptions(new) => {
@@ -119,9 +121,8 @@ impl GridController {
         format!("mode {:?}, anchor {}, {preview}{stamping}", options.mode, options.anchor.name())
     }
 
-    /// An empty world takes the pattern's rule. Any other keeps its own, and the user is offered
-    /// the pattern's.
-    fn paste(&mut self, pattern: Pattern) -> Result<()> {
+    /// An empty world takes the pattern's rule, if it `may_switch`. Otherwise that rule is offered.
+    fn paste(&mut self, pattern: Pattern, may_switch: bool) -> Result<()> {
         self.editor.stop_pasting();
         let mut notes: Vec<String> = pattern
             .header
@@ -134,8 +135,14 @@ impl GridController {
         match source.rule(&self.options.rule_folders) {
             // A copy from this world only names its rule file.
             _ if pattern.header.own_rule.is_none() && name == self.world().rule().to_string() => {}
+            // A History rule runs the patterns of its plain rule as they are.
+            Ok(Some(rule))
+                if self.has_history_rule()
+                    && rule.states() == 2
+                    && rule.base() == self.world().rule().base() => {}
             Ok(Some(rule)) if rule != *self.world().rule() => {
-                if pattern.population() > 0
+                if may_switch
+                    && pattern.population() > 0
                     && self.world().bounds()?.is_none()
                     && self.switch_to(&rule).is_ok()
                 {

@@ -19,7 +19,7 @@ use crate::world::brush::{brush_rows, trace};
 
 const SELECTION: Colour = [80, 160, 255];
 pub(in crate::viewer) const FLOATING: Colour = [255, 176, 64];
-pub(in crate::viewer) const FUTURE: Colour = [214, 130, 255];
+pub(in crate::viewer) const FUTURE: Colour = [190, 100, 255];
 
 /// More cells than this are shown in blocks.
 const MAX_PREVIEW_CELLS: u64 = 20_000;

@@ -115,7 +115,7 @@ impl GridController {
 
     pub(super) fn rle_of(&self, clip: &Clip) -> Result<String> {
         if clip.population() > MAX_COPIED_CELLS {
-            bail!("a copy has up to 2^26 live cells; save them in a file instead");
+            bail!("more than 2^26 live cells cannot be copied; save them in a file instead");
         }
         self.world().rle_of(clip)
     }

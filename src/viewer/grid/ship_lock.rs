@@ -26,7 +26,7 @@ impl GridController {
         };
         let (found, subject) = (&identity.found, &identity.subject);
         let Some((displacement, period)) = found.displacement.zip(found.period) else {
-            bail!("that is no ship or puffer; select one by itself to lock the camera on it");
+            bail!("that is not a ship or a puffer; select one by itself to lock the camera on it");
         };
         // The bounds of a pattern that lies across a seam say nothing of where it is.
         let (size, sides) =

@@ -41,9 +41,7 @@ impl GridController {
     /// For the tab.
     pub fn short_name(&self) -> String {
         let start = self.history().start();
-        let file = self.file().and_then(|file| file.path.file_name());
-        let name =
-            file.map(|name| name.to_string_lossy().into_owned()).or(start.metadata.name.clone());
+        let name = self.file_name().or(start.metadata.name.clone());
         let name = name
             .unwrap_or_else(|| if start.soup.is_some() { "soup" } else { "untitled" }.to_owned());
         let unsaved = if self.has_unsaved_work() { "*" } else { "" };

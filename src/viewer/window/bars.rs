@@ -1,8 +1,10 @@
 //! The menu bar and the tabs.
 
-use egui::{Align, Button, Layout, MenuBar, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
+use egui::{
+    Align, Button, CornerRadius, Layout, MenuBar, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2,
+};
 
-use super::visuals::{BORDER, INSET, PADDING, PANEL};
+use super::visuals::{BORDER, INSET, MUTED, PADDING, PANEL, TEXT};
 use crate::viewer::control::actions::{Action, FILE, grouped};
 use crate::viewer::control::commands::{Command, HostRequest, WorkspaceCommand};
 use crate::viewer::workspace::Workspace;
@@ -11,8 +13,12 @@ use crate::viewer::workspace::Workspace;
 pub(super) const MENU_HEIGHT: f32 = 28.0;
 pub(super) const TABS_HEIGHT: f32 = 30.0;
 
-/// The buttons at the right of the menu bar need this much room. They are in the menus too.
-const BUTTONS_WIDTH: f32 = 200.0;
+/// The room for one button at the right of the menu bar, and for both. They are in the menus too.
+const BUTTON_WIDTHS: [f32; 2] = [56.0, 180.0];
+
+/// The name of a tab and its close button form one shape.
+const LEFT_CORNERS: CornerRadius = CornerRadius { nw: 4, sw: 4, ne: 0, se: 0 };
+const RIGHT_CORNERS: CornerRadius = CornerRadius { nw: 0, sw: 0, ne: 4, se: 4 };
 
 fn open_bar(ui: &mut Ui, place: Rect, name: &str, fill: egui::Color32) -> Ui {
     ui.painter().rect_filled(place, 0.0, fill);
@@ -47,6 +53,7 @@ pub(super) fn show_menus(
                         );
                         if group == FILE && !workspace.recent.is_empty() {
                             ui.separator();
+                            ui.weak("  Recent files");
                             commands.extend(
                                 workspace
                                     .recent_actions()
@@ -57,10 +64,14 @@ pub(super) fn show_menus(
                 );
             });
         }
-        if ui.available_width() >= BUTTONS_WIDTH {
+        let room = ui.available_width();
+        if room >= BUTTON_WIDTHS[0] {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let panel = ui.add(Button::selectable(has_panel, "Panel")).on_hover_text("P");
                 commands.extend(panel.clicked().then_some(HostRequest::Panel.into()));
+                if room < BUTTON_WIDTHS[1] {
+                    return;
+                }
                 let find =
                     ui.button(RichText::new("Find a command").weak()).on_hover_text("Ctrl+P");
                 commands.extend(find.clicked().then_some(WorkspaceCommand::Palette.into()));
@@ -75,8 +86,10 @@ fn item(ui: &mut Ui, workspace: &Workspace, action: &Action) -> Option<Command> 
     if action.starts_a_section && ui.min_rect().height() > 0.0 {
         ui.separator();
     }
-    let button = Button::selectable(workspace.is_on(command) == Some(true), &*action.name);
-    let key = RichText::new(format!("    {}", action.key())).weak();
+    let is_on = workspace.is_on(command) == Some(true);
+    let button = Button::selectable(is_on, &*action.name);
+    let key =
+        RichText::new(format!("    {}", action.key())).color(if is_on { TEXT } else { MUTED });
     ui.add(button.right_text(key).wrap_mode(egui::TextWrapMode::Extend))
         .clicked()
         .then(|| command.clone())
@@ -94,12 +107,17 @@ pub(super) fn show_tabs(ui: &mut Ui, place: Rect, workspace: &Workspace) -> Vec<
         let last_active = ui.data_mut(|data| {
             std::mem::replace(data.get_temp_mut_or(egui::Id::unique("active tab"), active), active)
         });
-        for tab in workspace.tabs() {
-            ui.spacing_mut().item_spacing.x = 1.0;
-            let name = ui.add(Button::new(tab.name()).selected(tab.id == active));
+        for (tab, number) in workspace.tabs().iter().zip(1..) {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            let name = ui.add(
+                Button::new(format!("{number}  {}", tab.name()))
+                    .corner_radius(LEFT_CORNERS)
+                    .selected(tab.id == active),
+            );
             ui.spacing_mut().item_spacing.x = 8.0;
-            let close =
-                ui.add(Button::new("×").selected(tab.id == active)).on_hover_text("Close; Ctrl+W");
+            let close = ui
+                .add(Button::new("×").corner_radius(RIGHT_CORNERS).selected(tab.id == active))
+                .on_hover_text("Close; Ctrl+W");
             if tab.id == active && last_active != active {
                 name.union(close.clone()).scroll_to_me(None);
             }

@@ -68,7 +68,10 @@ impl Dialogs {
                 Question::Text { topic, default, .. } => {
                     self.ask_for_text(ui, *topic, default, room.y)
                 }
-                Question::SaveFirst => choose(ui, ["Save", "Don't save", "Cancel"], "Enter"),
+                Question::SaveFirst => {
+                    ui.weak(controller.short_name());
+                    choose(ui, ["Save", "Don't save", "Cancel"], "Enter")
+                }
                 Question::Replace(_) => {
                     choose(ui, ["Replace", "Choose another name", "Cancel"], "Enter")
                 }

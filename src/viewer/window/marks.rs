@@ -39,7 +39,7 @@ pub(super) fn paint(painter: &Painter, corner: Pos2, controller: &GridController
     // Smaller than a cell, so that they can be told from the present ones, and seen on them.
     let share = if camera.scale() >= 6.0 { 0.55 } else { 1.0 };
     for cell in controller.future_cells() {
-        let colour = opaque(FUTURE).gamma_multiply(0.6);
+        let colour = opaque(FUTURE).gamma_multiply(0.75);
         add_cell(&mut cells, camera, &cell, place(cell.middle), share / zoom, colour);
     }
     for cell in controller.preview() {

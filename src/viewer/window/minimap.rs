@@ -19,7 +19,7 @@ use crate::viewer::grid::GridController;
 use crate::viewer::grid::preview::outlines;
 
 /// In points.
-pub(super) const SIZE: Vec2 = Vec2::new(300.0, 220.0);
+pub(super) const SIZE: Vec2 = Vec2::new(300.0, 190.0);
 
 const IDLE_FACTOR: u32 = 9;
 const MIN_IDLE: Duration = Duration::from_millis(200);

@@ -34,14 +34,14 @@ pub(super) fn show(ui: &Ui, layout: &Layout, workspace: &Workspace) -> Option<Co
                 status.generation,
                 status.population
             );
-            caption(&painter, Align2::RIGHT_TOP, text);
+            caption(&painter, Align2::RIGHT_TOP, format!("{text}\n{}", workspace.describe_links()));
             let colour = if is_active { ACCENT.gamma_multiply(0.7) } else { BORDER };
             painter.rect_stroke(place, 0.0, Stroke::new(1.0, colour), StrokeKind::Inside);
         }
         let controller = tab.controller().filter(|controller| controller.question().is_none());
         if let Some(message) = controller.and_then(|controller| controller.view().message.as_ref())
         {
-            let below_the_name = if is_split { 5.0 * PADDING } else { 0.0 };
+            let below_the_name = if is_split { 6.0 * PADDING } else { 0.0 };
             status_bar::show_message(ui, place.with_min_y(place.top() + below_the_name), message);
         }
         if tab.task.as_ref().is_some_and(|task| show_progress(ui, place, task, is_active)) {
@@ -66,7 +66,8 @@ fn show_progress(ui: &Ui, pane: Rect, task: &Task, can_cancel: bool) -> bool {
     let area = Area::new(Id::unique(("progress", can_cancel))).order(Order::Middle).fade_in(false);
     let contents = |ui: &mut Ui| {
         ui.set_width(PROGRESS_WIDTH.min(pane.width() - 4.0 * PADDING).max(PADDING));
-        ui.label(format!("{}… {} s", task.activity, task.started.elapsed().as_secs()));
+        let activity = if task.is_cancelled() { "Cancelling" } else { task.activity };
+        ui.label(format!("{activity}… {} s", task.started.elapsed().as_secs()));
         task.progress()
             .map(|done| ui.add(ProgressBar::new(done).show_percentage().corner_radius(4)));
         can_cancel && ui.add(egui::Button::new("Cancel").shortcut_text("Esc")).clicked()

@@ -40,7 +40,7 @@ pub(super) fn show(ui: &Ui, bar: Rect, status: &Status, recording: Option<&str>)
     let (from_left, from_right, width) = (Align2::LEFT_CENTER, Align2::RIGHT_CENTER, right - left);
     let Status { generation, population, pace, setting, hint, pointer, .. } = status;
     // Where there is room, the numbers have fixed places, so that they do not jump as they grow.
-    let [first_digits, second_digits] = if width > 760.0 { [9, 11] } else { [0, 0] };
+    let [first_digits, second_digits] = if width > 920.0 { [9, 11] } else { [0, 0] };
     let counts = [
         format!("generation {generation:<first_digits$}"),
         format!("population {population:<second_digits$}"),

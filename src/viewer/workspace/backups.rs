@@ -141,8 +141,13 @@ impl Workspace {
         else {
             return;
         };
-        let path =
-            self.backups.own_folder(&folder).map(|own| own.join(format!("{id}-{world}.ckpt")));
+        // The name of its file goes with it.
+        let file = self.tab(id).and_then(|tab| tab.grid()?.file_name());
+        let name = file.unwrap_or_default();
+        let path = self
+            .backups
+            .own_folder(&folder)
+            .map(|own| own.join(format!("{id}-{world}-{name:.40}.ckpt")));
         let Some(tab) = self.tab_mut(id) else {
             return;
         };
@@ -204,9 +209,16 @@ impl Workspace {
         }
         for path in drawings.into_iter().rev() {
             self.queue.push_front(Pending::step(|this| {
-                let source = Source::Stored(path.clone());
-                let id = this
-                    .open_tab(this.active, source, |grid| grid.history_mut().note_start_unsaved());
+                let (source, stem) = (
+                    Source::Stored(path.clone()),
+                    path.file_stem().unwrap_or_default().to_string_lossy(),
+                );
+                let name =
+                    stem.splitn(3, '-').nth(2).filter(|name| !name.is_empty()).map(str::to_owned);
+                let id = this.open_tab(this.active, source, |grid| {
+                    grid.history_mut().note_start_unsaved();
+                    grid.recovered_name = name;
+                });
                 id.and_then(|id| this.tab_mut(id)).map(|tab| tab.backups.files.insert(0, path));
             }));
         }

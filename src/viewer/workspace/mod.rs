@@ -25,7 +25,7 @@ use super::control::Controller;
 use super::control::actions::{Action, Front};
 use super::control::commands::{
     Command, Editing, HostRequest, Identifying, Objects, Pasting, Source, TabId, View,
-    WorkspaceCommand,
+    WorkspaceCommand, WorldCopy,
 };
 use super::control::job::POLL_INTERVAL;
 use super::control::state::Message;
@@ -48,6 +48,8 @@ pub(super) struct Workspace {
     /// There is at least one.
     tabs: Vec<Tab>,
     active: TabId,
+    /// The tab that was active before, which may have been closed.
+    previous: TabId,
     next_id: TabId,
     split: Option<Split>,
     /// The size of the area that the panes share, and the pointer within it.
@@ -83,6 +85,7 @@ impl Workspace {
             pixels: controller.view().camera.pixels(),
             tabs: vec![Tab::new(0, Some(controller))],
             active: 0,
+            previous: 0,
             next_id: 1,
             split: None,
             pointer: None,
@@ -211,9 +214,10 @@ impl Workspace {
     fn execute(&mut self, from: TabId, command: WorkspaceCommand) {
         match command {
             WorkspaceCommand::OpenInNewTab(source) => drop(self.open_tab(from, source, |_| {})),
-            WorkspaceCommand::OpenCopy(start, is_unsaved) => {
-                self.open_tab(from, Source::Start(start), move |grid| {
-                    is_unsaved.then(|| grid.history_mut().note_start_unsaved());
+            WorkspaceCommand::OpenCopy(copy) => {
+                let WorldCopy { start, generation, is_unsaved } = *copy;
+                self.open_tab(from, Source::Start(start.into()), move |grid| {
+                    grid.catch_up_with_original(&generation, is_unsaved)
                 });
             }
             WorkspaceCommand::NewTab => self.open_empty_tab(),

@@ -1,14 +1,16 @@
-//! The command palette: it searches every command, the catalogue, the recent files and the tabs.
+//! The command palette: it searches every command, the rules, the catalogue, the recent files and the tabs.
 
 use itertools::Itertools;
 
 use super::Workspace;
 use crate::pattern::catalogue::ENTRIES;
+use crate::rule::names::PRESETS;
 use crate::user_patterns;
 use crate::viewer::control::actions::{Action, Group};
-use crate::viewer::control::commands::{Command, Pasting, Source, WorkspaceCommand};
+use crate::viewer::control::commands::{Command, Pasting, Prompt, Source, WorkspaceCommand};
 use crate::viewer::control::keys::{Key, Keystroke};
 
+const CATALOGUE: Group = Group("Catalogue");
 const MAX_QUERY_CHARACTERS: usize = 60;
 
 pub(in crate::viewer) struct Palette {
@@ -25,13 +27,20 @@ impl Palette {
         let query = plain(self.query.trim());
         let rank = |action: &Action| {
             let name = plain(&action.name);
-            let text = format!("{} {name} {}", plain(action.group.0), plain(action.key()));
+            let text = format!(
+                "{} {name} {} {}",
+                plain(action.group.0),
+                plain(action.key()),
+                action.synonyms
+            );
             let has_word = |word: &str| text.split(' ').any(|own| own == word);
             let is_found = query.split_whitespace().all(|word| text.contains(word));
             let is_called_so = name == query || name.strip_prefix("paste ") == Some(&query);
             let has_words = query.split_whitespace().all(has_word);
-            is_found
-                .then_some([is_called_so, name.starts_with(&query), has_words].map(|is_so| !is_so))
+            is_found.then_some(
+                [is_called_so, action.group != CATALOGUE, name.starts_with(&query), has_words]
+                    .map(|is_so| !is_so),
+            )
         };
         let found = self.all.iter().filter_map(|action| Some((rank(action)?, action)));
         found.sorted_by_key(|(rank, _)| *rank).map(|(_, action)| action).collect()
@@ -54,7 +63,7 @@ impl Workspace {
                 ENTRIES.iter().map(|entry| (entry.name.to_owned(), Source::Named(entry.name)));
             let own = user_patterns::list().into_iter().map(|it| (it.name, Source::File(it.path)));
             let paste = |(name, source)| {
-                Group("Catalogue").action(format!("Paste {name}"), &[], Pasting::Begin(source))
+                CATALOGUE.action(format!("Paste {name}"), &[], Pasting::Begin(source))
             };
             let tabs = self.tabs.iter().filter(|tab| tab.id != self.active).map(|tab| {
                 Group("Tabs").action(
@@ -63,7 +72,18 @@ impl Workspace {
                     WorkspaceCommand::ShowTab(tab.id),
                 )
             });
-            all.extend(tabs.chain(self.recent_actions()).chain(own.chain(built_in).map(paste)));
+            let rules = PRESETS.iter().map(|preset| {
+                Group("Rule").action(
+                    preset.name,
+                    &[],
+                    Command::Answer(Prompt::Rule, preset.rule.to_owned()),
+                )
+            });
+            all.extend(
+                tabs.chain(rules)
+                    .chain(self.recent_actions())
+                    .chain(own.chain(built_in).map(paste)),
+            );
         }
         self.palette = Some(Palette { all, query: String::new(), selected: 0 });
     }

@@ -104,9 +104,9 @@ impl Workspace {
 
     /// For the status bar.
     pub fn recording(&self) -> Option<&'static str> {
-        self.recorder
-            .as_ref()
-            .map(|it| if it.pictures.is_some() { "recording" } else { "finishing" })
+        self.recorder.as_ref().map(|it| {
+            if it.pictures.is_some() { "recording; Shift+F12 stops" } else { "finishing" }
+        })
     }
 
     pub(super) fn toggle_recording(&mut self, extension: &'static str) {

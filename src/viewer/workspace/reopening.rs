@@ -34,7 +34,7 @@ fn is_a_mere_start(grid: &GridController) -> bool {
         && start.checkpoint.is_none()
 }
 
-fn store(grid: &GridController, folder: &Path, name: String) -> Result<StoredTab> {
+fn store((tab, grid): (&Tab, &GridController), folder: &Path, name: String) -> Result<StoredTab> {
     let (world, camera) = (grid.world(), &grid.view.camera);
     let is_small = || -> Result<bool> {
         Ok(world.grid().cell_count() <= MAX_KEPT_CELLS
@@ -50,6 +50,7 @@ fn store(grid: &GridController, folder: &Path, name: String) -> Result<StoredTab
         None => StoredWorld::TooLarge,
     };
     Ok(StoredTab {
+        is_unsaved: tab.was_unsaved && matches!(stored, StoredWorld::Checkpoint(_)),
         world: stored,
         centre: camera.centre().0.map(|at| at.to_string()),
         scale: camera.scale(),
@@ -92,9 +93,10 @@ impl Workspace {
 
     /// A look at a soup does not replace the tabs of the last real work.
     pub(super) fn remember_tabs(&self) -> Result<()> {
-        let grids = self.tabs.iter().filter_map(Tab::grid).collect_vec();
-        let is_work =
-            |grid: &&GridController| grid.file().is_some() || !grid.history().is_untouched();
+        let grids = self.tabs.iter().filter_map(|tab| Some((tab, tab.grid()?))).collect_vec();
+        let is_work = |(tab, grid): &(&Tab, &GridController)| {
+            tab.was_unsaved || grid.file().is_some() || !grid.history().is_untouched()
+        };
         let Some(folder) =
             self.backups.folder.as_deref().filter(|_| grids.len() > 1 || grids.iter().any(is_work))
         else {
@@ -107,7 +109,7 @@ impl Workspace {
         let stored = grids
             .iter()
             .zip(0..)
-            .map(|(grid, place)| store(grid, &copies, format!("{run}-{place}.ckpt")));
+            .map(|(&tab, place)| store(tab, &copies, format!("{run}-{place}.ckpt")));
         let (mut tabs, mut old) = (stored.collect::<Result<Vec<_>>>()?, Vec::new());
         Session::update(folder, |session| {
             old = std::mem::replace(&mut session.tabs, std::mem::take(&mut tabs))
@@ -141,7 +143,7 @@ impl Workspace {
                 )));
             }
         }));
-        for StoredTab { world, centre, scale } in tabs.into_iter().rev() {
+        for StoredTab { world, is_unsaved, centre, scale } in tabs.into_iter().rev() {
             let source = match world {
                 StoredWorld::File(path) => Source::File(path),
                 StoredWorld::Checkpoint(name) => {
@@ -152,6 +154,7 @@ impl Workspace {
             let centre = (centre.map(|text| text.parse().unwrap_or_default()), [0.5; 2]);
             self.queue.push_front(Pending::step(move |this| {
                 this.open_tab(this.active, source, move |grid| {
+                    is_unsaved.then(|| grid.history_mut().note_start_unsaved());
                     grid.view.set_following(false);
                     grid.view.camera.jump_to(&centre, scale);
                 });

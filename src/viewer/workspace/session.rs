@@ -25,6 +25,9 @@ pub(in crate::viewer) struct Session {
 #[derive(Serialize, Deserialize)]
 pub(in crate::viewer) struct StoredTab {
     pub world: StoredWorld,
+    /// Whether it had edits that the user chose not to save.
+    #[serde(default)]
+    pub is_unsaved: bool,
     /// The position in the middle of the view, as decimal integers of any size.
     pub centre: [String; 2],
     /// Pixels per cell.

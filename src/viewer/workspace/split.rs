@@ -5,6 +5,8 @@
 
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
+
 use super::Workspace;
 use super::input::Pending;
 use super::tab::Tab;
@@ -60,6 +62,16 @@ impl Workspace {
         self.lay_out();
     }
 
+    /// For the caption of a pane.
+    pub fn describe_links(&self) -> &'static str {
+        match self.split.as_ref().map(|split| [split.links_cameras, split.links_generations]) {
+            Some([true, true]) => "camera and generation linked",
+            Some([true, false]) => "camera linked",
+            Some([false, true]) => "generation linked",
+            _ => "not linked",
+        }
+    }
+
     pub fn is_dragging(&self) -> bool {
         self.controller().is_some_and(|it| it.view().is_dragging())
     }
@@ -91,21 +103,22 @@ impl Workspace {
         self.pointed_pane().into_iter().for_each(|id| self.activate(id));
     }
 
-    /// With only one tab, it shows a linked copy beside it.
+    /// The other pane gets the tab that was active last, or a linked copy if there is only one.
     pub(super) fn toggle_split(&mut self) {
         if self.split.take().is_some() {
             return;
         }
         let (first, is_alone) = (self.active, self.tabs.len() == 1);
         let split = move |this: &mut Self| {
-            let place = this.tabs.iter().position(|tab| tab.id == first).unwrap_or(0);
-            let Some(pair) = this.tabs.windows(2).nth(place.min(this.tabs.len().saturating_sub(2)))
-            else {
-                return;
-            };
-            let tabs = [pair[0].id, pair[1].id];
-            this.split = Some(Split { tabs, links_cameras: is_alone, links_generations: is_alone });
-            this.split.take_if(|_| !tabs.contains(&this.active));
+            let (active, others) = (this.active, this.tabs.iter().map(|tab| tab.id));
+            let other =
+                others.clone().filter(|&id| id != active).max_by_key(|&id| id == this.previous);
+            let pair = others.filter(|&id| id == active || Some(id) == other).collect_array();
+            this.split = pair.map(|tabs| Split {
+                tabs,
+                links_cameras: is_alone,
+                links_generations: is_alone,
+            });
             if is_alone {
                 this.take_over_view(first, this.active);
                 this.take_over_clock(first, this.active);

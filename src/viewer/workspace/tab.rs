@@ -43,6 +43,10 @@ impl Task {
         self.job.interrupt.progress()
     }
 
+    pub fn is_cancelled(&self) -> bool {
+        self.job.interrupt.is_triggered()
+    }
+
     pub(super) fn cancel(&self) {
         self.job.interrupt.trigger();
     }
@@ -64,6 +68,8 @@ pub(in crate::viewer) struct Tab {
     /// Its file, once that is among the recent ones.
     pub(super) known_file: Option<PathBuf>,
     pub(super) backups: TabBackups,
+    /// Whether the user has quit without saving its edits.
+    pub(super) was_unsaved: bool,
     /// The input that was waiting for its task when the user went to another tab.
     pub(super) typed_ahead: Vec<Pending>,
 }
@@ -77,6 +83,7 @@ impl Tab {
             known_file: None,
             backups: TabBackups::default(),
             typed_ahead: Vec::new(),
+            was_unsaved: false,
         }
     }
 
@@ -184,6 +191,7 @@ impl Tab {
                 && grid.view.message.as_ref().is_some_and(|it| it.is_error)
             {
                 grid.view.tell("cancelled");
+                grid.question = None;
             }
         }
         Some(FinishedTask { purpose, duration: started.elapsed(), was_cancelled, request })

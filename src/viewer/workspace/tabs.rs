@@ -12,7 +12,8 @@ use crate::viewer::grid::GridController;
 const MAX_TABS: usize = 32;
 
 impl Workspace {
-    /// The new tab becomes the active one. `prepare` gets its controller before anyone else.
+    /// The new tab follows its origin, and becomes the active one. `prepare` gets its controller
+    /// before anyone else.
     pub(super) fn open_tab(
         &mut self,
         origin: TabId,
@@ -25,11 +26,15 @@ impl Workspace {
         }
         let (id, template) = (self.next_id, self.tab(origin)?.grid()?.template());
         self.next_id += 1;
-        self.tabs.push(Tab::opening(id, origin, |interrupt| {
-            let mut grid = template.open(source, interrupt)?;
-            prepare(&mut grid);
-            Ok(grid)
-        }));
+        let place = self.tabs.iter().position(|tab| tab.id == origin).map_or(0, |place| place + 1);
+        self.tabs.insert(
+            place,
+            Tab::opening(id, origin, |interrupt| {
+                let mut grid = template.open(source, interrupt)?;
+                prepare(&mut grid);
+                Ok(grid)
+            }),
+        );
         self.activate(id);
         self.collect(id, QUICK);
         Some(id)
@@ -64,7 +69,7 @@ impl Workspace {
         if id != self.active && self.tab(id).is_some() {
             self.controller_mut(self.active).into_iter().for_each(|it| it.release(None));
             self.show_in_split(id);
-            self.active = id;
+            (self.previous, self.active) = (self.active, id);
             let waiting = self.tab_mut(id).map(|tab| std::mem::take(&mut tab.typed_ahead));
             waiting.into_iter().flatten().rev().for_each(|pending| self.queue.push_front(pending));
         }
@@ -128,10 +133,13 @@ impl Workspace {
                 .queue
                 .push_front(Pending::step(|this| this.run(None, |it| it.send(Command::Quit))));
         }
-        for id in std::mem::take(&mut self.quitting) {
-            self.grid_mut(id)
-                .into_iter()
-                .for_each(|grid| grid.history_mut().dismiss_unsaved_edits());
+        for tab in &mut self.tabs {
+            if let Some(grid) =
+                tab.controller.as_deref_mut().and_then(|it| it.downcast_mut::<GridController>())
+            {
+                tab.was_unsaved = grid.history().has_unsaved_edits();
+                grid.history_mut().dismiss_unsaved_edits();
+            }
         }
         self.requests.push_back(HostRequest::Close);
     }

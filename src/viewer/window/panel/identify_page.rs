@@ -15,7 +15,7 @@ use crate::viewer::grid::identifying::Identity;
 use crate::viewer::window::visuals::{ACCENT, INSET, MUTED, opaque};
 
 /// In points.
-const MAP_HEIGHT: f32 = 170.0;
+const MAP_HEIGHT: f32 = 140.0;
 const MAX_CELL_SIDE: f32 = 14.0;
 
 /// For the periods between 1 and the longest, from the palette of Okabe and Ito.
@@ -62,6 +62,9 @@ impl IdentifyPage {
             .enabled(identity.found.apgcode.is_some());
         form.buttons(ui, [code, action("Copy RLE", "", Identifying::CopyRle)]);
         title(ui, identity.heading());
+        if identity.is_outdated(controller) {
+            remark(ui, "The world has changed since then.");
+        }
         Grid::new("facts").num_columns(2).spacing([14.0, 1.0]).min_row_height(17.0).show(
             ui,
             |ui| {

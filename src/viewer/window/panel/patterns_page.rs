@@ -117,12 +117,12 @@ impl PatternsPage {
         remark(ui, "Click a picture, and then the world, to paste it.");
         for (heading, entries) in &sections {
             let header = CollapsingHeader::new(format!("{heading} ({})", entries.len()));
-            header.id_salt((heading, is_searching)).default_open(is_searching).show_unindented(
-                ui,
-                |ui| {
+            header
+                .id_salt((heading, is_searching))
+                .default_open(is_searching || matches!(*heading, "Yours" | "Eaters"))
+                .show_unindented(ui, |ui| {
                     entries.iter().for_each(|entry| show_entry(ui, form, entry));
-                },
-            );
+                });
         }
         if is_searching {
             let mut files = Vec::new();

@@ -159,7 +159,7 @@ fn a_selected_ship_is_identified_and_the_camera_keeps_it_still() {
     user.places("glider", [3, 3]);
     user.types("T");
     user.wait_for_frames();
-    assert!(user.error().contains("no ship"));
+    assert!(user.error().contains("not a ship"));
     user.selects([[0, 0], [9, 9]]);
     user.types("T");
     user.wait_for_frames();
@@ -188,4 +188,15 @@ fn the_palette_finds_commands_and_patterns_by_any_of_their_words() {
     assert_eq!(user.pattern(), named_at("loaf", 1, 0));
     user.types(":no such thing\n\x1b");
     assert!(user.workspace.palette.is_none() && user.cells().len() == 7);
+}
+
+#[test]
+fn a_catalogue_pattern_offers_life_and_leaves_the_chosen_rule() {
+    for (rule, is_offered) in [("B36/S23", true), ("LifeHistory", false)] {
+        let mut user = User::of(rule);
+        user.send(Pasting::Begin(Source::Named("pentadecathlon")));
+        let message = user.grid().view.message.as_ref().map(|message| &message.text);
+        assert_eq!(message.is_some_and(|text| text.contains("rule B3/S23")), is_offered);
+        assert_eq!(user.grid().world().rule().to_string(), rule);
+    }
 }

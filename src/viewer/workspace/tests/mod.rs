@@ -91,9 +91,7 @@ impl User {
                 {
                     self.workspace.step_if_due(false);
                 }
-                None if self.workspace.next_work().is_some()
-                    && self.workspace.recording() != Some("recording") =>
-                {
+                None if self.workspace.next_work().is_some() => {
                     std::thread::sleep(Duration::from_millis(1));
                 }
                 None => return,

@@ -60,7 +60,7 @@ fn linked_tabs_keep_one_generation_and_one_view() {
     let mut user = User::with(World::builder().size(40, 20), None);
     user.send(NewWorld::Soup(GridChoice::of(user.grid().world()), "7".to_owned()));
     let soup = user.pattern();
-    user.types("\\uHighLife\n");
+    user.types("g7\n\\r:highlife\n");
     assert_eq!(user.tab_names(), ["soup, B3/S23", "soup, B36/S23"]);
     let patterns = |user: &User| {
         Vec::from_iter(
@@ -196,7 +196,7 @@ fn version_1_of_the_stored_files_opens() {
     assert_eq!(user.pattern(), named_at("glider", 0, 0));
     user.send(WorkspaceCommand::ReopenTabs);
     assert_eq!(user.pattern(), evolved(&named_at("acorn", 0, 0), 10));
-    assert_eq!(user.grid().view.camera.scale(), 8.0);
+    assert!(user.grid().view.camera.scale() == 8.0 && user.grid().has_unsaved_work());
 }
 
 #[test]
