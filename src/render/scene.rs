@@ -111,7 +111,7 @@ impl SceneRenderer {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let target = gpu.texture("picture", size, wgpu::TextureFormat::Rgba8Unorm, usage);
         let mut encoder = gpu.encoder("picture");
-        self.draw(&mut ScreenPass::onto(&target, &mut encoder), scene, camera);
+        self.draw(&mut ScreenPass::onto(&target, &mut encoder, [0; 3]), scene, camera);
         gpu.submit(encoder);
         let (pixels, pitch) =
             gpu.download_texels::<[u8; 4]>(target.as_image_copy(), target.size())?;

@@ -240,10 +240,15 @@ impl ScreenPass {
         self.inner.set_scissor_rect(left, top, width, height);
     }
 
-    pub fn onto(target: &wgpu::Texture, encoder: &mut wgpu::CommandEncoder) -> Self {
+    pub fn onto(
+        target: &wgpu::Texture,
+        encoder: &mut wgpu::CommandEncoder,
+        ground: [u8; 3],
+    ) -> Self {
+        let [r, g, b] = ground.map(|part| f64::from(part) / 255.0);
         let view = target.create_view(&Default::default());
         Self {
-            inner: begin_pass(encoder, "view", &[&view], Some(wgpu::Color::BLACK))
+            inner: begin_pass(encoder, "view", &[&view], Some(wgpu::Color { r, g, b, a: 1.0 }))
                 .forget_lifetime(),
             format: target.format(),
             size: [target.width(), target.height()],

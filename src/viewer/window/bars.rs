@@ -4,7 +4,7 @@ use egui::{
     Align, Button, CornerRadius, Layout, MenuBar, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2,
 };
 
-use super::visuals::{BORDER, INSET, MUTED, PADDING, PANEL, TEXT};
+use super::visuals::{BORDER, INSET, MUTED, PADDING, TEXT};
 use crate::viewer::control::actions::{Action, FILE, grouped};
 use crate::viewer::control::commands::{Command, HostRequest, WorkspaceCommand};
 use crate::viewer::workspace::Workspace;
@@ -20,8 +20,7 @@ const BUTTON_WIDTHS: [f32; 2] = [56.0, 180.0];
 const LEFT_CORNERS: CornerRadius = CornerRadius { nw: 4, sw: 4, ne: 0, se: 0 };
 const RIGHT_CORNERS: CornerRadius = CornerRadius { nw: 0, sw: 0, ne: 4, se: 4 };
 
-fn open_bar(ui: &mut Ui, place: Rect, name: &str, fill: egui::Color32) -> Ui {
-    ui.painter().rect_filled(place, 0.0, fill);
+fn open_bar(ui: &mut Ui, place: Rect, name: &str) -> Ui {
     ui.painter().hline(place.x_range(), place.bottom() - 0.5, (1.0, BORDER));
     let builder = UiBuilder::new().id_salt(name).max_rect(place.shrink2(vec2(4.0, 3.0)));
     let mut ui = ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
@@ -36,7 +35,7 @@ pub(super) fn show_menus(
     has_panel: bool,
 ) -> Vec<Command> {
     let (mut commands, height) = (Vec::new(), ui.max_rect().height() - MENU_HEIGHT - 2.0 * PADDING);
-    let mut ui = open_bar(ui, place, "menus", PANEL);
+    let mut ui = open_bar(ui, place, "menus");
     MenuBar::new().ui(&mut ui, |ui| {
         let is_narrow = place.width() < 560.0;
         ui.spacing_mut().item_spacing.x = 0.0;
@@ -100,7 +99,8 @@ pub(super) fn show_tabs(ui: &mut Ui, place: Rect, workspace: &Workspace) -> Vec<
     if workspace.tabs().len() < 2 {
         return commands;
     }
-    let mut ui = open_bar(ui, place, "tabs", INSET);
+    ui.painter().rect_filled(place, 0.0, INSET);
+    let mut ui = open_bar(ui, place, "tabs");
     ui.style_mut().always_scroll_the_only_direction = true;
     let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
     ScrollArea::horizontal().scroll_bar_visibility(hidden).show(&mut ui, |ui| {

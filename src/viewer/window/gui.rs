@@ -92,7 +92,10 @@ impl Gui {
         let gpu = &screen.gpu;
         gpu.check()?;
         let (mut uploads, mut encoder) = (gpu.encoder("panel"), gpu.encoder("frame"));
-        let mut pass = ScreenPass::onto(&frame.texture, &mut encoder);
+        // This is the ground of the bars and the panel. A software adapter clears far faster than it
+        // fills.
+        let [red, green, blue, _] = visuals::PANEL.to_array();
+        let mut pass = ScreenPass::onto(&frame.texture, &mut encoder, [red, green, blue]);
         draw_world(&mut pass);
         self.draw(gpu, &mut uploads, &mut pass);
         drop(pass);

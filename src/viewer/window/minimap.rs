@@ -106,7 +106,7 @@ impl Minimap {
         let texture =
             gpu.texture("minimap", camera.pixels(), wgpu::TextureFormat::Rgba8Unorm, usage);
         let mut encoder = gpu.encoder("minimap");
-        renderer.draw(&mut ScreenPass::onto(&texture, &mut encoder), &camera);
+        renderer.draw(&mut ScreenPass::onto(&texture, &mut encoder, [0; 3]), &camera);
         gpu.submit(encoder);
         let view = texture.create_view(&Default::default());
         let id = textures.register_native_texture(&gpu.device, &view, wgpu::FilterMode::Nearest);

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, FontId, Frame, Id, Order, Rect, RichText, Ui, pos2, vec2};
 
-use super::visuals::{ACCENT, BORDER, ERROR, MUTED, PADDING, PANEL, TEXT};
+use super::visuals::{ACCENT, BORDER, ERROR, MUTED, PADDING, TEXT};
 use crate::viewer::control::state::Message;
 use crate::viewer::control::status::Status;
 
@@ -17,7 +17,6 @@ const GAP: &str = "   ";
 /// In a narrow window, items are left out from the end, and the text keeps its size.
 pub(super) fn show(ui: &Ui, bar: Rect, status: &Status, recording: Option<&str>) {
     let painter = ui.painter_at(bar);
-    painter.rect_filled(bar, 0.0, PANEL);
     painter.hline(bar.x_range(), bar.top() + 0.5, (1.0, BORDER));
     let [first, second] = [-0.5, 0.5].map(|line| bar.center().y + line * LINE_HEIGHT);
     let (left, right) = (bar.left() + PADDING, bar.right() - PADDING);

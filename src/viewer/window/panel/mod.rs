@@ -19,7 +19,7 @@ use egui::{Button, Rect, ScrollArea, Stroke, Ui, UiBuilder};
 
 use super::minimap::{self, Minimap};
 use super::screen::Screen;
-use super::visuals::{BORDER, PADDING, PANEL};
+use super::visuals::{BORDER, PADDING};
 use crate::viewer::control::Controller;
 use crate::viewer::control::commands::Command;
 use crate::viewer::grid::GridController;
@@ -92,7 +92,6 @@ impl Panel {
         if !self.is_shown || place.height() <= 2.0 * PADDING {
             return commands;
         }
-        ui.painter().rect_filled(place, 0.0, PANEL);
         ui.painter().vline(place.left() + 0.5, place.y_range(), Stroke::new(1.0, BORDER));
         let mut ui =
             ui.new_child(UiBuilder::new().id_salt("panel").max_rect(place.shrink(PADDING)));
