@@ -40,6 +40,8 @@ pub(super) struct Snapshots {
     in_progress: Option<SavedCells>,
     /// What the last copy took, or this one so far.
     cost_seconds: Option<f64>,
+    /// What the copy before it took. One that the system has held up says little about the next.
+    earlier_cost_seconds: Option<f64>,
     /// Whether the storage offered bookmarks when the cells last changed.
     had_bookmarks: bool,
     /// The work since the last snapshot at or before the present, and since the last copy.
@@ -165,7 +167,8 @@ impl Snapshots {
 
     pub fn is_copy_due(&self, world: &World, is_replay: bool) -> bool {
         let guess = || world.cells.buffer_bytes() as f64 * GUESSED_SECONDS;
-        let cost = self.cost_seconds.unwrap_or_else(guess);
+        let lesser = |last: f64| self.earlier_cost_seconds.map_or(last, |before| before.min(last));
+        let cost = self.cost_seconds.map_or_else(guess, lesser);
         let gap = self.policy.gap_seconds(world, cost, is_replay);
         self.in_progress.is_some() || self.uncopied_seconds > gap.max(self.retry_seconds)
     }
@@ -187,6 +190,9 @@ impl Snapshots {
     /// Works on a copy of the present for about a time slice.
     pub fn copy_some(&mut self, world: &World, now: &HistoryPoint, room_bytes: u64) -> Result<()> {
         let (started, most_bytes) = (Instant::now(), room_bytes / 2);
+        if self.in_progress.is_none() {
+            self.earlier_cost_seconds = self.cost_seconds;
+        }
         let so_far = self.cost_seconds.filter(|_| self.in_progress.is_some()).unwrap_or(0.0);
         let cells = self.in_progress.take().map_or_else(|| world.cells.begin_copy(most_bytes), Ok);
         let cells = cells.and_then(|mut cells| {
