@@ -67,8 +67,9 @@ pub(crate) fn bytes(text: &str) -> Result<u64, String> {
     }
 }
 
-/// A list of arithmetic progressions, each with a first value, a step and a count.
-#[derive(Clone, Debug)]
+/// A list of arithmetic progressions, each with a first value, a step and the index after its last
+/// value.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Progressions(Vec<[u64; 3]>);
 
 impl Progressions {
@@ -77,25 +78,28 @@ impl Progressions {
         Some(Self(vec![[first, step, count]]))
     }
 
-    pub fn followed_by(self, more: Self) -> Self {
-        Self([self.0, more.0].concat())
+    pub fn followed_by(mut self, more: Self) -> Self {
+        let before = self.len();
+        let moved = |[first, step, end]: [u64; 3]| [first, step, end.saturating_add(before)];
+        self.0.extend(more.0.into_iter().map(moved));
+        self
     }
 
     pub fn len(&self) -> u64 {
-        self.0.iter().fold(0, |all, &[.., count]| all.saturating_add(count))
+        self.0.last().map_or(0, |&[.., end]| end)
     }
 
     /// The index is below `len`.
-    pub fn at(&self, mut index: u64) -> u64 {
-        let found =
-            self.0.iter().find_map(|&[first, step, count]| match index.checked_sub(count) {
-                Some(rest) => {
-                    index = rest;
-                    None
-                }
-                None => Some(first + index * step),
-            });
-        found.expect("the index is in one of the ranges")
+    pub fn at(&self, index: u64) -> u64 {
+        let (before, rest) = self.0.split_at(self.0.partition_point(|&[.., end]| end <= index));
+        let [first, step, _] = rest[0];
+        first + (index - before.last().map_or(0, |&[.., end]| end)) * step
+    }
+}
+
+impl FromIterator<u64> for Progressions {
+    fn from_iter<I: IntoIterator<Item = u64>>(values: I) -> Self {
+        Self(values.into_iter().zip(1..).map(|(value, end)| [value, 1, end]).collect())
     }
 }
 

@@ -171,6 +171,12 @@ pub enum Error {
     #[error("no graphics adapter was found; {DRIVER_ADVICE}")]
     NoAdapter,
 
+    /// This process was forked after its parent had opened a graphics driver.
+    #[error(
+        "the graphics driver was opened before this process was forked, and cannot be used here"
+    )]
+    Forked,
+
     /// The graphics driver failed. The world's cells can no longer be trusted.
     #[error("the graphics driver failed: {0}")]
     Gpu(String),

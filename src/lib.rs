@@ -84,7 +84,10 @@ pub use analysis::search::{Find, Haul, Search};
 pub use analysis::series::SeriesSample;
 pub use analysis::settle::Settled;
 pub use engine::EngineKind;
+pub use engine::pool::ThreadPool;
 pub use error::{Error, Result, Setting};
+#[cfg(feature = "cli")]
+pub use experiment::sweep::{SoupOutcome, spec::Sweep, spec::SweepRow};
 pub use geometry::Topology;
 pub use interrupt::Interrupt;
 pub use num_bigint::{BigInt, BigUint};

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    toruslife::cli::main()
+    toruslife::cli::main(std::env::args_os().collect()).into()
 }

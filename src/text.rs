@@ -73,3 +73,14 @@ pub(crate) fn shell_word(text: &str) -> String {
         format!("'{}'", text.replace('\'', "'\\''"))
     }
 }
+
+/// One of `all`, by its name in any letter case.
+pub(crate) fn choice<T: Copy, S: AsRef<str>>(
+    text: &str,
+    all: &[T],
+    name: impl Fn(T) -> S,
+) -> Result<T, String> {
+    let found = all.iter().copied().find(|&one| name(one).as_ref().eq_ignore_ascii_case(text));
+    let names = || Vec::from_iter(all.iter().map(|&one| name(one).as_ref().to_owned())).join(", ");
+    found.ok_or_else(|| format!("the choices are {}", names()))
+}

@@ -21,7 +21,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let found = adapters::ranked(&adapters::headless_instance());
+    let found = adapters::ranked(&adapters::headless_instance()?);
     if found.is_empty() {
         console::note(&Error::NoAdapter.to_string());
     }

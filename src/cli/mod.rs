@@ -1,5 +1,5 @@
-//! The command line. It is public only so that the binary can call it, and is not part of the
-//! library's API.
+//! The command line. It is public only so that the binary and the Python package can call it, and
+//! is not part of the library's API.
 
 mod adapters;
 mod bench;
@@ -36,8 +36,7 @@ mod world_args;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -140,19 +139,27 @@ fn for_each_pattern(patterns: &[OsString], mut work: impl FnMut(&OsStr) -> Outco
     if failed == 0 { Ok(()) } else { Err(Failure::SomeFailed([failed, patterns.len()])) }
 }
 
-/// Runs the program on the process's arguments. No other thread may have started.
-pub fn main() -> ExitCode {
+/// Under Python, they are not those of the process.
+static WORDS: OnceLock<Vec<OsString>> = OnceLock::new();
+
+fn words() -> &'static [OsString] {
+    WORDS.get().map_or(&[], Vec::as_slice)
+}
+
+/// Runs the program and returns its exit code. The first word is its name. No other thread may have
+/// started.
+pub fn main(words: Vec<OsString>) -> u8 {
+    WORDS.get_or_init(|| words);
     silence_mesa_device_selector();
     if let Err(error) = fault_injection::install() {
         console::tell(&format!("error: {error}"));
-        return exit_code(&error).into();
+        return exit_code(&error);
     }
     match Arguments::try_parse_from(world_args::command_line()) {
         // Help and the version need no ranks.
         Err(error) if !error.use_stderr() => show(&error),
         parsed => launch::run(Box::new(|ranks| program(parsed, ranks))),
     }
-    .into()
 }
 
 /// Mesa's device selection layer queries Wayland, which prints a line that starts with `error:` if
@@ -282,7 +289,11 @@ fn exit_code(error: &Error) -> u8 {
         | Error::TooLarge { .. }
         | Error::MemoryRefused { .. }
         | Error::OutOfMemory { .. } => 2,
-        Error::Write { .. } | Error::NoAdapter | Error::Gpu(_) | Error::System(_) => 1,
+        Error::Write { .. }
+        | Error::NoAdapter
+        | Error::Forked
+        | Error::Gpu(_)
+        | Error::System(_) => 1,
         Error::Interrupted => interrupt::EXIT_CODE,
     }
 }

@@ -55,7 +55,7 @@ pub(super) struct Arguments {
     seed: Option<u64>,
 
     /// auto, gpu, or reference (also called cpu)
-    #[arg(long, default_value = "auto", value_parser = values::engine)]
+    #[arg(long, default_value = "auto")]
     engine: EngineKind,
 
     /// Tint the tiles that have been alive, or under a glider's head

@@ -80,7 +80,7 @@ pub(super) struct Arguments {
 }
 
 fn collisions(text: &str) -> Result<Collisions, String> {
-    values::choice(text, &Collisions::ALL, Collisions::name)
+    crate::text::choice(text, &Collisions::ALL, Collisions::name)
 }
 
 impl Arguments {

@@ -11,7 +11,7 @@ const MAX_TYPING_ERRORS: usize = 2;
 /// For arguments that were refused: what to do instead, if a subcommand seems to be the cause.
 pub(super) fn find(command: &clap::Command) -> Option<Error> {
     let arguments: Vec<String> =
-        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+        super::words().iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let names = || command.get_subcommands().map(clap::Command::get_name);
     let first = arguments.first().filter(|&first| names().all(|name| name != first))?;
     let is_no_pattern = |word: &str| {

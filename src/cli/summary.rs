@@ -9,9 +9,6 @@ use crate::analysis::census::Object;
 use crate::error::Error;
 use crate::experiment::table::is_standard_output;
 
-/// With `--until-settled` and no other cap.
-pub(super) const DEFAULT_CAP: u32 = 1_000_000;
-
 /// Whether the reader of standard output has closed the pipe.
 pub(super) fn is_closed_output(error: &Error) -> bool {
     matches!(error, Error::Write { path, source } if source.kind() == ErrorKind::BrokenPipe && is_standard_output(path))

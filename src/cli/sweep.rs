@@ -4,26 +4,21 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 use num_bigint::BigUint;
 use serde_json::json;
 
 use super::console::{self, Progress};
-use super::summary::{self, DEFAULT_CAP};
+use super::summary;
 use super::world_args::{CommonOptions, EngineOption, WorldOptions};
 use super::{Failure, Outcome, interrupt, ranges, rule_list};
 use crate::amounts::{self, Progressions};
-use crate::analysis::census::ObjectClassifier;
-use crate::engine::{EngineKind, hashlife};
 use crate::error::{Error, Result};
 use crate::experiment::output::{self, Input, OutputKind};
 use crate::experiment::plot::{self, MAX_LINES};
-use crate::experiment::sweep::{Columns, SoupOutcome, Sweep, Totals};
+use crate::experiment::sweep::spec::{DEFAULT_CAP, MAX_CONFIGS, Sweep};
+use crate::experiment::sweep::{SoupOutcome, SweepPlan, Totals};
 use crate::experiment::table::is_standard_output;
-
-/// The limit on rules times sizes, synchronies and noises. It is the number of Life-like rules.
-const MAX_CONFIGS: usize = 1 << 18;
-const MAX_SOUPS: u64 = 1 << 48;
 
 /// clap would take a `Vec` for an option that may be repeated.
 type List<T> = Vec<T>;
@@ -98,7 +93,7 @@ impl Arguments {
         self.rule.iter().flatten().filter_map(|text| text.strip_prefix('@'))
     }
 
-    fn sweep(&self) -> Result<Sweep> {
+    fn sweep(&self) -> Result<SweepPlan> {
         let plain =
             WorldOptions { seed: Some(0), common: self.common.clone(), ..WorldOptions::default() };
         let check = |rule: &str| {
@@ -110,73 +105,29 @@ impl Arguments {
             Some(path) => rule_list::read(path.as_ref(), MAX_CONFIGS, check),
             None => Ok(vec![text.clone()]),
         });
-        let rules = or_default(&Some(expanded.flatten_ok().try_collect()?));
-        let (sizes, noises, synchronies) =
-            (or_default(&self.size), or_default(&self.noise), or_default(&self.synchrony));
-        if [sizes.len(), noises.len(), synchronies.len()]
-            .into_iter()
-            .fold(rules.len(), usize::saturating_mul)
-            > MAX_CONFIGS
-        {
-            bail!(
-                "a sweep has at most {MAX_CONFIGS} combinations of rule, size, synchrony and noise"
-            );
-        }
-        let config = |(rule, &size, &noise, &synchrony): (Option<String>, _, _, _)| {
-            let start = WorldOptions { size, rule, noise, synchrony, ..plain.clone() }
-                .builder(Vec::new())?
-                .spec
-                .resolve()?;
-            start.symmetry.check(start.soup_patch().sides(), start.rule.planes())?;
-            let is_forced = self.engine.engine == EngineKind::HashLife;
-            if let Some(unsupported_reason) =
-                hashlife::unsupported_with(start.grid, &start.rule, start.noise)
-                    .filter(|_| is_forced)
-            {
-                return Err(Error::needs(crate::Setting::Engine, unsupported_reason));
-            }
-            self.census.then(|| ObjectClassifier::check(&start.rule)).transpose().map(|_| start)
-        };
-        let configs: Vec<_> =
-            iproduct!(rules, &sizes, &noises, &synchronies).map(config).try_collect()?;
         let sweep = Sweep {
-            builder: plain.builder(Vec::new())?.engine(self.engine.engine),
-            columns: Columns {
-                has_objects: self.census,
-                has_checksum: configs.iter().any(|start| start.rule.file_text().is_some()),
-                has_outcome: true,
-                has_noise: self.synchrony.is_some() || self.noise.is_some(),
-            },
-            configs,
-            sizes: sizes.len(),
-            noises: noises.len(),
-            synchronies: synchronies.len(),
-            seeds: self.seed.clone(),
+            rules: expanded.flatten_ok().try_collect()?,
+            sizes: self.size.clone().unwrap_or_default(),
             densities: self.density.clone().unwrap_or_default(),
+            seeds: self.seed.clone(),
+            synchronies: self.synchrony.clone().unwrap_or_default(),
+            noises: self.noise.clone().unwrap_or_default(),
             cap: self.gens.clone().unwrap_or(DEFAULT_CAP.into()),
             max_population: self.max_population,
+            has_census: self.census,
+            builder: plain.builder(Vec::new())?.engine(self.engine.engine),
         };
-        sweep.builder.check_threads()?;
-        sweep
-            .configs
-            .iter()
-            .flat_map(|start| &start.notes)
-            .unique()
-            .for_each(|note| console::note(note));
-        match sweep.len() {
-            MAX_SOUPS.. => Err(invalid!("a sweep has fewer than 2^48 soups")),
-            _ if self.plot.is_some() && sweep.line_count() > MAX_LINES => Err(invalid!(
+        let plan = sweep.plan()?;
+        let notes = plan.configs.iter().flat_map(|start| &start.notes);
+        notes.unique().for_each(|note| console::note(note));
+        if self.plot.is_some() && plan.line_count() > MAX_LINES {
+            bail!(
                 "this plot would have {} lines, and has room for {MAX_LINES}; give fewer rules or sizes",
-                sweep.line_count()
-            )),
-            _ => Ok(sweep),
+                plan.line_count()
+            );
         }
+        Ok(plan)
     }
-}
-
-/// The values of a list, or a single `None` for the default.
-fn or_default<T: Clone>(list: &Option<List<T>>) -> Vec<Option<T>> {
-    list.iter().flatten().cloned().map(Some).pad_using(1, |_| None).collect()
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {

@@ -3,12 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use itertools::Itertools;
 use num_bigint::{BigInt, BigUint};
 
 use crate::amounts::generations;
-use crate::engine::EngineKind;
-use crate::geometry::Topology;
 use crate::render::region::Region;
 use crate::row_schedule::RowSchedule;
 
@@ -64,29 +61,10 @@ pub(super) fn seconds(text: &str) -> Result<Duration, String> {
     seconds.ok_or_else(|| "expected a number of seconds, such as 600 or 0.5".to_owned())
 }
 
-/// One of `all`, by its name in any letter case.
-pub(super) fn choice<T: Copy, S: AsRef<str>>(
-    text: &str,
-    all: &[T],
-    name: impl Fn(T) -> S,
-) -> Result<T, String> {
-    let found = all.iter().copied().find(|&one| name(one).as_ref().eq_ignore_ascii_case(text));
-    let names = || all.iter().map(|&one| name(one).as_ref().to_owned()).join(", ");
-    found.ok_or_else(|| format!("the choices are {}", names()))
-}
-
-pub(super) fn topology(text: &str) -> Result<Topology, String> {
-    choice(text, &Topology::ALL, |topology| topology.to_string())
-}
-
 pub(super) fn folder(text: &str) -> Result<PathBuf, String> {
     Some(PathBuf::from(text))
         .filter(|path| path.is_dir())
         .ok_or_else(|| "it is not a folder".to_owned())
-}
-
-pub(super) fn engine(text: &str) -> Result<EngineKind, String> {
-    choice(text, &EngineKind::ALL, EngineKind::name)
 }
 
 /// `X,Y`.

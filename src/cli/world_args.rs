@@ -20,7 +20,6 @@ use crate::pattern::shape::Shape;
 use crate::pattern::soup::Soup;
 use crate::pattern::symmetry::Symmetry;
 use crate::pattern::{Pattern, catalogue};
-use crate::rule::find;
 use crate::user_patterns;
 use crate::world::factory::Ranks;
 use crate::world::setup::InitialState;
@@ -48,7 +47,7 @@ pub(super) struct WorldArguments {
 #[derive(Args)]
 pub(super) struct EngineOption {
     /// auto, gpu, cpu, hashlife or reference
-    #[arg(long, default_value = "auto", value_parser = values::engine, help_heading = "World")]
+    #[arg(long, default_value = "auto", help_heading = "World")]
     pub engine: EngineKind,
 }
 
@@ -95,7 +94,7 @@ pub(super) struct WorldOptions {
 pub(super) struct CommonOptions {
     /// torus, bounded (dead edges), infinite, klein, cross or sphere [default: torus with --size or
     /// a soup, else the file's, else infinite]
-    #[arg(long, value_parser = values::topology)]
+    #[arg(long)]
     topology: Option<Topology>,
 
     /// Look for .rule files here, as well as next to the pattern and in an installed Golly
@@ -163,15 +162,10 @@ impl WorldOptions {
     /// Patterns lie on a soup only if the options ask for one.
     pub fn builder(&self, sources: Vec<PatternSource>) -> Result<WorldBuilder> {
         let mut builder = World::builder();
+        let has_a_soup = sources.is_empty() || self.asks_for_a_soup();
+        (builder.spec.sources, builder.spec.rule_folders) = (sources, self.common.rules.clone());
         if let Some(text) = &self.rule {
-            let beside = sources.iter().filter_map(|source| source.pattern.header.folder());
-            let folders: Vec<PathBuf> = beside.chain(self.common.rules.clone()).collect();
-            let packed = sources.iter().flat_map(|source| &*source.pattern.header.packed_rules);
-            let (rule, grid) = find::with_grid_among(text, &packed.collect_vec(), &folders)?;
-            builder = builder.rule(rule);
-            if let Some(grid) = grid {
-                builder = builder.on(grid);
-            }
+            builder = builder.rule_string(text)?;
         }
         if let Some(topology) = self.common.topology {
             builder = builder.topology(topology);
@@ -179,13 +173,11 @@ impl WorldOptions {
         let request = &mut builder.spec;
         (request.size, request.density) = (self.size, self.density);
         request.symmetry = self.common.symmetry.unwrap_or_default();
-        if sources.is_empty() || self.asks_for_a_soup() {
+        if has_a_soup {
             request.seed = Some(self.seed.unwrap_or_else(Soup::fresh_seed));
         }
         let seed = request.seed.unwrap_or_else(Soup::fresh_seed);
         request.noise = self.noise_from(Noise { seed, ..Noise::default() });
-        request.rule_folders = self.common.rules.clone();
-        request.sources = sources;
         builder.options.adapter = self.common.adapter.clone();
         builder.options.cpu_options.threads = self.common.threads;
         builder.options.memory_bytes = self.common.memory;
@@ -320,9 +312,9 @@ pub(super) fn note_fallback(world: &World) {
 const GUARD: &str = "\0";
 
 pub(super) fn command_line() -> impl Iterator<Item = OsString> {
-    std::env::args_os().map(|word| match word.to_str() {
+    super::words().iter().map(|word| match word.to_str() {
         Some(text) if text.starts_with("-,") => format!("{GUARD}{text}").into(),
-        _ => word,
+        _ => word.clone(),
     })
 }
 

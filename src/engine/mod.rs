@@ -14,6 +14,7 @@ pub(crate) mod gpu;
 pub(crate) mod hashlife;
 pub(crate) mod memory;
 pub(crate) mod pacer;
+pub(crate) mod pool;
 pub(crate) mod reference;
 pub(crate) mod sleep;
 mod sleeping_changes;
@@ -21,6 +22,7 @@ mod sleeping_changes;
 use std::any::Any;
 use std::fmt;
 use std::ops::Range;
+use std::str::FromStr;
 
 use crate::error::Result;
 use crate::geometry::{Area, Grid, Topology};
@@ -63,6 +65,15 @@ impl EngineKind {
             Self::Reference => "reference",
             Self::HashLife => "hashlife",
         }
+    }
+}
+
+impl FromStr for EngineKind {
+    type Err = crate::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        crate::text::choice(text, &Self::ALL, Self::name)
+            .map_err(|choices| invalid!("`{text}` is no engine; {choices}"))
     }
 }
 

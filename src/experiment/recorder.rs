@@ -175,7 +175,13 @@ impl Recorder {
         let (medium, shown) =
             (Medium::of_path(&out.path)?, region.as_ref().unwrap_or(&Region::All));
         medium.check_rate(frames_per_second)?;
-        let default = || shown.default_pixels(simulation.grid(), simulation.scene().lattice(style));
+        let default = || {
+            shown.default_pixels(
+                simulation.grid(),
+                simulation.scene().lattice(style),
+                crate::render::region::DEFAULT_SIDE,
+            )
+        };
         let size = medium.checked_size(options.pixels.unwrap_or_else(default))?;
         let renderer = OffscreenRenderer::new(gpu, &simulation.scene(), style);
         if renderer.needs_history() && size.iter().any(|&side| side > MAX_TRAIL_SIDE) {

@@ -1,6 +1,8 @@
 //! Picture and film files. Frames go straight through, so memory does not grow with their number.
 
+mod animation;
 mod ffmpeg;
+mod gif;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::format::atomic::AtomicFile;
 use crate::rule::colour::Colour;
 use ffmpeg::Ffmpeg;
+use gif::GifEncoder;
 
 /// A PNG is written a band at a time, and a frame of a film as a whole.
 const MAX_PNG_SIDE: u64 = 65_536;
@@ -22,9 +25,6 @@ const LEAST_DIGITS: usize = 4;
 
 /// Browsers slow down a GIF that asks for more.
 const MAX_GIF_RATE: u32 = 50;
-
-/// From 1 for the best palette to 30 for the quickest, if a frame has more than 256 colours.
-const GIF_SPEED: i32 = 10;
 
 /// Whole rows of a frame, from the top.
 pub(crate) type Bands<'a> = &'a mut dyn Iterator<Item = Result<Vec<Colour>>>;
@@ -52,8 +52,8 @@ impl Medium {
     }
 
     pub fn check_rate(self, frames_per_second: u32) -> Result<()> {
-        if self == Self::Gif && frames_per_second > MAX_GIF_RATE {
-            bail!("a GIF has at most {MAX_GIF_RATE} frames a second");
+        if self == Self::Gif && !(1..=MAX_GIF_RATE).contains(&frames_per_second) {
+            bail!("a GIF has at least 1 and at most {MAX_GIF_RATE} frames a second");
         }
         Ok(())
     }
@@ -100,7 +100,7 @@ pub(crate) fn is_frame_of(path: &Path, file: &Path) -> bool {
 enum FilmSink {
     /// With the digits of each file's number.
     Series(usize),
-    Gif(gif::Encoder<AtomicFile>),
+    Gif(GifEncoder<AtomicFile>),
     Video(Ffmpeg),
 }
 
@@ -108,7 +108,6 @@ enum FilmSink {
 pub(crate) struct Film {
     path: PathBuf,
     size: [u32; 2],
-    frames_per_second: u32,
     frames: u64,
     sink: FilmSink,
 }
@@ -120,12 +119,7 @@ impl Film {
         frames_per_second: u32,
         most_frames: u64,
     ) -> Result<Self> {
-        let start_gif = || {
-            let encoder =
-                gif::Encoder::new(AtomicFile::create(path)?, size[0] as u16, size[1] as u16, &[]);
-            let mut encoder = encoder.map_err(gif_failure)?;
-            encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_failure).map(|()| encoder)
-        };
+        let start_gif = || GifEncoder::new(AtomicFile::create(path)?, size, frames_per_second);
         let sink = match Medium::of_path(path)? {
             Medium::Png => FilmSink::Series((most_frames - 1).to_string().len().max(LEAST_DIGITS)),
             Medium::Gif => FilmSink::Gif(start_gif().map_err(Error::writing(path))?),
@@ -134,7 +128,7 @@ impl Film {
                     .map_err(Error::writing(path))?,
             ),
         };
-        Ok(Self { path: path.to_owned(), size, frames_per_second, frames: 0, sink })
+        Ok(Self { path: path.to_owned(), size, frames: 0, sink })
     }
 
     /// Adds a picture that lasts for several frames. A GIF holds it only once.
@@ -152,7 +146,7 @@ impl Film {
     }
 
     fn add_lasting(&mut self, bands: Bands, frames: u64) -> Result<()> {
-        let (index, rate) = (self.frames, u64::from(self.frames_per_second));
+        let index = self.frames;
         self.frames += frames;
         let written = match &mut self.sink {
             FilmSink::Series(digits) => {
@@ -162,13 +156,7 @@ impl Film {
             }
             FilmSink::Gif(encoder) => {
                 let mut pixels: Vec<u8> = Vec::new();
-                write_bands(bands, &mut pixels).and_then(|()| {
-                    let [width, height] = self.size.map(|side| side as u16);
-                    let mut frame = gif::Frame::from_rgb_speed(width, height, &pixels, GIF_SPEED);
-                    // In hundredths of a second, rounded so that the errors do not add up.
-                    frame.delay = (100 * (index + frames) / rate - 100 * index / rate) as u16;
-                    encoder.write_frame(&frame).map_err(gif_failure)
-                })
+                write_bands(bands, &mut pixels).and_then(|()| encoder.add(&pixels, frames))
             }
             FilmSink::Video(ffmpeg) => write_bands(bands, ffmpeg),
         };
@@ -178,18 +166,9 @@ impl Film {
     pub fn finish(self) -> Result<()> {
         let finished = match self.sink {
             FilmSink::Series(_) => Ok(()),
-            FilmSink::Gif(encoder) => {
-                encoder.into_inner().map_err(gif_failure).and_then(AtomicFile::commit)
-            }
+            FilmSink::Gif(encoder) => encoder.finish().and_then(AtomicFile::commit),
             FilmSink::Video(ffmpeg) => ffmpeg.finish(),
         };
         finished.map_err(Error::writing(&self.path))
-    }
-}
-
-fn gif_failure(error: gif::EncodingError) -> io::Error {
-    match error {
-        gif::EncodingError::Io(error) => error,
-        other => io::Error::other(other),
     }
 }

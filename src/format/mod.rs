@@ -51,8 +51,8 @@ impl Pattern {
         Self::open_unless(path.as_ref(), &Interrupt::new())
     }
 
-    /// Reports how much of the file it has read, and gives up when it is interrupted.
-    pub(crate) fn open_unless(path: &Path, interrupt: &Interrupt) -> Result<Self> {
+    /// Like [`Pattern::open`], but gives up when it is interrupted.
+    pub fn open_unless(path: &Path, interrupt: &Interrupt) -> Result<Self> {
         if let Some((archive, member)) = archive::split(path) {
             return Self::open_member(archive, member);
         }
@@ -72,6 +72,34 @@ impl Pattern {
     fn found_at(mut self, path: &Path) -> Self {
         self.header.path = Some(path.to_owned());
         self
+    }
+
+    /// A name from the catalogue, or else text in any format.
+    ///
+    /// ```
+    /// use toruslife::Pattern;
+    ///
+    /// assert_eq!(Pattern::from_name_or_text("block")?, Pattern::from_name_or_text("xs4_33")?);
+    /// # Ok::<(), toruslife::Error>(())
+    /// ```
+    pub fn from_name_or_text(text: &str) -> Result<Self> {
+        const MAX_NAME_BYTES: usize = 200;
+        let name = text.trim();
+        let is_text = name.len() > MAX_NAME_BYTES || name.contains(['!', '$', '\n', '=']);
+        if is_text || apgcode::is_apgcode(name.as_bytes()) {
+            // In a file, a line such as `AB!` could be prose. Here it can only be RLE.
+            let as_runs = |error| {
+                let mut pattern: Self =
+                    format!("x = 0, y = 0\n{name}").parse().map_err(|_| error)?;
+                pattern.header.declared_size = None;
+                Ok(pattern)
+            };
+            let is_one_line = name.ends_with('!') && !name.contains(char::is_whitespace);
+            return text
+                .parse()
+                .or_else(|error| if is_one_line { as_runs(error) } else { Err(error) });
+        }
+        Self::named(name).or_else(|unknown| text.parse().map_err(|_| unknown))
     }
 
     /// Like [`Pattern::open`], for the bytes of a file.

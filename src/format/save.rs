@@ -91,6 +91,8 @@ pub(crate) struct Format {
 impl Format {
     pub const RLE: Self = Self { syntax: Syntax::Rle, gzipped: false };
 
+    pub const MACROCELL: Self = Self { syntax: Syntax::Macrocell, gzipped: false };
+
     /// A pixel for each cell. No extension selects it, because by a `.png` name people mean a
     /// rendered picture.
     pub const PNG: Self = Self { syntax: Syntax::Png, gzipped: false };

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::str::FromStr;
 
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -31,6 +32,15 @@ pub enum Topology {
 impl Topology {
     pub(crate) const ALL: [Self; 6] =
         [Self::Torus, Self::Bounded, Self::Infinite, Self::Klein, Self::Cross, Self::Sphere];
+}
+
+impl FromStr for Topology {
+    type Err = crate::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        crate::text::choice(text, &Self::ALL, |topology| topology.to_string())
+            .map_err(|choices| invalid!("`{text}` is no topology; {choices}"))
+    }
 }
 
 impl fmt::Display for Topology {

@@ -60,6 +60,14 @@ pub(crate) fn span_of(a: Rectangle, b: Rectangle) -> Rectangle {
     [along(a_across, b_across), along(a_down, b_down)]
 }
 
+/// No cell can travel farther from a position that passes than the quadtree's levels allow.
+pub(crate) fn check_position(position: &Point) -> crate::Result<()> {
+    if position.iter().any(|at| *at.magnitude() > last_generation()) {
+        bail!("a coordinate is at most 2^{GENERATION_BITS} either way");
+    }
+    Ok(())
+}
+
 /// Saturates a position to an `i64`. A clamped value is still outside every grid.
 pub(crate) fn clamped(number: &BigInt) -> i64 {
     const FAR: i64 = 2 * MAX_COORDINATE;

@@ -1,7 +1,10 @@
-//! Shifts, rotates, flips and combines patterns. The work is done on quadtrees, so it also suits a
-//! macrocell pattern with more cells than could be listed.
+//! Shifts, rotates, flips and combines patterns. Small ones are lists of cells. Others are
+//! quadtrees, which also suit a macrocell pattern with more cells than could be listed.
 
+use std::collections::BTreeMap;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Sub, SubAssign};
+
+use num_bigint::BigInt;
 
 use super::body::PatternCells;
 use super::quadtree::combine::Combination;
@@ -10,7 +13,10 @@ use super::quadtree::{GOLLY_CENTRE, Quadtree};
 use super::shape::Shape;
 use super::{Header, Metadata, Pattern};
 use crate::error::{Error, Result};
-use crate::geometry::corner_of;
+use crate::geometry::{Point, check_position, corner_of};
+
+/// Up to this many cells are listed in less time than a quadtree takes to map its memory.
+const FEW_CELLS: u64 = 1024;
 
 /// A tree needs a cap on its memory, so the work is retried with a larger cap until it fits.
 /// Operators cannot return an error, so like a `Vec` this panics if the system has no more memory.
@@ -31,10 +37,19 @@ impl Pattern {
     #[must_use]
     pub fn shifted(&self, dx: i64, dy: i64) -> Self {
         let [x, y] = self.position();
-        Self {
-            body: self.body.clone(),
-            header: Header { position: Some([x + dx, y + dy]), ..self.header.clone() },
-        }
+        self.at([x + dx, y + dy])
+    }
+
+    /// Like [`Pattern::shifted`], to a position of up to 2^1000 either way.
+    pub fn shifted_big(&self, [dx, dy]: &[BigInt; 2]) -> Result<Self> {
+        let [x, y] = self.position();
+        let position = [x + dx, y + dy];
+        check_position(&position).map(|()| self.at(position))
+    }
+
+    fn at(&self, position: Point) -> Self {
+        let header = Header { position: Some(position), ..self.header.clone() };
+        Self { body: self.body.clone(), header }
     }
 
     /// The pattern rotated clockwise about the cell at (0, 0). As in Golly, the grid counts as
@@ -67,11 +82,39 @@ impl Pattern {
     }
 
     fn reflected(&self, swaps_axes: bool, negates: [bool; 2]) -> Self {
+        let reflect = |(x, y, state): (i64, i64, u32)| {
+            let at = if swaps_axes { [y, x] } else { [x, y] };
+            let [x, y] =
+                [0, 1].map(|axis| at[axis].checked_mul(if negates[axis] { -1 } else { 1 }));
+            Some((x?, y?, state))
+        };
+        let listed = self.few_cells().and_then(|cells| cells.into_iter().map(reflect).collect());
+        if let Some(small) = listed.and_then(|it| self.with_list(it, self.header.metadata.clone()))
+        {
+            return small;
+        }
         with_enough_memory(&[self], |mut tree| {
             self.add_to(&mut tree)?;
             tree.reflect(swaps_axes, negates)?;
             Ok(self.with_cells(tree, self.header.metadata.clone()))
         })
+    }
+
+    fn few_cells(&self) -> Option<Vec<(i64, i64, u32)>> {
+        (self.population() <= FEW_CELLS).then(|| self.to_states().ok())?
+    }
+
+    /// As `with_cells`. `None` if they lie too far apart for a list.
+    fn with_list(&self, cells: Vec<(i64, i64, u32)>, metadata: Metadata) -> Option<Self> {
+        let Self { body, header } = Self::from_states(cells).ok()?;
+        let position = body.bounds().and(header.position);
+        let header = Header { position, declared_size: None, metadata, ..self.header.clone() };
+        Some(Self { body, header })
+    }
+
+    /// The cells at their positions, about Golly's centre.
+    pub(crate) fn to_tree(&self) -> Quadtree {
+        with_enough_memory(&[self], |mut tree| self.add_to(&mut tree).map(|()| tree))
     }
 
     fn add_to(&self, tree: &mut Quadtree) -> Result<()> {
@@ -112,6 +155,12 @@ impl Pattern {
     }
 
     fn combined(&self, other: &Self, how: Combination) -> Self {
+        let ruled = if self.header.rule.is_some() { self } else { other };
+        let listed =
+            self.few_cells().zip(other.few_cells()).map(|lists| combine_lists(lists.into(), how));
+        if let Some(small) = listed.and_then(|it| ruled.with_list(it, Metadata::default())) {
+            return small;
+        }
         with_enough_memory(&[self, other], |mut tree| {
             let second = self.add_both_to(other, &mut tree)?;
             tree.root = tree.store.combine(
@@ -120,10 +169,23 @@ impl Pattern {
                 how,
                 &mut Default::default(),
             )?;
-            let ruled = if self.header.rule.is_some() { self } else { other };
             Ok(ruled.with_cells(tree, Metadata::default()))
         })
     }
+}
+
+fn combine_lists(lists: [Vec<(i64, i64, u32)>; 2], how: Combination) -> Vec<(i64, i64, u32)> {
+    let mut states = BTreeMap::<_, [u32; 2]>::new();
+    for (index, cells) in lists.into_iter().enumerate() {
+        cells
+            .into_iter()
+            .for_each(|(x, y, state)| states.entry((y, x)).or_default()[index] = state);
+    }
+    let kept = |((y, x), states): ((i64, i64), [u32; 2])| {
+        let is_kept = how.kept(states.map(|state| u64::from(state != 0)));
+        Some((x, y, states[is_kept.iter().position(|bits| bits & 1 == 1)?]))
+    };
+    states.into_iter().filter_map(kept).filter(|&(.., state)| state != 0).collect()
 }
 
 macro_rules! operator {

@@ -109,6 +109,7 @@ impl Bitmap {
         &self.words[self.row_start(plane, row)..]
     }
 
+    #[inline]
     pub fn row(&self, plane: usize, row: u32) -> &[u64] {
         &self.words_from(plane, row)[..self.row_words()]
     }

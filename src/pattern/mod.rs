@@ -127,6 +127,11 @@ impl Pattern {
         self.body.population().try_into().unwrap_or(u64::MAX)
     }
 
+    /// Like [`Pattern::population`], however many there are.
+    pub fn population_big(&self) -> BigUint {
+        self.body.population()
+    }
+
     /// The live cells in reading order, as (x, y) from the pattern's top-left cell. Those of a
     /// macrocell that lie 2^60 cells or more from it are left out.
     pub fn cells(&self) -> impl Iterator<Item = (i64, i64)> + '_ {
@@ -136,6 +141,18 @@ impl Pattern {
     /// The name that its file gives it.
     pub fn name(&self) -> Option<&str> {
         self.header.metadata.name.as_deref()
+    }
+
+    /// What was odd about its file. Each is a sentence without its subject.
+    pub fn warnings(&self) -> &[&str] {
+        &self.header.warnings
+    }
+
+    /// The same cells and rule, without the finite grid that it may have come from.
+    #[must_use]
+    pub fn on_plane(&self) -> Self {
+        let rule = self.header.rule.as_deref().map(|rule| suffix::strip(rule).to_owned());
+        Self { body: self.body.clone(), header: Header { rule, ..self.header.clone() } }
     }
 
     /// The comments of its file, a line each.

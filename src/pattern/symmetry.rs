@@ -65,7 +65,8 @@ impl Symmetry {
         [Self::C1, Self::C2, Self::C4, Self::D2, Self::D4, Self::D8].into_iter()
     }
 
-    pub(crate) fn name(self) -> &'static str {
+    /// As in `C2`, which it can be parsed from.
+    pub fn name(self) -> &'static str {
         GROUPS[self as usize].0
     }
 

@@ -99,7 +99,7 @@ impl Pattern {
     /// ```
     pub fn from_array<T: Copy + TryInto<u32>>(width: usize, states: &[T]) -> Result<Self> {
         let (size, mut shape) = (array::size_of(states.len(), width)?, Shape::default());
-        array::check(states, width, |_| true)?;
+        array::check(states, width, None)?;
         if let highest @ 1.. = highest_state(states.iter().copied().map(array::state_of))? {
             shape.push_rows(&array::pack(states, size, highest.ilog2() as usize + 1), 0, 0);
         }
@@ -115,7 +115,7 @@ impl Pattern {
         let [width, height] =
             [self.width(), self.height()].map(|side| side.try_into().unwrap_or(usize::MAX));
         let size = array::sides(width, height)?;
-        let mut states = array::empty(size)?;
+        let mut states = array::empty(u64::from(size[0]) * u64::from(size[1]))?;
         for band in Area::of_size(size).bands(self.body.planes()) {
             array::unpack(
                 &self.body.painted(&band, 0, size[0]),

@@ -2,12 +2,12 @@
 
 use super::camera::Camera;
 use super::offscreen::{OffscreenRenderer, in_bands};
-use super::region::{FOLLOWED_SCALE, Region};
+use super::region::{DEFAULT_SIDE, FOLLOWED_SCALE, Region};
 use super::scene::Scene;
 use super::style::Style;
 use super::theme::Theme;
 use crate::error::{Error, Result};
-use crate::geometry::{point, rectangle_at};
+use crate::geometry::{Rectangle, point, rectangle_at};
 use crate::world::World;
 
 /// So that a picture takes at most 1 GiB.
@@ -26,7 +26,8 @@ const MAX_SIDE: u32 = 16_384;
 #[must_use]
 pub struct PictureOptions {
     pixels: Option<[u32; 2]>,
-    cells: Option<([i64; 2], [u32; 2])>,
+    longest_side: Option<u32>,
+    pub(crate) cells: Option<Rectangle>,
     theme: Option<String>,
 }
 
@@ -36,9 +37,15 @@ impl PictureOptions {
         Self { pixels: Some([width, height]), ..self }
     }
 
+    /// Gives the picture the shape of what it shows, with at most this many pixels a side and 16 a
+    /// cell. Along an infinite side, it shows the live cells and a narrow margin.
+    pub fn within(self, pixels: u32) -> Self {
+        Self { longest_side: Some(pixels), ..self }
+    }
+
     /// Shows the rectangle of cells whose top-left cell is at (`x`, `y`).
     pub fn region(self, x: i64, y: i64, width: u32, height: u32) -> Self {
-        Self { cells: Some(([x, y], [width, height])), ..self }
+        Self { cells: Some(rectangle_at(&point(x, y), [width, height])), ..self }
     }
 
     /// Sets the colours: `night`, `paper`, `amber`, `ocean`, `neon`, `mono` or `clear`.
@@ -70,20 +77,46 @@ pub struct Picture {
     pub rgba: Vec<u8>,
 }
 
+impl Picture {
+    /// The bytes of a PNG file.
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.width, self.height);
+        encoder.set_color(png::ColorType::Rgba);
+        let written = encoder.write_header().and_then(|mut it| it.write_image_data(&self.rgba));
+        written.map(|()| bytes).map_err(|error| invalid!("cannot make a PNG: {error}"))
+    }
+}
+
+/// The cells of a picture of whatever lives within these bounds.
+pub(crate) fn with_margin(bounds: Option<Rectangle>) -> Rectangle {
+    const MARGIN_CELLS: u8 = 2;
+    bounds.unwrap_or_default().map(|side| side.start - MARGIN_CELLS..side.end + MARGIN_CELLS)
+}
+
 impl World {
     /// Draws the world. It needs no graphics adapter, and draws no grid lines.
     pub fn picture(&self, options: &PictureOptions) -> Result<Picture> {
         let theme = options.theme.as_deref().map_or(Ok(Theme::DEFAULT), Theme::named);
         let style = Style::DEFAULT.with_theme(theme.map_err(Error::Invalid)?);
-        let region = options
-            .cells
-            .map_or(Region::All, |([x, y], size)| Region::Cells(rectangle_at(&point(x, y), size)));
-        if options.cells.is_some_and(|(_, size)| size.contains(&0)) {
-            bail!("a region needs at least one cell");
-        }
+        let region = match &options.cells {
+            Some(cells) if cells.iter().any(|side| side.is_empty()) => {
+                bail!("a region needs at least one cell")
+            }
+            Some(cells) => Region::Cells(cells.clone()),
+            None if options.longest_side.is_some() && !self.grid().is_finite() => {
+                Region::Cells(with_margin(self.bounds()?))
+            }
+            None => Region::All,
+        };
         let lattice = style.lattice(self.rule());
         let usual = || {
-            <[u64; 2]>::from(region.default_pixels(self.grid(), lattice)).map(|side| side as u32)
+            <[u64; 2]>::from(region.default_pixels(
+                self.grid(),
+                lattice,
+                options.longest_side.unwrap_or(DEFAULT_SIDE),
+            ))
+            .map(|side| side as u32)
         };
         let size @ [width, height] = options.pixels.unwrap_or_else(usual);
         if size.iter().any(|side| !(1..=MAX_SIDE).contains(side)) {

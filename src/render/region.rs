@@ -13,7 +13,7 @@ pub(crate) const FOLLOWED_SCALE: f64 = 16.0;
 /// A side that is a whole number of pixels but for this gets no more.
 const ROUNDING: f64 = 1e-6;
 
-const DEFAULT_SIDE: f64 = 1024.0;
+pub(crate) const DEFAULT_SIDE: u32 = 1024;
 const DEFAULT_PIXELS: (u64, u64) = (1024, 768);
 
 #[derive(Clone, Debug)]
@@ -24,8 +24,8 @@ pub(crate) enum Region {
 }
 
 impl Region {
-    /// A size that it fills, with whole pixels a cell if it can.
-    pub fn default_pixels(&self, grid: Grid, lattice: Lattice) -> (u64, u64) {
+    /// A size of at most `longest` a side that it fills, with whole pixels a cell if it can.
+    pub fn default_pixels(&self, grid: Grid, lattice: Lattice, longest: u32) -> (u64, u64) {
         let cells = match self {
             Self::Cells(cells) => {
                 size_of_rectangle(cells).map(|side| side.to_f64().unwrap_or(f64::MAX))
@@ -34,7 +34,7 @@ impl Region {
             Self::All => return DEFAULT_PIXELS,
         };
         let cells = lattice.extent(cells);
-        let scale = (DEFAULT_SIDE / cells[0].max(cells[1])).min(FOLLOWED_SCALE);
+        let scale = (f64::from(longest) / cells[0].max(cells[1])).min(FOLLOWED_SCALE);
         let scale = if scale > 1.0 { scale.floor() } else { scale };
         cells.map(|side| (side * scale - ROUNDING).ceil().max(1.0) as u64).into()
     }

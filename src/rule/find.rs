@@ -25,6 +25,11 @@ impl FromStr for Rule {
 }
 
 impl Rule {
+    /// Like `parse`, but it also takes the path of a rule file, as [`Rule::open`] does.
+    pub fn find(text: &str) -> Result<Self> {
+        if names_file(text) { Self::open(text) } else { text.parse() }
+    }
+
     /// Reads one of Golly's `.rule` files, with its `@TABLE` or `@TREE` and its `@COLORS`, `@NAMES`
     /// and `@ICONS`, or an older `.table` or `.tree` file. A file with no transitions gives the rest
     /// to the rule of its name.

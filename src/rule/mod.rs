@@ -20,7 +20,7 @@ pub(crate) mod two_state;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use family::Background;
 pub(crate) use family::{Family, Geometry, GollyAlgorithm, RAINBOW_ALIVE, StateKind};
@@ -51,6 +51,8 @@ pub(crate) const MAX_STATES: u32 = 256;
 pub struct Rule {
     family: Arc<Family>,
     origin: Arc<RuleOrigin>,
+    /// Spelling a rule takes longer than stepping a small pattern.
+    spelling: Arc<OnceLock<String>>,
 }
 
 /// Distinguishes different rules that have the same name.
@@ -154,7 +156,7 @@ impl Rule {
 
 impl From<Family> for Rule {
     fn from(family: Family) -> Self {
-        Self { family: Arc::new(family), origin: Arc::default() }
+        Self { family: Arc::new(family), origin: Arc::default(), spelling: Arc::default() }
     }
 }
 
@@ -176,13 +178,14 @@ impl Hash for Rule {
 impl Default for Rule {
     /// Conway's Life, B3/S23.
     fn default() -> Self {
-        Family::TwoState(TwoState::life()).into()
+        static LIFE: LazyLock<Rule> = LazyLock::new(|| Family::TwoState(TwoState::life()).into());
+        LIFE.clone()
     }
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.family, f)
+        f.write_str(self.spelling.get_or_init(|| self.family.to_string()))
     }
 }
 

@@ -47,7 +47,7 @@ pub(super) fn progress_of(
     let origin = match settling_checkpoint(start) {
         _ if !until_settled || is_a_soup => Arc::default(),
         Some(checkpoint) => Arc::clone(&checkpoint.head.progress.origin),
-        None => world.checkpoint_bytes()?,
+        None => world.to_checkpoint()?.into(),
     };
     let lineage =
         earlier.and_then(|earlier| earlier.lineage).map_or_else(|| world.fingerprint(), Ok)?;

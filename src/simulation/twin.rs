@@ -83,7 +83,7 @@ impl Twin {
     }
 
     pub(super) fn saved(&mut self, world: &World) -> Result<([i64; 2], Arc<[u8]>)> {
-        Ok((self.position, self.at(world.generation_big(), World::checkpoint_bytes)?))
+        Ok((self.position, self.at(world.generation_big(), World::to_checkpoint)?.into()))
     }
 }
 

@@ -1,8 +1,10 @@
 //! Reads and writes a rectangle of states in bulk.
 
+use num_bigint::BigInt;
+
 use super::World;
 use crate::error::{Error, Result};
-use crate::geometry::{Area, point};
+use crate::geometry::{Area, check_position, point};
 use crate::pattern::array;
 
 impl World {
@@ -25,11 +27,21 @@ impl World {
         width: usize,
         height: usize,
     ) -> Result<Vec<T>> {
+        self.read_big(&point(x, y), width, height)
+    }
+
+    /// Like [`World::read`], at any position.
+    pub fn read_big<T: Copy + Default + TryFrom<u32>>(
+        &self,
+        corner: &[BigInt; 2],
+        width: usize,
+        height: usize,
+    ) -> Result<Vec<T>> {
         let size = array::sides(width, height)?;
-        let mut states = array::empty(size)?;
+        let mut states = array::empty(width as u64 * height as u64)?;
         for band in Area::of_size(size).bands(self.rule.planes()).filter(|_| width > 0) {
             Error::if_set(self.interrupt().flag())?;
-            let cells = self.bitmap_at(&band.corner_from(&point(x, y)), band.size())?;
+            let cells = self.bitmap_at(&band.corner_from(corner), band.size())?;
             array::unpack(&cells, &mut states[band.rows.start as usize * width..])?;
         }
         Ok(states)
@@ -48,15 +60,26 @@ impl World {
         width: usize,
         states: &[T],
     ) -> Result<()> {
+        self.write_big(&point(x, y), width, states)
+    }
+
+    /// Like [`World::write`], at a position of up to 2^1000 either way.
+    pub fn write_big<T: Copy + TryInto<u32>>(
+        &mut self,
+        corner @ [x, y]: &[BigInt; 2],
+        width: usize,
+        states: &[T],
+    ) -> Result<()> {
+        check_position(corner)?;
         let size @ [width, height] = array::size_of(states.len(), width)?;
-        array::check(states, width as usize, |state| self.rule.has_state(state))?;
+        array::check(states, width as usize, Some(&self.rule))?;
         if states.is_empty() {
             return Ok(());
         }
-        let (grid, corner) = (self.grid, point(x, y));
+        let grid = self.grid;
         let is_too_large = (0..2).any(|axis| (1..size[axis]).contains(&grid.sides()[axis]));
         if is_too_large
-            || !grid.wraps() && grid.parts(&corner, size).all(|(part, _)| part.size() != size)
+            || !grid.wraps() && grid.parts(corner, size).all(|(part, _)| part.size() != size)
         {
             bail!("{width}x{height} cells at {x},{y} do not fit on a {grid}");
         }
@@ -65,7 +88,7 @@ impl World {
             Error::if_set(self.interrupt().flag())?;
             let rows = &states[band.rows.start as usize * width as usize..];
             let rows = &rows[..band.height() as usize * width as usize];
-            Ok((band.corner_from(&corner), array::pack(rows, band.size(), self.rule.planes())))
+            Ok((band.corner_from(corner), array::pack(rows, band.size(), self.rule.planes())))
         };
         let bands = Area::of_size(size).bands(self.rule.planes()).map(pack);
         for (corner, cells) in bands.collect::<Result<Vec<_>>>()? {

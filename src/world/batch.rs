@@ -29,6 +29,9 @@ const GROUP_CELLS: u64 = 1 << 26;
 /// What a world takes besides its cells: packed with others, and on an engine of its own.
 const OVERHEAD_BYTES: [u64; 2] = [64, 2048];
 
+/// A batch of up to this size takes less time to step than the system to tell its free memory.
+const SMALL_BYTES: u64 = 1 << 20;
+
 /// Many independent worlds of one size, rule and topology, which are stepped together.
 ///
 /// Worlds of up to about 256x256 cells share the lanes of the CPU's vectors or the workgroups of a
@@ -89,7 +92,7 @@ impl Batch {
             return Err(Error::needs(Setting::Size, "a batch needs a finite grid".to_owned()));
         } else if options.engine == EngineKind::HashLife {
             return Err(Error::needs(Setting::Engine, "HashLife cannot run a batch".to_owned()));
-        } else if !start.placements.is_empty() || start.noise.is_some() {
+        } else if !start.placements.is_empty() || start.soup.is_some() || start.noise.is_some() {
             bail!("a batch starts empty, and has no synchrony or noise");
         }
         let mut factory = EngineFactory::new(options.clone(), grid, rule);
@@ -100,8 +103,10 @@ impl Batch {
         let cell_bytes =
             size_of::<u64>() * Bitmap::word_count(grid.width, grid.height, rule.planes());
         let world_bytes = 2 * cell_bytes as u64 + OVERHEAD_BYTES[usize::from(packed.is_none())];
-        let cap_bytes = memory::host_bytes().min(options.memory_bytes.unwrap_or(u64::MAX));
-        if world_bytes.saturating_mul(count as u64) > cap_bytes {
+        let bytes = world_bytes.saturating_mul(count as u64);
+        let free_bytes = if bytes > SMALL_BYTES { memory::host_bytes() } else { u64::MAX };
+        let cap_bytes = free_bytes.min(options.memory_bytes.unwrap_or(u64::MAX));
+        if bytes > cap_bytes {
             return Err(Error::OutOfMemory { cap_bytes });
         }
         let mut engine = packed.unwrap_or_else(|| {
@@ -149,19 +154,14 @@ impl Batch {
     ) -> Result<()> {
         let (grid, rule) = (self.grid(), self.factory.rule.clone());
         let cells = grid.cell_count() as usize;
-        if !states.len().is_multiple_of(cells) {
-            bail!(
-                "{} states do not divide into worlds of {}x{}",
-                states.len(),
-                grid.width,
-                grid.height
-            );
-        }
-        let worlds = self.checked(first..first.saturating_add(states.len() / cells))?;
+        let worlds = self.worlds_of(first, states.len())?;
         let fault = |(world, states): (usize, &[T])| {
-            let error =
-                array::check(states, grid.width as usize, |state| rule.has_state(state)).err()?;
-            Some(invalid!("in world {}, {error}", first + world))
+            let error = array::check(states, grid.width as usize, Some(&rule)).err()?;
+            Some(if self.count == 1 {
+                error
+            } else {
+                invalid!("in world {}, {error}", first + world)
+            })
         };
         states.par_chunks(cells).enumerate().find_map_first(fault).map_or(Ok(()), Err)?;
         self.replace(worlds, |world| {
@@ -187,15 +187,36 @@ impl Batch {
         worlds: impl RangeBounds<usize>,
     ) -> Result<Vec<T>> {
         let (worlds, cells) = (self.checked(worlds)?, self.grid().cell_count() as usize);
-        let mut states = array::reserve(worlds.len() as u64 * cells as u64)?;
-        for group in self.groups(worlds) {
+        let mut states = array::empty(worlds.len() as u64 * cells as u64)?;
+        self.read_into(worlds.start, &mut states).map(|()| states)
+    }
+
+    /// Like [`Batch::read`], into an array for a whole number of worlds from number `first` on.
+    pub fn read_into<T: Copy + Default + TryFrom<u32> + Send>(
+        &self,
+        first: usize,
+        states: &mut [T],
+    ) -> Result<()> {
+        let cells = self.grid().cell_count() as usize;
+        for group in self.groups(self.worlds_of(first, states.len())?) {
             Error::if_set(self.factory.options.interrupt.flag())?;
-            let (first, bitmaps) = (states.len(), self.engine.read(group)?);
-            states.resize(first + bitmaps.len() * cells, T::default());
-            let pairs = bitmaps.par_iter().zip(states[first..].par_chunks_mut(cells));
-            pairs.try_for_each(|(bitmap, states)| array::unpack(bitmap, states))?;
+            let arrays = states[(group.start - first) * cells..].par_chunks_mut(cells);
+            let bitmaps = self.engine.read(group)?;
+            bitmaps
+                .par_iter()
+                .zip(arrays)
+                .try_for_each(|(it, states)| array::unpack(it, states))?;
         }
-        Ok(states)
+        Ok(())
+    }
+
+    /// The worlds that an array of this length covers.
+    fn worlds_of(&self, first: usize, length: usize) -> Result<Range<usize>> {
+        let (Grid { width, height, .. }, cells) = (self.grid(), self.grid().cell_count() as usize);
+        if !length.is_multiple_of(cells) {
+            bail!("{length} states do not divide into worlds of {width}x{height}");
+        }
+        self.checked(first..first.saturating_add(length / cells))
     }
 
     fn checked(&self, worlds: impl RangeBounds<usize>) -> Result<Range<usize>> {

@@ -1,7 +1,7 @@
 //! The options of a new [`World`].
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Batch;
@@ -11,12 +11,12 @@ use super::source::PatternSource;
 use super::{Device, World};
 use crate::engine::EngineKind;
 use crate::error::Result;
+use crate::format::checkpoint::Checkpoint;
 use crate::geometry::{Grid, Topology};
 use crate::interrupt::Interrupt;
 use crate::pattern::Pattern;
-use crate::rule::{Rule, suffix};
-
-const MAX_THREADS: usize = 4096;
+use crate::pattern::symmetry::Symmetry;
+use crate::rule::{Rule, find, suffix};
 
 /// The options of a new [`World`]. What is set here wins over what a pattern's file says.
 ///
@@ -82,6 +82,44 @@ impl WorldBuilder {
     /// The default is the pattern's own, or else B3/S23.
     pub fn rule(mut self, rule: Rule) -> Self {
         self.spec.rule = Some(rule);
+        self
+    }
+
+    /// Takes a rule as `--rule` does: a notation, a name or the path of a rule file, perhaps with a
+    /// grid suffix. A [`size`](Self::size) or a [`topology`](Self::topology) replaces that part of
+    /// the suffix.
+    ///
+    /// ```
+    /// let world = toruslife::World::builder().rule_string("HighLife:P30,20")?.build()?;
+    /// assert_eq!((world.rule().to_string(), world.width()), ("B36/S23".to_owned(), 30));
+    /// # Ok::<(), toruslife::Error>(())
+    /// ```
+    pub fn rule_string(mut self, text: &str) -> Result<Self> {
+        let headers = || self.spec.sources.iter().map(|source| &source.pattern.header);
+        let beside = headers().filter_map(|header| header.folder());
+        let folders = Vec::from_iter(beside.chain(self.spec.rule_folders.clone()));
+        let packed = Vec::from_iter(headers().flat_map(|header| &*header.packed_rules));
+        let (rule, grid) = find::with_grid_among(text, &packed, &folders)?;
+        (self.spec.rule, self.spec.grid) = (Some(rule), grid.or(self.spec.grid));
+        Ok(self)
+    }
+
+    /// Starts with the soup that `--seed` gives, under any patterns.
+    pub fn soup(mut self, seed: u64) -> Self {
+        self.spec.seed = Some(seed);
+        self
+    }
+
+    /// The share of live cells in the [`soup`](Self::soup). The default is 0.5, but under cyclic
+    /// rules all states are equally likely.
+    pub fn density(mut self, density: f64) -> Self {
+        self.spec.density = Some(density);
+        self
+    }
+
+    /// The symmetry of the [`soup`](Self::soup).
+    pub fn symmetry(mut self, symmetry: Symmetry) -> Self {
+        self.spec.symmetry = symmetry;
         self
     }
 
@@ -176,18 +214,41 @@ impl WorldBuilder {
         self.build_from(&self.spec.resolve()?)
     }
 
+    /// What a user should be told about the world that this builds, a line each: that a file ends
+    /// too soon, that cells outside its own grid are dropped, or that the grid is not as asked.
+    pub fn notes(&self) -> Result<Vec<String>> {
+        Ok(self.spec.resolve()?.notes)
+    }
+
+    /// Continues a checkpoint with its own cells, rule, grid and noise. Of this builder, only the
+    /// choice of the engine and its resources counts. `None` if the file is no checkpoint.
+    pub fn resume(&self, path: impl AsRef<Path>) -> Result<Option<World>> {
+        let resume = |checkpoint| self.build_from(&InitialState::of_checkpoint(checkpoint));
+        Checkpoint::open(path.as_ref())?.map(resume).transpose()
+    }
+
+    /// Like [`resume`](Self::resume), for what [`World::to_checkpoint`] gives.
+    ///
+    /// ```
+    /// let world = toruslife::World::builder().size(64, 64).soup(1).noise(0.01).build()?;
+    /// let copy = toruslife::World::builder().resume_from_bytes(&world.to_checkpoint()?)?;
+    /// assert_eq!((copy.hash()?, copy.noise()), (world.hash()?, 0.01));
+    /// # Ok::<(), toruslife::Error>(())
+    /// ```
+    pub fn resume_from_bytes(&self, bytes: &[u8]) -> Result<World> {
+        let checkpoint = Checkpoint::of_bytes(bytes.into(), "the checkpoint".as_ref())?;
+        self.build_from(&InitialState::of_checkpoint(checkpoint))
+    }
+
     /// Makes `count` empty worlds of this grid and rule, which are stepped together. The grid must be
-    /// finite. A batch takes no pattern, synchrony or noise, and does not run on HashLife.
+    /// finite. A batch takes no pattern, soup, synchrony or noise, and does not run on HashLife.
     pub fn batch(&self, count: usize) -> Result<Batch> {
         self.check_threads()?;
         Batch::of(&self.spec.resolve()?, &self.options, count)
     }
 
     pub(crate) fn check_threads(&self) -> Result<()> {
-        match self.options.cpu_options.threads.filter(|count| !(1..=MAX_THREADS).contains(count)) {
-            Some(count) => Err(invalid!("cannot use {count} threads; give 1 to {MAX_THREADS}")),
-            None => Ok(()),
-        }
+        self.options.cpu_options.check_threads()
     }
 
     pub(crate) fn build_from(&self, start: &InitialState) -> Result<World> {

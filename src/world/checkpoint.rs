@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use super::World;
+use super::export::Cancellable;
 use super::placement::Placement;
 use super::region::sides_of;
 use super::setup::{InitialState, StartFile};
@@ -56,11 +57,12 @@ impl World {
         Ok(crc32fast::hash(facts.as_bytes()))
     }
 
-    /// A checkpoint of just the world, to be embedded in another.
-    pub(crate) fn checkpoint_bytes(&self) -> Result<Arc<[u8]>> {
+    /// The bytes of the checkpoint that [`World::save`] would write.
+    pub fn to_checkpoint(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        let written = self.write_checkpoint(&mut bytes, None, &RunProgress::default());
-        written.map(|()| bytes.into()).map_err(Error::writing("a checkpoint in memory".as_ref()))
+        let out = &mut Cancellable { out: &mut bytes, cancelled: self.interrupt().flag() };
+        let written = self.write_checkpoint(out, None, &RunProgress::default());
+        written.map(|()| bytes).map_err(Error::writing("a checkpoint in memory".as_ref()))
     }
 
     pub(crate) fn write_checkpoint(

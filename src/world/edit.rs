@@ -1,9 +1,11 @@
 //! Changes cells. Only the part of the grid that a change touches is read and written.
 
+use num_bigint::BigInt;
+
 use super::World;
 use super::placement::Placement;
 use crate::error::Result;
-use crate::geometry::{Grid, MAX_COORDINATE, Point, point};
+use crate::geometry::{Grid, MAX_COORDINATE, Point, check_position, point};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::soup::Soup;
 use crate::pattern::symmetry::Symmetry;
@@ -20,8 +22,14 @@ impl World {
         if x.unsigned_abs().max(y.unsigned_abs()) > MAX_COORDINATE.unsigned_abs() {
             bail!("the position {x},{y} is more than 10^18 from 0,0");
         }
-        let placement =
-            Placement::new(pattern.converted_for(&self.rule, "the pattern")?.body, point(x, y));
+        self.place_big(pattern, &point(x, y))
+    }
+
+    /// Like [`World::place`], at a position of up to 2^1000 either way.
+    pub fn place_big(&mut self, pattern: &Pattern, corner: &[BigInt; 2]) -> Result<()> {
+        check_position(corner)?;
+        let body = pattern.converted_for(&self.rule, "the pattern")?.body;
+        let placement = Placement::new(body, corner.clone());
         placement.check_states(&self.rule, "the pattern")?;
         self.add_placement(&placement)
     }

@@ -56,6 +56,13 @@ impl World {
         })
     }
 
+    /// The world as RLE, with its rule, grid, position, generation and comments.
+    pub fn to_rle(&self) -> Result<String> {
+        let mut text = Vec::new();
+        self.export(Format::RLE, &mut text).map_err(Error::writing("the text".as_ref()))?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
     /// In any format but a checkpoint.
     pub(crate) fn export(&self, format: Format, out: &mut dyn io::Write) -> io::Result<()> {
         self.cells.audit()?;
@@ -125,9 +132,9 @@ impl World {
     }
 }
 
-struct Cancellable<'a> {
-    out: &'a mut dyn io::Write,
-    cancelled: &'a AtomicBool,
+pub(super) struct Cancellable<'a> {
+    pub out: &'a mut dyn io::Write,
+    pub cancelled: &'a AtomicBool,
 }
 
 impl io::Write for Cancellable<'_> {

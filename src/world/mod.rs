@@ -22,6 +22,7 @@ pub(crate) mod region;
 mod restart;
 mod selector;
 pub(crate) mod setup;
+mod small_pattern;
 pub(crate) mod source;
 pub(crate) mod storage;
 pub(crate) mod timeline;
@@ -272,6 +273,11 @@ impl World {
         self.randomness().unwrap_or_default().flips
     }
 
+    /// The seed of the random updates, if there are any. See [`WorldBuilder::noise_seed`].
+    pub fn noise_seed(&self) -> Option<u64> {
+        self.randomness().map(|noise| noise.seed)
+    }
+
     pub(crate) fn randomness(&self) -> Option<Noise> {
         self.cells.factory().noise
     }
@@ -307,6 +313,11 @@ impl World {
     pub fn adapter(&self) -> Option<&str> {
         let gpu = self.cells.options().gpu.as_ref().filter(|_| self.engine() == EngineKind::Gpu)?;
         Some(&gpu.info.name)
+    }
+
+    /// The device that the world was given or has opened, whichever engine runs now.
+    pub fn device(&self) -> Option<Device> {
+        self.cells.options().gpu.clone().map(Device)
     }
 
     pub(crate) fn interrupt(&self) -> &Interrupt {

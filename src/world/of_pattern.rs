@@ -2,19 +2,28 @@
 
 use std::path::Path;
 
-use super::World;
+use num_bigint::BigUint;
+
+use super::region::sides_of;
+use super::setup::WorldSpec;
 use super::source::PatternSource;
+use super::storage::tree::listed_bands;
+use super::{World, small_pattern};
 use crate::error::{Error, Result};
-use crate::format::save::Format;
-use crate::geometry::Point;
+use crate::format::band::Contents;
+use crate::format::save::{Format, MacrocellSource};
+use crate::geometry::{MAX_SIDE, Point};
+use crate::interrupt::Interrupt;
+use crate::pattern::body::PatternCells;
 use crate::pattern::{Header, Pattern};
 use crate::rule::{Rule, suffix};
 use crate::world::placement::Placement;
 
 impl Pattern {
-    /// A world with these cells, on the pattern's own grid or else on the infinite plane.
-    pub(crate) fn world(&self) -> Result<World> {
-        let builder = World::builder().pattern(self).without_gpu_search();
+    /// A world with these cells, on the pattern's own grid or else on the infinite plane. It never
+    /// opens a graphics adapter. It is an error if cells lie outside that grid.
+    pub fn to_world(&self, interrupt: &Interrupt) -> Result<World> {
+        let builder = World::builder().pattern(self).interrupt(interrupt).without_gpu_search();
         let start = builder.spec.resolve()?;
         // Like Golly, a world drops the cells outside a pattern's own grid. A value must not lose
         // any.
@@ -56,11 +65,22 @@ impl Pattern {
         })
     }
 
+    /// Like [`Pattern::with_rule`], for a rule as [`rule_string`](super::WorldBuilder::rule_string)
+    /// takes it. A grid suffix replaces the pattern's own grid.
+    pub fn with_rule_string(&self, text: &str) -> Result<Self> {
+        let WorldSpec { rule, grid, .. } = World::builder().pattern(self).rule_string(text)?.spec;
+        let rule = rule.unwrap_or_default();
+        let name = grid.map(|grid| format!("{rule}{}", suffix::of(grid)));
+        let mut pattern = self.with_rule(rule)?;
+        pattern.header.rule = name.or(pattern.header.rule);
+        Ok(pattern)
+    }
+
     /// The pattern this many generations later.
     ///
     /// It runs on the infinite plane, unless it comes from a file or a world with a finite grid.
     /// Then all its cells must lie on that grid, here and when it is saved or identified. To choose
-    /// the engine or to interrupt a long run, use a [`World`].
+    /// the engine, use a [`World`].
     ///
     /// ```
     /// let glider = toruslife::Pattern::named("glider")?;
@@ -68,8 +88,18 @@ impl Pattern {
     /// # Ok::<(), toruslife::Error>(())
     /// ```
     pub fn advanced(&self, generations: u64) -> Result<Self> {
-        let mut world = self.world()?;
-        world.advance(generations)?;
+        self.advanced_unless(&generations.into(), &Interrupt::new())
+    }
+
+    /// Like [`Pattern::advanced`], for any number of generations, and until it is interrupted.
+    /// A short run of a small pattern needs no world, and is done even then.
+    pub fn advanced_unless(&self, generations: &BigUint, interrupt: &Interrupt) -> Result<Self> {
+        if let Some(later) = small_pattern::advanced(self, generations) {
+            return Ok(later);
+        }
+        Error::if_set(interrupt.flag())?;
+        let mut world = self.to_world(interrupt)?;
+        world.advance_big(generations)?;
         world.to_pattern()
     }
 
@@ -81,15 +111,37 @@ impl Pattern {
     /// # Ok::<(), toruslife::Error>(())
     /// ```
     pub fn to_rle(&self) -> Result<String> {
-        let mut text = Vec::new();
-        self.world()?
-            .export(Format::RLE, &mut text)
-            .map_err(Error::writing("the text".as_ref()))?;
-        Ok(String::from_utf8_lossy(&text).into_owned())
+        self.to_world(&Interrupt::new())?.to_rle()
+    }
+
+    /// Bytes from which [`Pattern::from_bytes`] makes this pattern again, with its rule and grid,
+    /// even if it is huge or has cells outside that grid. They are RLE or macrocell.
+    ///
+    /// ```
+    /// let far = toruslife::Pattern::named("gosper-gun")?.advanced(1 << 40)?;
+    /// assert_eq!(toruslife::Pattern::from_bytes(&far.to_bytes()?)?, far);
+    /// # Ok::<(), toruslife::Error>(())
+    /// ```
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let rule = &self.rule()?;
+        let (pattern, mut bytes) = (self.with_rule(rule.clone())?, Vec::new());
+        let (tree, header) = (pattern.to_tree(), &pattern.header);
+        let written = if matches!(*pattern.body, PatternCells::Tree(_)) && !rule.is_rainbow() {
+            Format::MACROCELL.write_tree(&mut bytes, header, rule, MacrocellSource::Tree(&tree))
+        } else {
+            let (live, declared) = (sides_of(pattern.body.size())?, header.declared_size);
+            let declared = <[u64; 2]>::from(declared.unwrap_or_default());
+            let size =
+                [0, 1].map(|axis| live[axis].max(declared[axis].min(MAX_SIDE.into()) as u32));
+            let corner = pattern.position();
+            let bands = &|| Box::new(listed_bands(&tree, &corner, live).map(Ok)) as _;
+            Format::RLE.write(&mut bytes, &Contents { header, rule, size, bands })
+        };
+        written.map(|()| bytes).map_err(Error::writing("the text".as_ref()))
     }
 
     /// Writes a file in the format that its extension names, like [`World::save`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.world()?.save(path)
+        self.to_world(&Interrupt::new())?.save(path)
     }
 }

@@ -56,6 +56,11 @@ impl World {
         self.load(start).map(|()| self.metadata = start.metadata.clone())
     }
 
+    /// An independent copy, with the same options. It shares the device and the interrupt.
+    pub fn try_clone(&self) -> Result<Self> {
+        self.cells.options().build_from(&self.converted(&self.rule, self.grid)?)
+    }
+
     /// For looking ahead under the plain rule. It shares the interrupt.
     pub(crate) fn copy_without_gpu(&self, engine: EngineKind) -> Result<Self> {
         Self::builder()

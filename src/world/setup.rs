@@ -127,7 +127,7 @@ impl WorldSpec {
             ));
         }
         if sized_by == SizedBy::Default && grid.is_finite() && !self.sources.is_empty() {
-            notes.push(format!("no size was given, so this runs on a {grid}; --size sets another"));
+            notes.push(format!("no size was given, so this runs on a {grid}"));
         }
         if grid == Grid::PLANE && self.size.is_some() && self.seed.is_none() {
             notes.push("on the infinite plane, a size is only that of a soup".to_owned());
@@ -148,7 +148,7 @@ impl WorldSpec {
                 && !source.grid().is_ok_and(wraps_too)
             {
                 notes.push(format!(
-                    "the grid of {} is no torus, or a shifted one, but a size alone means a plain torus; --topology sets another",
+                    "the grid of {} is no torus, or a shifted one, but a size alone means a plain torus; choose a topology to keep it",
                     source.label
                 ));
             }

@@ -16,6 +16,7 @@ use super::census::ObjectClassifier;
 use super::orbit::Orbit;
 use crate::error::Result;
 use crate::geometry::size_of_rectangle;
+use crate::interrupt::Interrupt;
 use crate::pattern::Pattern;
 use crate::rule::{Geometry, Rule};
 use crate::world::World;
@@ -163,7 +164,7 @@ impl World {
     }
 
     /// See [`Pattern::apgcode`].
-    pub(crate) fn apgcode(&self) -> Result<Option<String>> {
+    pub fn apgcode(&self) -> Result<Option<String>> {
         let found = periodic::find(self, &ObjectClassifier::new(self.rule())?)?;
         Ok(found.map(|(_, species)| species.apgcode).filter(|code| code.starts_with('x')))
     }
@@ -172,7 +173,7 @@ impl World {
 impl Pattern {
     /// Like [`World::identify`], on the pattern's own grid or else on the infinite plane.
     pub fn identify(&self) -> Result<Identification> {
-        self.world()?.identify()
+        self.to_world(&Interrupt::new())?.identify()
     }
 
     /// The code under which Catagolue lists it, which can be parsed as a pattern again. Only a
@@ -183,6 +184,6 @@ impl Pattern {
     /// # Ok::<(), toruslife::Error>(())
     /// ```
     pub fn apgcode(&self) -> Result<Option<String>> {
-        self.world()?.apgcode()
+        self.to_world(&Interrupt::new())?.apgcode()
     }
 }

@@ -44,8 +44,7 @@ impl CpuSearcher {
         let is_sparse = !matches!(options.engine, EngineKind::HashLife | EngineKind::Reference);
         let simd = options.cpu_options.simd.unwrap_or_else(Simd::fastest);
         builder.options.change_device(None);
-        builder.options.cpu_options =
-            CpuOptions { threads: None, is_on_a_pool: true, ..options.cpu_options };
+        builder.options.cpu_options.threads = None;
         if is_sparse {
             builder = builder.engine(EngineKind::Auto).memory(WORLD_BYTES);
         }

@@ -13,7 +13,6 @@ fn world_of(rule: &Rule, cells: &[Offset], engine: EngineKind) -> World {
     let pattern = Pattern::from_cells(cells.iter().map(|&[x, y]| (x.into(), y.into()))).unwrap();
     let mut builder =
         World::builder().pattern(&pattern).rule(rule.clone()).engine(engine).without_gpu_search();
-    builder.options.cpu_options.is_on_a_pool = true;
     builder.build().unwrap()
 }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::world_args::WorldOptions;
-use super::{Failure, Outcome, console, values};
+use super::{Failure, Outcome, console};
 use crate::amounts;
 use crate::bench::{Bench, BenchResult, BenchTarget, Timing};
 use crate::engine::EngineKind;
@@ -83,11 +83,11 @@ impl Arguments {
 }
 
 fn target(text: &str) -> Result<BenchTarget, String> {
-    values::choice(text, &BenchTarget::ALL, BenchTarget::name)
+    crate::text::choice(text, &BenchTarget::ALL, BenchTarget::name)
 }
 
 fn simd(text: &str) -> Result<Simd, String> {
-    values::choice(text, &Simd::available(), Simd::name)
+    crate::text::choice(text, &Simd::available(), Simd::name)
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {

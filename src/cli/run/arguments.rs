@@ -8,12 +8,12 @@ use num_bigint::BigUint;
 
 use crate::amounts;
 use crate::cli::headless::Outputs;
-use crate::cli::summary::DEFAULT_CAP;
 use crate::cli::world_args::WorldArguments;
 use crate::cli::{interrupt, values};
 use crate::error::Result;
 use crate::experiment::output::{Input, OutputKind};
 use crate::experiment::run::Run;
+use crate::experiment::sweep::spec::DEFAULT_CAP;
 use crate::experiment::table::is_standard_output;
 use crate::format::checkpoint;
 use crate::format::save::Format;

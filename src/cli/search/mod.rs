@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::{Failure, Outcome, console, interrupt, values};
+use super::{Failure, Outcome, console, interrupt};
 use crate::amounts;
 use crate::analysis::search::gpu::MISMATCH;
 use crate::analysis::search::{Find, Haul, Search, Searcher};
@@ -62,7 +62,7 @@ pub(super) struct Arguments {
     rule: Option<String>,
 
     /// auto, gpu or cpu; hashlife and reference are for checking them
-    #[arg(long, default_value = "auto", value_parser = values::engine)]
+    #[arg(long, default_value = "auto")]
     engine: EngineKind,
 
     /// Part of a name, or a number, from `toruslife adapters`

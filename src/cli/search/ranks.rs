@@ -82,7 +82,6 @@ pub(in crate::cli) fn answer(
     use std::sync::{Mutex, PoisonError};
 
     use crate::analysis::search::Searcher;
-    use crate::cli::values;
     use crate::engine::EngineKind;
 
     static STARTED: Mutex<Option<(Search, Searcher)>> = Mutex::new(None);
@@ -92,7 +91,7 @@ pub(in crate::cli) fn answer(
     let (search, searcher) = match &mut *started {
         Some(started) => started,
         None => {
-            let engine = values::engine(&engine).map_err(Error::Invalid)?;
+            let engine = engine.parse()?;
             let mut search =
                 Search::new(root).rule(rule.parse()?).symmetry(symmetry.parse()?).engine(engine);
             let options = &mut search.builder.options;

@@ -46,7 +46,7 @@ impl RankResources {
 
     /// The device, and its adapter's number.
     pub fn open_adapter(self, wanted: Option<&str>) -> Result<(Arc<Gpu>, usize)> {
-        let all = adapters::matching(&adapters::headless_instance(), wanted, |_| true)?;
+        let all = adapters::matching(&adapters::headless_instance()?, wanted, |_| true)?;
         let kinds: Vec<_> = all
             .iter()
             .map(|(_, adapter)| adapter.get_info())

@@ -36,7 +36,7 @@ use super::pacer::{Pacer, SLICE};
 use super::sleep::{ActivityMap, BlockMotion, Pass, Sleep};
 use super::sleeping_changes::SleepingChanges;
 use super::{Engine, EngineKind, allows_deep_passes, memory, record_changes};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::{Area, Grid};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
@@ -77,8 +77,6 @@ pub(crate) struct CpuOptions {
     pub threads: Option<usize>,
     pub simd: Option<Simd>,
     pub tile_size: Option<CpuTileSize>,
-    /// Whether the caller runs on a pool whose stacks suit HashLife, which then needs no other.
-    pub is_on_a_pool: bool,
 }
 
 impl CpuOptions {
@@ -89,12 +87,6 @@ impl CpuOptions {
             std::thread::available_parallelism().map_or(1, usize::from).max(THREADS_ALWAYS_GRANTED)
         });
         self.threads.map_or_else(rayon::current_num_threads, |asked| asked.min(*MOST))
-    }
-
-    pub fn start_pool(self, stack_bytes: usize) -> Result<Arc<rayon::ThreadPool>> {
-        let builder = rayon::ThreadPoolBuilder::new().num_threads(self.thread_count());
-        let pool = builder.stack_size(stack_bytes).build().map(Arc::new);
-        pool.map_err(|error| Error::System(format!("cannot start threads: {error}")))
     }
 }
 

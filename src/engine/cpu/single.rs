@@ -1,4 +1,4 @@
-//! Steps a small grid by one generation, without an engine around it.
+//! Steps a small grid by a few generations, without an engine around it.
 
 use super::patch::PatchStepper;
 use super::program::Program;
@@ -22,6 +22,15 @@ impl SingleStepper {
 
     /// The cells fill the grid.
     pub fn step(&self, grid: Grid, cells: Bitmap) -> Bitmap {
+        Self::run(&self.0, grid, cells)
+    }
+
+    /// The grid is a plain torus or has dead edges.
+    pub fn advance(&self, grid: Grid, cells: Bitmap, generations: u32) -> Bitmap {
+        Self::run(&PatchStepper { generations, ..self.0.clone() }, grid, cells)
+    }
+
+    fn run(stepper: &PatchStepper, grid: Grid, cells: Bitmap) -> Bitmap {
         let (area, planes) = (grid.area(), cells.planes());
         let size = CpuTileSize {
             columns: grid.width.next_multiple_of(ALIGNMENT_CELLS),
@@ -31,7 +40,7 @@ impl SingleStepper {
             TiledGrid { grid, planes, size, all: vec![CpuTile { area: area.clone(), cells }] };
         let mut next =
             CpuTile { area: area.clone(), cells: Bitmap::new(grid.width, grid.height, planes) };
-        self.0.run(&tiles, &area, &mut [], |patch| patch.copy_to(&mut next, &area));
+        stepper.run(&tiles, &area, &mut [], |patch| patch.copy_to(&mut next, &area));
         next.cells
     }
 }

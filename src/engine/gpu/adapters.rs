@@ -1,5 +1,7 @@
 //! Finds graphics adapters and chooses one.
 
+use std::sync::OnceLock;
+
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceDescriptor};
 
 use crate::error::{Error, Result};
@@ -16,8 +18,13 @@ pub(crate) fn instance(mut descriptor: InstanceDescriptor) -> Instance {
     Instance::new(descriptor.with_env())
 }
 
-pub(crate) fn headless_instance() -> Instance {
-    instance(InstanceDescriptor::new_without_display_handle())
+/// A driver's threads do not survive a fork, so a child that used it could wait for ever.
+pub(crate) fn headless_instance() -> Result<Instance> {
+    static PROCESS: OnceLock<u32> = OnceLock::new();
+    if *PROCESS.get_or_init(std::process::id) != std::process::id() {
+        return Err(Error::Forked);
+    }
+    Ok(instance(InstanceDescriptor::new_without_display_handle()))
 }
 
 /// Every adapter, the likely fastest first.

@@ -54,7 +54,7 @@ pub(crate) struct Gpu {
 
 impl Gpu {
     pub fn open_headless(wanted: Option<&str>) -> Result<Arc<Self>> {
-        Self::open(&adapters::choose(&adapters::headless_instance(), wanted, |_| true)?)
+        Self::open(&adapters::choose(&adapters::headless_instance()?, wanted, |_| true)?)
     }
 
     /// `None` if the system has no adapter and none was asked for by name.
@@ -67,7 +67,7 @@ impl Gpu {
 
     /// `None` if the best adapter is a software one.
     pub fn open_hardware() -> Result<Option<Arc<Self>>> {
-        let adapter = adapters::choose(&adapters::headless_instance(), None, |_| true)?;
+        let adapter = adapters::choose(&adapters::headless_instance()?, None, |_| true)?;
         (adapter.get_info().device_type != wgpu::DeviceType::Cpu)
             .then(|| Self::open(&adapter))
             .transpose()

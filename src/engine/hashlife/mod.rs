@@ -223,10 +223,11 @@ impl HashLife {
     /// Works for about one time slice towards `most` more generations, and returns how many it
     /// finished. After an error the tree is as it was.
     pub fn advance_some(&mut self, tree: &mut Quadtree, most: &BigUint) -> Result<BigUint> {
-        if self.pool.is_none() && !self.options.is_on_a_pool {
+        let stays_here = self.options.threads.is_none() && super::pool::has_large_stacks();
+        if self.pool.is_none() && !stays_here {
             self.pool = Some(large_stack_pool(self.options)?);
         }
-        let pool = self.pool.clone();
+        let pool = self.pool.clone().filter(|_| !stays_here);
         let deadline = Instant::now() + SLICE;
         let mut done = BigUint::ZERO;
         let outcome = on_pool(pool.as_deref(), || {

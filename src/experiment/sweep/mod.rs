@@ -4,6 +4,7 @@
 mod plane;
 mod plot;
 mod rows;
+pub(crate) mod spec;
 mod worker;
 
 use std::collections::BTreeMap;
@@ -13,7 +14,6 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use csv::StringRecord;
 use num_bigint::BigUint;
 
 use super::output::Output;
@@ -26,7 +26,9 @@ use crate::pattern::soup_states::default_density;
 use crate::world::WorldBuilder;
 use crate::world::setup::InitialState;
 use crate::world::timeline::RunObserver;
-pub(crate) use rows::{Columns, SoupOutcome, Totals};
+pub use rows::SoupOutcome;
+use rows::SoupResult;
+pub(crate) use rows::{Columns, Totals};
 use worker::Worker;
 
 /// A soup of up to this many cells is small.
@@ -41,7 +43,7 @@ const SHARES_PER_WORKER: u64 = 4;
 /// How often a sweep checks for interruption while it waits for a row.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-pub(crate) struct Sweep {
+pub(crate) struct SweepPlan {
     pub builder: WorldBuilder,
     /// One configuration for each rule, size, noise and synchrony, of which the last varies fastest.
     pub configs: Vec<InitialState>,
@@ -67,9 +69,12 @@ struct SoupIndex {
     density: usize,
 }
 
-type IndexedRow = (u64, Result<StringRecord>);
+type IndexedRow<R> = (u64, Result<R>);
 
-impl Sweep {
+/// It runs on the workers.
+type RowMaker<R> = fn(&SweepPlan, SoupIndex, SoupResult) -> R;
+
+impl SweepPlan {
     fn soups_per_config(&self) -> u64 {
         self.seeds.len().saturating_mul(self.densities.len().max(1) as u64)
     }
@@ -146,36 +151,48 @@ impl Sweep {
         observer: RunObserver,
         mut on_row: impl FnMut(u64),
     ) -> Result<()> {
+        self.run_from(totals.all.soups, observer, Self::row, |row| {
+            table.iter_mut().try_for_each(|table| table.write(&row))?;
+            totals.add(self, &row).expect("rows come in order, and read as they were written");
+            on_row(totals.all.soups);
+            Ok(())
+        })?;
+        table.iter().try_for_each(CsvFile::sync)
+    }
+
+    /// `take` gets the rows in order, from that of soup number `first` on.
+    fn run_from<R: Send>(
+        &self,
+        first: u64,
+        observer: RunObserver,
+        make_row: RowMaker<R>,
+        mut take: impl FnMut(R) -> Result<()>,
+    ) -> Result<()> {
         let is_on_the_cpu = self.builder.options.engine != EngineKind::Gpu
             && self.builder.options.adapter.is_none();
         let is_small =
             |start: &InitialState| is_on_the_cpu && start.soup_patch().cell_count() <= SMALL_CELLS;
         let mut end = 0;
         for configs in self.configs.chunk_by(|a, b| is_small(a) == is_small(b)) {
+            let start = end.max(first);
             end += configs.len() as u64 * self.soups_per_config();
-            self.distribute(totals.all.soups..end, is_small(&configs[0]), observer, |row| {
-                table.iter_mut().try_for_each(|table| table.write(&row))?;
-                totals.add(self, &row).expect("rows come in order, and read as they were written");
-                on_row(totals.all.soups);
-                Ok(())
-            })?;
+            self.distribute(start..end, is_small(&configs[0]), observer, make_row, &mut take)?;
         }
-        table.iter().try_for_each(CsvFile::sync)
+        Ok(())
     }
 
-    /// `take` gets the rows in order.
-    fn distribute(
+    fn distribute<R: Send>(
         &self,
         soups: Range<u64>,
         are_small: bool,
         observer: RunObserver,
-        mut take: impl FnMut(StringRecord) -> Result<()>,
+        make_row: RowMaker<R>,
+        mut take: impl FnMut(R) -> Result<()>,
     ) -> Result<()> {
         let (mut builder, options) = (self.builder.clone(), self.builder.options.cpu_options);
         let (workers, threads) =
             if are_small { (options.thread_count(), Some(1)) } else { (1, options.threads) };
-        builder.options.cpu_options.threads.take_if(|_| are_small);
-        builder.options.cpu_options.is_on_a_pool = true;
+        builder.options.cpu_options.threads = None;
         builder.options.skips_gpu_search |= are_small;
         let (next, halted) = (Mutex::new(soups.start), AtomicBool::new(false));
         let most =
@@ -197,8 +214,11 @@ impl Sweep {
                     (sender.clone(), &builder, RunObserver { cancelled: &halted, ..observer });
                 scope.spawn(move || {
                     pool.install(|| {
-                        Worker::new(self, builder, observer)
-                            .work(std::iter::from_fn(next_share), &sender)
+                        Worker::new(self, builder, observer).work(
+                            std::iter::from_fn(next_share),
+                            make_row,
+                            &sender,
+                        )
                     })
                 });
             }

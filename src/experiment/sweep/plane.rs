@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::Sweep;
+use super::SweepPlan;
 use super::rows::{SoupOutcome, SoupResult};
 use crate::analysis::census::ObjectCounts;
 use crate::analysis::sparse::{Lifespan, SettledSoup};
@@ -26,7 +26,7 @@ pub(super) fn cells_of(start: &InitialState, soup: Soup) -> Vec<[i32; 2]> {
 }
 
 /// `None` if the soup has settled after the cap.
-pub(super) fn result_of(sweep: &Sweep, soup: &mut SettledSoup) -> Option<SoupResult> {
+pub(super) fn result_of(sweep: &SweepPlan, soup: &mut SettledSoup) -> Option<SoupResult> {
     let Lifespan { settled, cells: [cells, next] } =
         soup.lifespan.take().filter(|it| it.settled.generation <= sweep.cap)?;
     let positions: Vec<CellPos> = cells.positions().collect();

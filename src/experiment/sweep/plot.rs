@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::rows::Sums;
-use super::{SoupIndex, Sweep, Totals};
+use super::{SoupIndex, SweepPlan, Totals};
 use crate::experiment::plot::{Line, Plot, Subplot};
 
 /// Along an axis of seeds or rules, a plot shows the means of at most this many bins.
@@ -20,7 +20,7 @@ enum PlotAxis {
     Seed,
 }
 
-impl Sweep {
+impl SweepPlan {
     /// Also gives how many consecutive configurations make up a line.
     fn axis(&self) -> (PlotAxis, usize) {
         let lists = [

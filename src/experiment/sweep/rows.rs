@@ -6,7 +6,7 @@ use csv::StringRecord;
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-use super::{SoupIndex, Sweep};
+use super::{SoupIndex, SweepPlan};
 use crate::analysis::census::{Object, ObjectCounts, Species};
 use crate::experiment::table::as_text;
 use crate::geometry::{EdgeJoin, Point};
@@ -57,20 +57,25 @@ impl Columns {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum SoupOutcome {
+/// Why a [`Sweep`](crate::Sweep) has left a soup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SoupOutcome {
+    /// Only still lifes, oscillators and ships that never collide remain.
     Settled,
     /// It has settled with no live cell.
     Died,
     /// Along an infinite side, it has passed the population limit or was still growing at the cap.
     Growing,
+    /// It has reached the cap on generations.
     Capped,
 }
 
 impl SoupOutcome {
     const ALL: [Self; 4] = [Self::Settled, Self::Died, Self::Growing, Self::Capped];
 
-    fn name(self) -> &'static str {
+    /// As in the `outcome` column.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Settled => "settled",
             Self::Died => "died",
@@ -99,7 +104,7 @@ fn or_empty(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-impl Sweep {
+impl SweepPlan {
     /// It is written in decimal, which no spreadsheet takes for anything else.
     pub(super) fn checksum_of(&self, rule: &Rule) -> Option<String> {
         self.columns.has_checksum.then(|| match rule.identity() {
@@ -108,15 +113,19 @@ impl Sweep {
         })
     }
 
-    pub(super) fn parameters(&self, place: SoupIndex) -> StringRecord {
-        let start @ InitialState { rule, grid, symmetry, .. } = &self.configs[place.config];
-        let [width, height] = start.soup_patch().sides();
+    pub(super) fn rule_text(&self, place: SoupIndex) -> String {
+        let InitialState { rule, grid, .. } = &self.configs[place.config];
         // A plain grid is described by the other columns, and needs no suffix.
         let is_plain =
             grid.edge_join == EdgeJoin::default() && (grid.width == 0) == (grid.height == 0);
-        let rule =
-            as_text(format!("{rule}{}", if is_plain { String::new() } else { suffix::of(*grid) }));
-        let (topology, symmetry) = (grid.topology, symmetry.name());
+        format!("{rule}{}", if is_plain { String::new() } else { suffix::of(*grid) })
+    }
+
+    pub(super) fn parameters(&self, place: SoupIndex) -> StringRecord {
+        let start @ InitialState { grid, symmetry, .. } = &self.configs[place.config];
+        let [width, height] = start.soup_patch().sides();
+        let (rule, topology, symmetry) =
+            (as_text(self.rule_text(place)), grid.topology, symmetry.name());
         let fields: [&dyn ToString; PARAMETERS.len()] = [
             &rule,
             &topology,
@@ -218,7 +227,7 @@ pub(crate) struct Totals {
 
 impl Totals {
     /// Adds the row of the next soup. Returns `None` if the row is not that soup's.
-    pub(super) fn add(&mut self, sweep: &Sweep, row: &StringRecord) -> Option<()> {
+    pub(super) fn add(&mut self, sweep: &SweepPlan, row: &StringRecord) -> Option<()> {
         let place = (self.all.soups < sweep.len()).then(|| sweep.place(self.all.soups))?;
         row.iter().take(PARAMETERS.len()).eq(&sweep.parameters(place)).then_some(())?;
         let (columns, number) = (sweep.columns, |text: &str| {

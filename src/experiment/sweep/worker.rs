@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::rows::{SoupOutcome, SoupResult};
-use super::{IndexedRow, SoupIndex, Sweep, plane};
+use super::{IndexedRow, RowMaker, SoupIndex, SweepPlan, plane};
 use crate::analysis::census::ObjectClassifier;
 use crate::analysis::settle::CycleDetector;
 use crate::analysis::settle::batched::{BatchSettler, Cycle};
@@ -51,7 +51,7 @@ const PROOF_GENERATIONS: u32 = 512;
 const LEAST_POPULATION_LIMIT: u64 = 1 << 16;
 const POPULATION_LIMIT_FACTOR: u64 = 4;
 
-impl Sweep {
+impl SweepPlan {
     /// How many soups of a configuration are run together. Their cycles must be those of the cells
     /// alone, whatever the generation.
     pub(super) fn batch_length(&self, config: usize) -> u64 {
@@ -102,7 +102,7 @@ struct BatchTools {
 }
 
 pub(super) struct Worker<'a> {
-    sweep: &'a Sweep,
+    sweep: &'a SweepPlan,
     builder: WorldBuilder,
     observer: RunObserver<'a>,
     batch: Option<BatchTools>,
@@ -113,22 +113,23 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(sweep: &'a Sweep, builder: &WorldBuilder, observer: RunObserver<'a>) -> Self {
+    pub fn new(sweep: &'a SweepPlan, builder: &WorldBuilder, observer: RunObserver<'a>) -> Self {
         Self { sweep, builder: builder.clone(), observer, batch: None, sparse: None, single: None }
     }
 
     /// Each share is of one configuration. It ends at the first error.
-    pub fn work(
+    pub fn work<R>(
         &mut self,
         shares: impl Iterator<Item = Range<u64>>,
-        reports: &SyncSender<IndexedRow>,
+        make_row: RowMaker<R>,
+        reports: &SyncSender<IndexedRow<R>>,
     ) {
         for share in shares {
             let mut results = self.run_batch(share.clone()).into_iter();
             for index in share {
                 let place = self.sweep.place(index);
                 let result = results.next().flatten().map_or_else(|| self.run_soup(place), Ok);
-                let row = result.map(|result| self.sweep.row(place, result));
+                let row = result.map(|result| make_row(self.sweep, place, result));
                 let has_failed = row.is_err();
                 if reports.send((index, row)).is_err() || has_failed {
                     return;

@@ -143,7 +143,11 @@ impl Checkpoint {
 
     /// One of the checkpoints that its `RunProgress` holds.
     pub fn embedded(&self, bytes: &Arc<[u8]>) -> Result<Self> {
-        Self::from_input(Box::new(Cursor::new(Arc::clone(bytes))), &self.path)
+        Self::of_bytes(Arc::clone(bytes), &self.path)
+    }
+
+    pub fn of_bytes(bytes: Arc<[u8]>, origin: &Path) -> Result<Self> {
+        Self::from_input(Box::new(Cursor::new(bytes)), origin)
     }
 
     fn reread<T>(&self, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {

@@ -19,7 +19,7 @@ pub(crate) enum Combination {
 
 impl Combination {
     /// Which cells it takes from the first and from the second, given those that live in each.
-    fn kept(self, [first, second]: [u64; 2]) -> [u64; 2] {
+    pub fn kept(self, [first, second]: [u64; 2]) -> [u64; 2] {
         match self {
             Self::Union => [!second, second],
             Self::Intersection => [second, 0],
