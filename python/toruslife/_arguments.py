@@ -12,10 +12,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import ArrayLike, NDArray
-
-    _States: TypeAlias = NDArray[np.uint8 | np.uint32]
 
 Path: TypeAlias = str | os.PathLike[str]
 Size: TypeAlias = SupportsIndex | tuple[SupportsIndex, SupportsIndex]

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Self
 
-from ._arguments import Path, _States
+from ._arguments import Path
 
 __all__ = [
     "VERSION",
@@ -21,6 +21,7 @@ __all__ = [
 ]
 
 _Box: TypeAlias = tuple[int, int, int, int]
+_States: TypeAlias = NDArray[np.uint8 | np.uint32]
 _Row: TypeAlias = dict[str, Any]
 _View: TypeAlias = tuple[int, str, _Box | None]
 _Lists: TypeAlias = tuple[

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-    from ._arguments import _States
+    from ._native import _States
 
 
 class Pattern(Drawable):

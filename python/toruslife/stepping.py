@@ -10,7 +10,7 @@ from ._arguments import Path
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from ._arguments import _States
+    from ._native import _States
 
 
 def step(

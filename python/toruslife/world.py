@@ -13,7 +13,7 @@ from .pattern import Pattern
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
-    from ._arguments import _States
+    from ._native import _States
 
 _Key: TypeAlias = tuple[SupportsIndex | slice, SupportsIndex | slice]
 _Slices: TypeAlias = tuple[slice, SupportsIndex | slice] | tuple[SupportsIndex, slice]

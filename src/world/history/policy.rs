@@ -6,7 +6,7 @@ use crate::world::World;
 /// The work between two copies is this many times what the last one took. The first factor is for
 /// worlds in which that keeps a step back from being noticed.
 const REWIND_FACTORS: [f64; 2] = [5.0, 12.0];
-const QUICK_COPY_SECONDS: f64 = 0.005;
+const QUICK_COPY_SECONDS: f64 = 0.01;
 const SEARCH_FACTOR: f64 = 50.0;
 const RECOVERY_FACTOR: f64 = 100.0;
 
