@@ -153,7 +153,8 @@ fn every_command_in_the_manual_works() {
                     }
                 }
                 ("text", ("file", name)) => sandbox.write(name, text),
-                ("text", ("not commands", _)) | ("rust" | "toml" | "python" | "pycon", ("", _)) => {}
+                ("text", ("not commands", _)) | ("rust" | "toml" | "python" | "pycon", ("", _)) => {
+                }
                 ("text", ("", _)) => assert!(commands(text).is_empty(), "this is not run: {text}"),
                 _ => panic!("cannot test a block of `{language}` with the marker `{marker}`"),
             }
@@ -188,8 +189,16 @@ fn every_link_and_source_path_in_the_manual_exists() {
                     && (wanted.is_empty() || std::fs::read_to_string(file).is_ok_and(has_anchor)),
             )
         });
-        let folders =
-            ["src/", "shaders/", "tests/", "scripts/", "examples/", "benches/", "levels/", "python/"];
+        let folders = [
+            "src/",
+            "shaders/",
+            "tests/",
+            "scripts/",
+            "examples/",
+            "benches/",
+            "levels/",
+            "python/",
+        ];
         let code = prose.split('`').skip(1).step_by(2).filter_map(|code| code.split(' ').next());
         let sources = code
             .filter(|code| folders.iter().any(|folder| code.starts_with(folder)))
