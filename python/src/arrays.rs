@@ -2,6 +2,7 @@
 
 use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use toruslife::{Batch, EngineKind, Error, Interrupt, Rule};
 
 use crate::call;
@@ -55,8 +56,16 @@ impl FlatArray {
     }
 }
 
-/// Life does this many cell updates in about the time that waking a thread takes.
-const BRIEF_UPDATES: f64 = 1e6;
+/// `PyBytes::new` would panic if there were no memory.
+pub fn bytes<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
+    PyBytes::new_with(py, data.len(), |into| {
+        into.copy_from_slice(data);
+        Ok(())
+    })
+}
+
+/// Life does this many cell updates in less than the time that waking a thread takes.
+const BRIEF_UPDATES: f64 = 2.5e5;
 
 /// Which generations to keep: the first, the number between them, and how many.
 type Frames = (u64, u64, usize);
@@ -76,7 +85,7 @@ pub fn trajectory<'py>(
         frames.0 as f64 + frames.1 as f64 * frames.2 as f64,
     );
     let is_brief = cells * (1.0 + generations) <= BRIEF_UPDATES
-        && options.engine().is_ok_and(|it| it != EngineKind::Gpu);
+        && options.engine().is_ok_and(|it| matches!(it, EngineKind::Auto | EngineKind::Cpu));
     let start = || {
         let batch = options.builder(&interrupt)?.size(width, height).batch(count)?;
         if (batch.width(), batch.height()) != (width, height) {

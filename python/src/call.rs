@@ -9,13 +9,16 @@
 use std::cell::Cell;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{LazyLock, Once};
+use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
+use std::time::{Duration, Instant};
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use toruslife::{Interrupt, ThreadPool};
 
 use crate::error::{exception, without_panic};
+
+const FORK_PATIENCE: Duration = Duration::from_secs(1);
 
 static THREADS: LazyLock<AtomicUsize> = LazyLock::new(|| cores().into());
 
@@ -66,10 +69,38 @@ pub fn forks() -> usize {
     FORKS.load(Relaxed)
 }
 
+/// Holds back new calls, and gives those that are running some time to end. The threads of a
+/// `multiprocessing` pool pickle results while another forks the next worker.
 #[pyfunction]
-pub fn after_fork() {
+pub fn before_fork(py: Python) {
+    let started = Instant::now();
+    *held_until() = Some(started + 2 * FORK_PATIENCE);
+    while RUNNING_CALLS.load(Relaxed) > 0 && !is_in_a_call() && started.elapsed() < FORK_PATIENCE {
+        pause(py);
+    }
+}
+
+#[pyfunction]
+pub fn after_fork_in_parent() {
+    *held_until() = None;
+}
+
+#[pyfunction]
+pub fn after_fork_in_child() {
+    *held_until() = None;
     FORKS.fetch_add(1, Relaxed);
     WAS_FORKED_IN_A_CALL.fetch_or(RUNNING_CALLS.load(Relaxed) > 0, Relaxed);
+}
+
+/// Until when new calls wait for a fork. It is locked only under the GIL.
+fn held_until() -> MutexGuard<'static, Option<Instant>> {
+    static TIME: Mutex<Option<Instant>> = Mutex::new(None);
+    TIME.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Lets other threads run for a moment.
+pub fn pause(py: Python) {
+    py.detach(|| std::thread::sleep(Duration::from_micros(500)));
 }
 
 #[pyfunction]
@@ -80,7 +111,12 @@ pub fn set_threads(count: Option<usize>) -> PyResult<()> {
     Ok(())
 }
 
-pub fn check_process() -> PyResult<()> {
+/// Returns when a call may start, as long as this thread keeps the GIL.
+pub fn enter(py: Python) -> PyResult<()> {
+    let is_held = || held_until().is_some_and(|time| Instant::now() < time);
+    while is_held() {
+        pause(py);
+    }
     if WAS_FORKED_IN_A_CALL.load(Relaxed) {
         return Err(PyRuntimeError::new_err(
             "this process was forked while toruslife was working, so it cannot use toruslife\n\
@@ -137,7 +173,7 @@ pub fn run_until<T: Send>(
     is_brief: bool,
     work: impl FnOnce() -> toruslife::Result<T> + Send,
 ) -> PyResult<T> {
-    check_process()?;
+    enter(py)?;
     if is_brief && is_a_pool() {
         return detached(py, work)?.map_err(exception);
     }

@@ -23,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         arrays::trajectory,
-        call::{after_fork, set_threads},
+        call::{after_fork_in_child, after_fork_in_parent, before_fork, set_threads},
         experiments::{search, sweep},
         options::Options,
         pattern::Pattern,

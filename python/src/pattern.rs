@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use toruslife::{Interrupt, Result, Rule};
 
-use crate::arrays::{FlatArray, States, needs_words, with_slice};
+use crate::arrays::{FlatArray, States, bytes, needs_words, with_slice};
 use crate::call;
 use crate::integer::{BoundingBox, Int, bounding_box};
 use crate::world::World;
@@ -33,7 +33,8 @@ impl Pattern {
             match rule {
                 Some(text) => pattern.with_rule_string(text),
                 None => pattern.with_rule(pattern.rule()?),
-            }
+            }?
+            .positioned_on_its_grid()
         })
         .map(Self)
     }
@@ -105,7 +106,10 @@ impl Pattern {
     }
 
     fn with_rule(&self, py: Python, rule: &str) -> PyResult<Self> {
-        Self::make(py, self.is_small(), Some(rule), |_| Ok(self.0.clone()))
+        // A shift keeps the cells where they are, if the rule has a grid to centre them on.
+        let change = |_: &Interrupt| self.0.with_rule_string(rule);
+        let changed = call::run_maybe_brief(py, self.is_small(), change)?;
+        Ok(Self(if changed.grid().is_some() { changed.shifted(0, 0) } else { changed }))
     }
 
     fn on_plane(&self) -> Self {
@@ -184,6 +188,14 @@ impl Pattern {
         Ok(self.own_rule()?.to_string())
     }
 
+    fn grid(&self) -> Option<String> {
+        self.0.grid()
+    }
+
+    fn generation(&self) -> Int {
+        self.0.generation().into()
+    }
+
     fn name(&self) -> Option<&str> {
         self.0.name()
     }
@@ -210,12 +222,15 @@ impl Pattern {
     /// As `from_cells` takes them.
     fn to_cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
         let flat = |(x, y, state): (i64, i64, u32)| [x, y, state.into()];
-        let list = |_: &Interrupt| Ok(self.0.to_states()?.into_iter().flat_map(flat).collect());
+        // Rows of the same size are made in place.
+        let list = |_: &Interrupt| {
+            Ok(self.0.to_states()?.into_iter().map(flat).collect::<Vec<_>>().into_flattened())
+        };
         Ok(PyArray1::from_vec(py, call::run_maybe_brief(py, self.is_small(), list)?))
     }
 
     fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        Ok(PyBytes::new(py, &call::run(py, |_| self.0.to_bytes())?))
+        bytes(py, &call::run_maybe_brief(py, self.is_small(), |_| self.0.to_bytes())?)
     }
 
     fn to_world(&self, py: Python) -> PyResult<World> {

@@ -2,23 +2,20 @@
 
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, TryLockError};
-use std::time::Duration;
 
 use numpy::PyArray1;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
-use toruslife::{Error, Interrupt, PictureOptions, Result};
+use toruslife::{Error, Interrupt, PictureOptions, Result, SeriesSample};
 
-use crate::arrays::{FlatArray, States, needs_words, with_slice};
+use crate::arrays::{FlatArray, States, bytes, needs_words, with_slice};
 use crate::call;
 use crate::error::exception;
 use crate::experiments::{identification, object};
 use crate::integer::{BoundingBox, Int, bounding_box};
 use crate::options::Options;
 use crate::pattern::Pattern;
-
-const LOCK_INTERVAL: Duration = Duration::from_millis(1);
 
 #[pyclass(frozen, module = "toruslife._native")]
 pub struct World(Mutex<Slot>);
@@ -69,8 +66,8 @@ impl World {
 
     /// Waits for any other thread that is using it.
     fn lock(&self, py: Python) -> PyResult<MutexGuard<'_, Slot>> {
-        call::check_process()?;
         let mut slot = loop {
+            call::enter(py)?;
             match self.0.try_lock() {
                 Ok(slot) => break slot,
                 Err(TryLockError::Poisoned(poisoned)) => break poisoned.into_inner(),
@@ -80,7 +77,7 @@ impl World {
                          there, and use the world where you catch it",
                     ));
                 }
-                Err(TryLockError::WouldBlock) => py.detach(|| std::thread::sleep(LOCK_INTERVAL)),
+                Err(TryLockError::WouldBlock) => call::pause(py),
             }
             py.check_signals()?;
         };
@@ -137,7 +134,7 @@ impl World {
     }
 
     fn to_checkpoint<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        Ok(PyBytes::new(py, &self.run(py, |world| world.to_checkpoint())?))
+        bytes(py, &self.run(py, |world| world.to_checkpoint())?)
     }
 
     fn advance(&self, py: Python, generations: Int) -> PyResult<()> {
@@ -145,7 +142,7 @@ impl World {
         self.run(py, |world| world.advance_big(&generations))
     }
 
-    /// The population, the births and the deaths of one sample after the other.
+    /// The first generation in full, and four numbers for one sample after the other.
     fn series<'py>(
         &self,
         py: Python<'py>,
@@ -155,10 +152,9 @@ impl World {
         let (first, counts) = self.run(py, |world| {
             let (first, samples) =
                 (world.generation_big().clone(), world.series(generations, every)?);
-            Ok((
-                first,
-                samples.iter().flat_map(|it| [it.population, it.births, it.deaths]).collect(),
-            ))
+            // Rows of the same size are made in place.
+            let row = |it: SeriesSample| [it.generation, it.population, it.births, it.deaths];
+            Ok((first, samples.into_iter().map(row).collect::<Vec<_>>().into_flattened()))
         })?;
         Ok((first.into(), PyArray1::from_vec(py, counts)))
     }
@@ -223,8 +219,8 @@ impl World {
         self.run(py, |world| world.to_pattern().map(Pattern))
     }
 
-    fn to_rle(&self, py: Python) -> PyResult<String> {
-        self.run(py, |world| world.to_rle())
+    fn to_rle<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        bytes(py, self.run(py, |world| world.to_rle())?.as_bytes())
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
@@ -243,7 +239,7 @@ impl World {
 
     fn png<'py>(&self, py: Python<'py>, view: View) -> PyResult<Bound<'py, PyBytes>> {
         let png = self.run(py, |world| world.picture(&picture_options(view))?.to_png())?;
-        Ok(PyBytes::new(py, &png))
+        bytes(py, &png)
     }
 
     fn gif<'py>(
@@ -255,7 +251,7 @@ impl World {
         view: View,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let (every, options) = (every.unsigned()?, picture_options(view));
-        Ok(PyBytes::new(py, &self.run(py, |world| world.animation(frames, &every, fps, &options))?))
+        bytes(py, &self.run(py, |world| world.animation(frames, &every, fps, &options))?)
     }
 
     fn population(&self, py: Python) -> PyResult<Int> {

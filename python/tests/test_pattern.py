@@ -103,6 +103,7 @@ def test_published_facts(name, period, displacement, apgcode):
 def test_margins_are_no_part_of_the_array():
     pattern = tl.Pattern("2$4.A$3.BA!", "BriansBrain")
     assert (pattern.bounding_box, pattern.to_numpy().tolist()) == ((3, 2, 2, 2), [[0, 1], [2, 1]])
+    assert tl.Pattern("1000000$1000000bo!").to_numpy().tolist() == [[1]]
     assert pattern.cells(states=True).tolist() == [[4, 2, 1], [3, 3, 2], [4, 3, 1]]
     assert tl.Pattern.from_cells(pattern.cells(states=True), "BriansBrain") == pattern
 
@@ -113,6 +114,16 @@ def test_a_pattern_keeps_its_grid_until_it_is_put_on_the_plane():
     assert pattern.on_plane()[32] == pattern.shift(8, 8)
     with pytest.raises(ValueError, match="outside its own 8x8 torus"):
         pattern.shift(100, 0)[1]
+
+
+def test_a_pattern_with_a_grid_and_no_position_continues_from_its_cells():
+    read = tl.Pattern("x = 3, y = 3, rule = B3/S23:T8,8\nbo$2bo$3o!")
+    changed = tl.Pattern("glider").with_rule("Life:T8,8")
+    assert (read.bounding_box, changed.bounding_box) == ((-1, -1, 3, 3), (0, 0, 3, 3))
+    for pattern in read, changed, tl.Pattern("glider", "Life:T8,8"):
+        assert pattern == pattern[0] == pattern[4].shift(-1, -1) == tl.Pattern(pattern.to_rle())
+        assert (pattern.grid, pattern.on_plane().grid, pattern[4].generation) == ("T8,8", None, 4)
+        assert "B3/S23:T8,8" in repr(pattern)
 
 
 def test_any_pattern_survives_pickling():

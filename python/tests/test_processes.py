@@ -5,7 +5,7 @@ import pytest
 # None of these would end within hours.
 ENDLESS = {
     "advance": "world.advance(10**15)",
-    "series": "world.series(10**15, every=10**6)",
+    "series": "world.series(10**15, every=10**12)",
     "settle": "world.settle(10**15)",
     "animate": "world.animate(10**15, every=10**12)",
     "step": "tl.step(world.to_numpy()[None].repeat(9, 0), 10**15, rule='B34/S34')",
@@ -138,6 +138,32 @@ def test_a_worker_that_was_forked_during_a_call_is_told_so(script):
         tl.search(10**15)
     """)
     assert "forked while toruslife was working" in printed
+
+
+def test_a_pool_that_replaces_its_workers_passes_patterns_and_worlds(script):
+    printed = script("""
+        import multiprocessing, toruslife as tl
+        def later(pattern):
+            return tl.World(pattern[4])
+        patterns = [tl.Pattern(tl.World(size=64, seed=seed).to_numpy()) for seed in range(100)]
+        with multiprocessing.get_context("fork").Pool(2, maxtasksperchild=1) as pool:
+            worlds = pool.map(later, patterns, chunksize=3)
+        print([world.to_pattern() for world in worlds] == [pattern[4] for pattern in patterns])
+    """)
+    assert printed == "True\n"
+
+
+def test_a_pool_raises_the_error_of_a_task_that_its_workers_cannot_open(script):
+    printed = script("""
+        import multiprocessing, toruslife as tl
+        world = tl.World(size=64, seed=1, engine="gpu")
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            try:
+                pool.map(tl.World.advance, [world])
+            except RuntimeError as error:
+                print(error)
+    """)
+    assert "spawn" in printed
 
 
 def test_the_command_starts_without_numpy(script):

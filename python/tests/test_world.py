@@ -212,6 +212,8 @@ def test_errors_have_pythons_usual_types():
         tl.World(size=10**9, seed=1)
     with pytest.raises(MemoryError):
         tl.World()[0 : 10**9, 0 : 10**9]
+    with pytest.raises(MemoryError):
+        tl.World().series(10**15)
     with pytest.raises(ValueError, match="engine='auto'"):
         tl.World(size=9, engine="hashlife")
     with pytest.raises(ValueError, match=r"2\^1000"):
@@ -222,6 +224,14 @@ def test_errors_have_pythons_usual_types():
     Path("cut.ckpt").write_bytes(Path("cut.ckpt").read_bytes()[:-30])
     with pytest.raises(ValueError, match="cut.ckpt"):
         tl.World.open("cut.ckpt")
+
+
+def test_a_grid_is_never_resized_in_silence():
+    assert tl.World(np.ones((3, 3), int), rule="B3/S23:T20,20").size == (20, 20)
+    assert tl.sweep(rule="B3/S23:T12,10", seed=1)[0]["width"] == 12
+    world = tl.World(size=8)
+    with pytest.warns(UserWarning, match=r"now \(10, 10\)"):
+        world.rule = "Bugs"
 
 
 def test_cells_are_not_dropped_in_silence():

@@ -36,7 +36,11 @@ __all__ = [
 __version__: str = _native.VERSION
 
 if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_native.after_fork)
+    os.register_at_fork(
+        before=_native.before_fork,
+        after_in_parent=_native.after_fork_in_parent,
+        after_in_child=_native.after_fork_in_child,
+    )
 
 # Without this folder, Mesa prints an error whenever a graphics adapter is looked for.
 if sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ:

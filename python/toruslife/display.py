@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from typing import TYPE_CHECKING, SupportsIndex, TypeAlias
 
@@ -104,8 +105,9 @@ class Drawable:
         if seed is not None:
             command += [f"--synchrony={synchrony}", f"--noise={noise}", f"--noise-seed={seed}"]
         # A window needs the main thread of a process, and can be opened only once in it.
+        variables = {**os.environ, "PYTHONSAFEPATH": "1"}
         ended = subprocess.run(
-            command, input=world.to_checkpoint(), stderr=subprocess.PIPE, check=False
+            command, input=world.to_checkpoint(), stderr=subprocess.PIPE, env=variables, check=False
         )
         messages = ended.stderr.decode(errors="replace")
         if ended.returncode:

@@ -51,10 +51,10 @@ def identify(
 
 def sweep(
     *,
-    size: Size | Iterable[Size] = 1024,
+    size: Size | Iterable[Size] | None = None,
     density: float | Iterable[float] | None = None,
-    seed: SupportsIndex | Iterable[SupportsIndex] = range(1, 11),
-    rule: Path | Iterable[Path] = "B3/S23",
+    seed: SupportsIndex | Iterable[SupportsIndex] | None = None,
+    rule: Path | Iterable[Path] | None = None,
     synchrony: float | Iterable[float] = 1.0,
     noise: float | Iterable[float] = 0.0,
     topology: str | None = None,
@@ -69,8 +69,11 @@ def sweep(
     """Runs a soup for each combination of the first six arguments until it settles.
 
     Each of those is one value or several. A tuple of two integers is one size, (width, height), so
-    give several sizes as a list. A soup is given up after `generations`, or on the plane when it has
-    more than `max_population` cells. The other arguments are those of `World`.
+    give several sizes as a list. The default is the size in the rule's grid suffix, or else
+    1024. The default seeds are 1 to 10.
+
+    A soup is given up after `generations`, or on the plane when it has more than `max_population`
+    cells. The other arguments are those of `World`.
 
     There is a row for each of up to ten million soups, whose keys are the columns of `toruslife
     sweep`. With `census`, `objects` maps each apgcode to its count.
@@ -79,12 +82,13 @@ def sweep(
     >>> len(rows), rows[0]["outcome"], rows[1]["density"]
     (6, 'died', 0.4)
     """
+    seeds = range(1, 11) if seed is None else seed
     is_one_size = isinstance(size, tuple) and len(size) == 2 and not isinstance(size[0], Iterable)
     lists = (
         _values("rule", rule, os.fspath),
         _values("size", [size] if is_one_size else size, _arguments.size),
-        [] if density is None else _values("density", density, lambda value: value),
-        _values("seed", seed, lambda value: _arguments.count("a seed", value)),
+        _values("density", density, lambda value: value),
+        _values("seed", seeds, lambda value: _arguments.count("a seed", value)),
         _values("synchrony", synchrony, lambda value: value),
         _values("noise", noise, lambda value: value),
     )
@@ -101,6 +105,8 @@ def sweep(
 
 
 def _values(name: str, given: object, convert: Callable[[Any], _T]) -> list[_T]:
+    if given is None:
+        return []
     several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     values = [convert(value) for value in islice(several, _MOST_VALUES)]
     if not values:

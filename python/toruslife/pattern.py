@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from . import _arguments, _native
+from . import _arguments, _native, _pickling
 from ._arguments import Path
 from .display import Drawable
 
@@ -26,8 +26,10 @@ class Pattern(Drawable):
         rule: Replaces the source's own, which is B3/S23 if it names none.
 
     x grows to the right and y downwards. Two patterns are equal if they have the same states at the
-    same positions, whatever their rules. `|`, `&`, `-` and `^` combine their live cells under the
-    rule of the left one, and `<=` tests whether its live cells are among the right one's.
+    same positions, whatever their rules, grids and generations.
+
+    `|`, `&`, `-` and `^` combine their live cells under the rule of the left one, and `<=` tests
+    whether its live cells are among the right one's.
 
     >>> glider = Pattern("bo$2bo$3o!")
     >>> glider[4] == glider.shift(1, 1)
@@ -98,6 +100,8 @@ class Pattern(Drawable):
             raise ValueError(f"cells must have the shape (n, 2) or (n, 3), not {array.shape}")
         if int(array.max(initial=0)) >> 63:
             raise ValueError("a listed cell lies less than 2**63 from (0, 0); shift() goes farther")
+        if array.shape[1] == 3 and ((array[:, 2] < 0) | (array[:, 2] > 2**32 - 1)).any():
+            raise ValueError("a number in the third column is no state")
         triples = np.ones((len(array), 3), np.int64)
         triples[:, : array.shape[1]] = array
         return Pattern._of(_native.Pattern.from_cells(triples.ravel(), _arguments.rule(rule)))
@@ -125,6 +129,16 @@ class Pattern(Drawable):
     def rule(self) -> str:
         """The rule, in its canonical spelling."""
         return self._inner.rule()
+
+    @property
+    def grid(self) -> str | None:
+        """Golly's suffix for the finite grid that it runs on, such as "T64,64", or None."""
+        return self._inner.grid()
+
+    @property
+    def generation(self) -> int:
+        """How far it has been stepped. Under some rules with B0, the parity decides its future."""
+        return self._inner.generation()
 
     @property
     def name(self) -> str | None:
@@ -218,14 +232,14 @@ class Pattern(Drawable):
                [0, 0, 1],
                [1, 1, 1]], dtype=uint8)
         """
-        left, top = self._inner.position()
-        x, y, width, height = self.bounding_box or (left, top, 0, 0)
-        array = self._inner.to_array().reshape(y - top + height, x - left + width)
-        return array[y - top :, x - left :]
+        x, y, width, height = self.bounding_box or (0, 0, 0, 0)
+        # The result of an operator has no dead margins.
+        cropped = self if self._inner.position() == (x, y) else self & self
+        return cropped._inner.to_array().reshape(height, width)
 
     def to_rle(self) -> str:
         """RLE that Golly reads, with the rule and the position."""
-        return self._world().to_rle()
+        return self._world().to_rle().decode()
 
     def save(self, path: Path) -> None:
         """Writes a file in the format that its extension names. See `World.save`."""
@@ -270,11 +284,18 @@ class Pattern(Drawable):
     def __bool__(self) -> bool:
         return self.population > 0
 
-    def __reduce__(self) -> tuple[type[Pattern], tuple[bytes]]:
-        return Pattern, (self._inner.to_bytes(),)
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": _pickling.VERSION, "file": self._inner.to_bytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._facts = None
+        self._inner = _pickling.restore(
+            state, lambda: _native.Pattern.from_bytes(state["file"], None)
+        )
 
     def __repr__(self) -> str:
+        rule = self.rule if self.grid is None else f"{self.rule}:{self.grid}"
         if (box := self.bounding_box) is None:
-            return f"<Pattern: empty, {self.rule}>"
+            return f"<Pattern: empty, {rule}>"
         x, y, width, height = box
-        return f"<Pattern: population {self.population:,}, {width}x{height} at ({x}, {y}), {self.rule}>"
+        return f"<Pattern: population {self.population:,}, {width}x{height} at ({x}, {y}), {rule}>"

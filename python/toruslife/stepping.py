@@ -57,7 +57,7 @@ def trajectory(
     engine: str = "auto",
     adapter: str | None = None,
 ) -> _States:
-    """Like `step`, but returns generations 0, `every`, 2 * `every` and so on along a new first axis.
+    """Like `step`, but returns generations 0, `every`, 2 * `every`... along a new first axis.
 
     The last of them is at most `generations`.
 
@@ -83,6 +83,8 @@ def _run(
             "cells must have the shape (height, width) or (count, height, width), with sides of "
             f"at least 1, not {array.shape}"
         )
+    if topology == "infinite":
+        raise ValueError("an array is a finite grid; Pattern(cells)[generations] runs on the plane")
     shape = (len(array) if array.ndim == 3 else 1, array.shape[-2], array.shape[-1])
     options = _native.Options(
         engine=engine, adapter=adapter, rule=_arguments.rule(rule), topology=topology

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, TypeAlias, overload
 
-from . import _arguments, _native
+from . import _arguments, _native, _pickling
 from ._arguments import Path, Size
 from .display import Drawable
 from .pattern import Pattern
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 _Key: TypeAlias = tuple[SupportsIndex | slice, SupportsIndex | slice]
 _Slices: TypeAlias = tuple[slice, SupportsIndex | slice] | tuple[SupportsIndex, slice]
-
-_PICKLE_VERSION = 1
 
 
 class Settled(NamedTuple):
@@ -33,8 +31,8 @@ class World(Drawable):
 
     Args:
         cells: A `Pattern`, its name or text, or an array of states. An array is the whole of a
-            torus, unless `size` or `topology` says otherwise. A pattern brings its rule, grid,
-            position and generation. If it has no position, it is centred on a finite grid.
+            torus, unless `size`, `topology` or `rule` says otherwise. A pattern brings its rule,
+            grid, position and generation. If it has no position, it is centred on a finite grid.
         size: One side, or (width, height). On the infinite plane it is the size of the soup.
         rule: A notation such as "B36/S23", a name such as "HighLife", or the path of a rule file,
             perhaps with one of Golly's grid suffixes.
@@ -52,8 +50,8 @@ class World(Drawable):
         memory: The most bytes that the cells and HashLife's cache may take.
 
     `world[x, y]` is one state, and slices read and write arrays. **x comes first in the index, and
-    rows come first in the array.** As in Golly, (0, 0) is the middle of a grid, so a negative number
-    is a coordinate like any other. On a torus, coordinates wrap.
+    rows come first in the array.** As in Golly, (0, 0) is the middle of a grid, so a negative
+    number is a coordinate like any other. On a torus, coordinates wrap.
 
     >>> world = World(size=(64, 32))
     >>> world[-1:2, 0:1] = [[1, 1, 1]]
@@ -97,7 +95,7 @@ class World(Drawable):
             pattern = (cells if isinstance(cells, Pattern) else Pattern(cells, rule))._inner
         elif cells is not None:
             array = _arguments.rows(cells)
-            if sides is None and topology != "infinite":
+            if sides is None and topology != "infinite" and Pattern(rule=rule).grid is None:
                 sides = _arguments.size((array.shape[1], array.shape[0]))
         has_soup = not (seed is None and density is None and symmetry is None)
         if cells is None and sides is None and topology is None and not has_soup:
@@ -119,7 +117,9 @@ class World(Drawable):
             **self._engine,
         )
         self._inner, notes = _native.World.build(options)
-        _arguments.warn(notes)
+        # `Pattern` has told of its own faults.
+        told = tuple(pattern.warnings()) if pattern else ()
+        _arguments.warn(note for note in notes if not note.endswith(told))
         if array is not None:
             (height, width), (columns, rows) = array.shape, self.size
             corner = -(width // 2) if columns else 0, -(height // 2) if rows else 0
@@ -174,12 +174,18 @@ class World(Drawable):
 
     @property
     def rule(self) -> str:
-        """The rule. Setting it keeps the cells, the grid and the generation."""
+        """The rule. Setting it keeps the cells and the generation.
+
+        As in Golly, a side of the grid grows to twice the range of a Larger than Life rule.
+        """
         return self._inner.rule()
 
     @rule.setter
     def rule(self, rule: Path) -> None:
+        before = self.size
         self._inner.set_rule(os.fspath(rule))
+        if (size := self.size) != before:
+            _arguments.warn([f"a side is at least twice the range, so the size is now {size}"])
 
     @property
     def engine(self) -> str:
@@ -239,8 +245,12 @@ class World(Drawable):
         import numpy as np
 
         interval = _arguments.count("every", every, least=1)
-        first, flat = self._inner.series(_arguments.count("generations", generations), interval)
-        counts = flat.astype(object if int(flat.max()) >> 63 else np.int64).reshape(-1, 3)
+        length = _arguments.count("generations", generations)
+        # A series that cannot fit is refused before it has begun.
+        np.empty((length // interval + 1, 4), np.uint64)
+        first, flat = self._inner.series(length, interval)
+        rows = flat.reshape(-1, 4)[:, 1:]
+        counts = rows.astype(object) if int(rows.max()) >> 63 else rows.view(np.int64)
         is_long = (first + interval * len(counts)) >> 63
         return {
             "generation": np.arange(len(counts), dtype=object if is_long else np.int64) * interval
@@ -315,8 +325,9 @@ class World(Drawable):
 
     def copy(self) -> World:
         """An independent world with the same cells, generation and random updates."""
-        world = object.__new__(World)
-        world.__setstate__(self.__getstate__())
+        world, options = object.__new__(World), _native.Options(**self._engine)
+        world._inner = _native.World.from_checkpoint(self._inner.to_checkpoint(), options)
+        world._engine, world._seed = self._engine, self._seed
         return world
 
     @overload
@@ -372,18 +383,19 @@ class World(Drawable):
 
     def __getstate__(self) -> dict[str, Any]:
         return {
-            "version": _PICKLE_VERSION,
+            "version": _pickling.VERSION,
             "checkpoint": self._inner.to_checkpoint(),
             "engine": self._engine,
             "seed": self._seed,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["version"] > _PICKLE_VERSION:
-            raise ValueError("this world was pickled by a later version of toruslife")
+        def resume() -> _native.World:
+            options = _native.Options(**state["engine"])
+            return _native.World.from_checkpoint(state["checkpoint"], options)
+
+        self._inner = _pickling.restore(state, resume)
         self._engine, self._seed = state["engine"], state["seed"]
-        options = _native.Options(**self._engine)
-        self._inner = _native.World.from_checkpoint(state["checkpoint"], options)
 
     def __repr__(self) -> str:
         grid = "{}x{} {}".format(*self.size, self.topology) if any(self.size) else "infinite plane"

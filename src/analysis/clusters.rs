@@ -1,6 +1,7 @@
 //! Splits a set into clusters of cells that lie near each other, across any seam.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use itertools::iproduct;
 use rustc_hash::FxHashMap;
@@ -9,6 +10,7 @@ use super::figure::{Offset, span_of};
 use crate::geometry::{Grid, Topology};
 use crate::pattern::bitmap::set_bits;
 use crate::pattern::tile_map::{CellPos, CellSet, TILE_SIDE, locate, moved, split};
+use crate::world::timeline::NEVER_CANCELLED;
 
 /// A larger cluster has no list of offsets.
 const MAX_LISTED_CELLS: usize = 1 << 22;
@@ -51,7 +53,7 @@ impl CellCluster {
 }
 
 /// Takes clusters out of a set, one by one.
-pub(super) struct ClusterFinder {
+pub(super) struct ClusterFinder<'a> {
     left: CellSet,
     grid: Grid,
     /// How far apart two positions of a cluster may be, along either axis.
@@ -62,9 +64,11 @@ pub(super) struct ClusterFinder {
     /// Whether a cluster that is too large to list ends the search, so that its rest need not be
     /// taken.
     pub stops_when_too_large: bool,
+    /// Once it is set, the search ends, and its last cluster may be incomplete.
+    pub cancelled: &'a AtomicBool,
 }
 
-impl ClusterFinder {
+impl ClusterFinder<'_> {
     pub fn new(set: CellSet, grid: Grid, reach: i32) -> Self {
         let mut tiles: Vec<CellPos> = set.0.keys().copied().collect();
         tiles.sort_unstable_by_key(|&[x, y]| [-y, -x]);
@@ -75,6 +79,7 @@ impl ClusterFinder {
             tiles,
             pending: VecDeque::new(),
             stops_when_too_large: false,
+            cancelled: &NEVER_CANCELLED,
         }
     }
 
@@ -85,7 +90,7 @@ impl ClusterFinder {
         let mut is_listed = true;
         while let Some(offset) = self.pending.pop_front() {
             is_listed &= cluster.offsets.len() < MAX_LISTED_CELLS;
-            if !is_listed && self.stops_when_too_large {
+            if !is_listed && self.stops_when_too_large || self.cancelled.load(Relaxed) {
                 (self.left, self.tiles, self.pending) = Default::default();
                 break;
             }
@@ -156,7 +161,7 @@ impl ClusterFinder {
     }
 }
 
-impl Iterator for ClusterFinder {
+impl Iterator for ClusterFinder<'_> {
     type Item = CellCluster;
 
     fn next(&mut self) -> Option<CellCluster> {

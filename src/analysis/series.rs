@@ -59,6 +59,9 @@ impl World {
                 if population == u64::MAX {
                     bail!("a series counts fewer than 2^64 - 1 cells");
                 }
+                samples
+                    .try_reserve(1)
+                    .map_err(|_| Error::refused(2 * size_of_val(&*samples) as u64))?;
                 samples.push(SeriesSample {
                     generation: saturated(&(&end - left)),
                     population,

@@ -6,6 +6,7 @@ use num_bigint::BigUint;
 use super::Medium;
 use super::gif::GifEncoder;
 use crate::error::{Error, Result};
+use crate::format::memory_file::MemoryFile;
 use crate::geometry::span_of;
 use crate::render::picture::{Picture, PictureOptions, with_margin};
 use crate::world::World;
@@ -49,13 +50,14 @@ impl World {
         }
         let Picture { width, height, .. } = self.picture(&options)?;
         let size = Medium::Gif.checked_size((width.into(), height.into()))?;
-        let failed = Error::writing("a GIF in memory".as_ref());
-        let mut encoder = GifEncoder::new(Vec::new(), size, frames_per_second).map_err(failed)?;
-        for_each_frame(&mut |world| {
-            let rgba = world.picture(&options)?.rgba;
-            let rgb = rgba.chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect_vec();
-            encoder.add(&rgb, 1).map_err(failed)
-        })?;
-        encoder.finish().map_err(failed)
+        MemoryFile::collect(|out| {
+            let mut encoder = GifEncoder::new(out, size, frames_per_second)?;
+            for_each_frame(&mut |world| {
+                let rgba = world.picture(&options)?.rgba;
+                let rgb = rgba.chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect_vec();
+                encoder.add(&rgb, 1).map_err(Error::writing("a GIF in memory".as_ref()))
+            })?;
+            encoder.finish().map(drop)
+        })
     }
 }

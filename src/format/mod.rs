@@ -15,6 +15,7 @@ mod gzip;
 mod macrocell;
 mod matrix;
 mod mcell;
+pub(crate) mod memory_file;
 mod npy;
 mod picture;
 mod plaintext;

@@ -143,6 +143,11 @@ impl Pattern {
         self.header.metadata.name.as_deref()
     }
 
+    /// The generation that its file or its world was at.
+    pub fn generation(&self) -> BigUint {
+        self.header.generation.clone().unwrap_or_default()
+    }
+
     /// What was odd about its file. Each is a sentence without its subject.
     pub fn warnings(&self) -> &[&str] {
         &self.header.warnings

@@ -24,6 +24,7 @@ use crate::pattern::{array, soup_states};
 use crate::rule::Rule;
 
 /// Worlds go in and out in groups of about this many cells, which bounds the memory for copies.
+/// A tiny world counts as 32x32, which takes as long.
 const GROUP_CELLS: u64 = 1 << 26;
 
 /// What a world takes besides its cells: packed with others, and on an engine of its own.
@@ -128,7 +129,8 @@ impl Batch {
     }
 
     fn groups(&self, worlds: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
-        let (length, end) = (GROUP_CELLS.div_ceil(self.grid().cell_count()) as usize, worlds.end);
+        let (length, end) =
+            (GROUP_CELLS.div_ceil(self.grid().cell_count().max(1 << 10)) as usize, worlds.end);
         worlds.step_by(length).map(move |start| start..end.min(start + length))
     }
 
@@ -138,6 +140,7 @@ impl Batch {
         cells_of: impl Fn(usize) -> Bitmap + Sync,
     ) -> Result<()> {
         self.groups(worlds).try_for_each(|group| {
+            Error::if_set(self.factory.options.interrupt.flag())?;
             self.engine.write(group.start, group.into_par_iter().map(&cells_of).collect())
         })
     }
@@ -146,7 +149,8 @@ impl Batch {
     /// `states`. These are integers of any type, or `bool`.
     ///
     /// It is an error if they are not a whole number of worlds, go past the last world, or include
-    /// a state that the rule lacks. The batch is then unchanged.
+    /// a state that the rule lacks. The batch is then unchanged. After an interrupt, only some worlds
+    /// have been replaced.
     pub fn write<T: Copy + TryInto<u32> + Sync>(
         &mut self,
         first: usize,

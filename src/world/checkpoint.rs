@@ -8,8 +8,9 @@ use super::export::Cancellable;
 use super::placement::Placement;
 use super::region::sides_of;
 use super::setup::{InitialState, StartFile};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::checkpoint::{self, Checkpoint, CheckpointCells, CheckpointHead, RunProgress};
+use crate::format::memory_file::MemoryFile;
 use crate::geometry::Area;
 use crate::pattern::noise::Noise;
 use crate::pattern::soup::Soup;
@@ -59,10 +60,10 @@ impl World {
 
     /// The bytes of the checkpoint that [`World::save`] would write.
     pub fn to_checkpoint(&self) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        let out = &mut Cancellable { out: &mut bytes, cancelled: self.interrupt().flag() };
-        let written = self.write_checkpoint(out, None, &RunProgress::default());
-        written.map(|()| bytes).map_err(Error::writing("a checkpoint in memory".as_ref()))
+        MemoryFile::collect(|out| {
+            let out = &mut Cancellable { out, cancelled: self.interrupt().flag() };
+            self.write_checkpoint(out, None, &RunProgress::default())
+        })
     }
 
     pub(crate) fn write_checkpoint(

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 
 use super::World;
 use super::placement::Placement;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Grid, MAX_COORDINATE, Point, check_position, point};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::soup::Soup;
@@ -68,6 +68,7 @@ impl World {
             return Ok(());
         }
         patch.area().bands(rule.planes()).try_for_each(|band| {
+            Error::if_set(self.cells.options().interrupt.flag())?;
             let cells = soup_states::area_of(soup, symmetry, rule, patch, &band);
             self.cells.write(&band.corner_from(&patch.corner_point()), &cells)
         })

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::format::atomic::AtomicFile;
 use crate::format::band::{Contents, RowBand};
 use crate::format::checkpoint::RunProgress;
+use crate::format::memory_file::MemoryFile;
 use crate::format::save::{Format, MacrocellSource};
 use crate::geometry::{Area, Point, Rectangle, clamped, corner_of, size_of_rectangle};
 use crate::pattern::bitmap::Bitmap;
@@ -58,9 +59,8 @@ impl World {
 
     /// The world as RLE, with its rule, grid, position, generation and comments.
     pub fn to_rle(&self) -> Result<String> {
-        let mut text = Vec::new();
-        self.export(Format::RLE, &mut text).map_err(Error::writing("the text".as_ref()))?;
-        Ok(String::from_utf8_lossy(&text).into_owned())
+        let text = MemoryFile::collect(|out| self.export(Format::RLE, out))?;
+        String::from_utf8(text).map_err(|error| invalid!("the RLE is no text: {error}"))
     }
 
     /// In any format but a checkpoint.

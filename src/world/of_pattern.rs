@@ -11,6 +11,7 @@ use super::storage::tree::listed_bands;
 use super::{World, small_pattern};
 use crate::error::{Error, Result};
 use crate::format::band::Contents;
+use crate::format::memory_file::MemoryFile;
 use crate::format::save::{Format, MacrocellSource};
 use crate::geometry::{MAX_SIDE, Point};
 use crate::interrupt::Interrupt;
@@ -76,6 +77,23 @@ impl Pattern {
         Ok(pattern)
     }
 
+    /// Golly's suffix for the grid that it came from, such as `T64,64`, unless that is the plane.
+    pub fn grid(&self) -> Option<String> {
+        let grid = suffix::grid(self.header.rule.as_deref()?).ok()??;
+        suffix::of(grid).strip_prefix(':').map(str::to_owned)
+    }
+
+    /// If it has a grid but no position, it gets the one at which a world would put it. Its future
+    /// then continues from its own cells.
+    pub fn positioned_on_its_grid(&self) -> Result<Self> {
+        let source = PatternSource { label: String::new(), pattern: self.clone(), at: None };
+        let mut pattern = self.clone();
+        if let Some(grid) = source.grid()? {
+            pattern.header.position = Some(source.on_grid(grid).corner);
+        }
+        Ok(pattern)
+    }
+
     /// The pattern this many generations later.
     ///
     /// It runs on the infinite plane, unless it comes from a file or a world with a finite grid.
@@ -124,10 +142,12 @@ impl Pattern {
     /// ```
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let rule = &self.rule()?;
-        let (pattern, mut bytes) = (self.with_rule(rule.clone())?, Vec::new());
+        let pattern = self.with_rule(rule.clone())?;
         let (tree, header) = (pattern.to_tree(), &pattern.header);
-        let written = if matches!(*pattern.body, PatternCells::Tree(_)) && !rule.is_rainbow() {
-            Format::MACROCELL.write_tree(&mut bytes, header, rule, MacrocellSource::Tree(&tree))
+        if matches!(*pattern.body, PatternCells::Tree(_)) && !rule.is_rainbow() {
+            MemoryFile::collect(|out| {
+                Format::MACROCELL.write_tree(out, header, rule, MacrocellSource::Tree(&tree))
+            })
         } else {
             let (live, declared) = (sides_of(pattern.body.size())?, header.declared_size);
             let declared = <[u64; 2]>::from(declared.unwrap_or_default());
@@ -135,9 +155,10 @@ impl Pattern {
                 [0, 1].map(|axis| live[axis].max(declared[axis].min(MAX_SIDE.into()) as u32));
             let corner = pattern.position();
             let bands = &|| Box::new(listed_bands(&tree, &corner, live).map(Ok)) as _;
-            Format::RLE.write(&mut bytes, &Contents { header, rule, size, bands })
-        };
-        written.map(|()| bytes).map_err(Error::writing("the text".as_ref()))
+            MemoryFile::collect(|out| {
+                Format::RLE.write(out, &Contents { header, rule, size, bands })
+            })
+        }
     }
 
     /// Writes a file in the format that its extension names, like [`World::save`].

@@ -62,7 +62,7 @@ impl PatternSource {
     }
 
     /// Where Golly puts the pattern on a grid.
-    fn on_grid(&self, grid: Grid) -> Placement {
+    pub(super) fn on_grid(&self, grid: Grid) -> Placement {
         let header = &self.pattern.header;
         let size = header.declared_size.unwrap_or((self.pattern.width(), self.pattern.height()));
         let position = self.stated_position().or_else(|| centred(size, grid));

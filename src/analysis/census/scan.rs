@@ -61,11 +61,13 @@ impl ClusterScan {
         cancelled: &AtomicBool,
     ) -> Result<()> {
         let mut clusters = ClusterFinder::new(positions, self.grid, classifier.stepper.reach());
-        clusters.stops_when_too_large = max_chaos < u64::MAX;
+        (clusters.stops_when_too_large, clusters.cancelled) = (max_chaos < u64::MAX, cancelled);
         while let Some(cluster) = clusters.next().filter(|_| self.chaos <= max_chaos) {
             Error::if_set(cancelled)?;
             let cells = cells_of(map, &cluster);
+            Error::if_set(cancelled)?;
             let outcome = classifier.classify(self.grid, &cluster, &cells, SHORT_PERIOD);
+            Error::if_set(cancelled)?;
             self.add(outcome, &cluster, &cells);
         }
         Ok(())

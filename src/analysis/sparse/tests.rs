@@ -11,7 +11,7 @@ use crate::world::timeline::NEVER_CANCELLED;
 
 fn world_of(rule: &Rule, cells: &[Offset], engine: EngineKind) -> World {
     let pattern = Pattern::from_cells(cells.iter().map(|&[x, y]| (x.into(), y.into()))).unwrap();
-    let mut builder =
+    let builder =
         World::builder().pattern(&pattern).rule(rule.clone()).engine(engine).without_gpu_search();
     builder.build().unwrap()
 }
