@@ -15,7 +15,8 @@ use crate::pattern::hash::Hash;
 
 /// It starts with no worlds. A bitmap has all cells of one world.
 pub(crate) trait BatchEngine: Send + Sync {
-    /// The worlds that it keeps or gains have any cells until they are written.
+    /// On a card, the worlds that it keeps or gains have any cells until they are written.
+    /// Elsewhere, new ones are empty.
     fn resize(&mut self, count: usize) -> Result<()>;
 
     fn write(&mut self, first: usize, worlds: Vec<Bitmap>) -> Result<()>;

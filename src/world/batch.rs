@@ -120,8 +120,11 @@ impl Batch {
         });
         engine.resize(count)?;
         let mut batch = Self { factory, engine, count, generation: 0, kind };
-        let empty = Bitmap::new(grid.width, grid.height, rule.planes());
-        batch.replace(0..count, |_| empty.clone()).map(|()| batch)
+        if kind == EngineKind::Gpu {
+            let empty = Bitmap::new(grid.width, grid.height, rule.planes());
+            batch.replace(0..count, |_| empty.clone())?;
+        }
+        Ok(batch)
     }
 
     fn grid(&self) -> Grid {
@@ -149,8 +152,7 @@ impl Batch {
     /// `states`. These are integers of any type, or `bool`.
     ///
     /// It is an error if they are not a whole number of worlds, go past the last world, or include
-    /// a state that the rule lacks. The batch is then unchanged. After an interrupt, only some worlds
-    /// have been replaced.
+    /// a state that the rule lacks. The batch is then unchanged.
     pub fn write<T: Copy + TryInto<u32> + Sync>(
         &mut self,
         first: usize,
@@ -159,17 +161,22 @@ impl Batch {
         let (grid, rule) = (self.grid(), self.factory.rule.clone());
         let cells = grid.cell_count() as usize;
         let worlds = self.worlds_of(first, states.len())?;
-        let fault = |(world, states): (usize, &[T])| {
-            let error = array::check(states, grid.width as usize, Some(&rule)).err()?;
-            Some(if self.count == 1 {
-                error
-            } else {
-                invalid!("in world {}, {error}", first + world)
-            })
+        // Each world is checked and packed while it is in the cache, and all before any is written.
+        let pack = |(world, states): (usize, &[T])| {
+            Error::if_set(self.factory.options.interrupt.flag())?;
+            array::check(states, grid.width as usize, Some(&rule)).map_err(|error| {
+                if self.count == 1 {
+                    error
+                } else {
+                    invalid!("in world {}, {error}", first + world)
+                }
+            })?;
+            Ok(array::pack(states, grid.sides(), rule.planes()))
         };
-        states.par_chunks(cells).enumerate().find_map_first(fault).map_or(Ok(()), Err)?;
-        self.replace(worlds, |world| {
-            array::pack(&states[(world - first) * cells..][..cells], grid.sides(), rule.planes())
+        let packed: Vec<Result<Bitmap>> = states.par_chunks(cells).enumerate().map(pack).collect();
+        let mut packed = packed.into_iter().collect::<Result<Vec<_>>>()?.into_iter();
+        self.groups(worlds).try_for_each(|group| {
+            self.engine.write(group.start, packed.by_ref().take(group.len()).collect())
         })
     }
 
