@@ -41,6 +41,26 @@ def test_the_future_is_that_of_a_set_of_cells(generations, rule, born):
         assert cells_of(later) == judges.step_set(cells, generations, born)
 
 
+@pytest.mark.parametrize(
+    ("rule", "states"),
+    [
+        ("B2-a/S12", 2),
+        ("B2/S34H", 2),
+        ("Seeds", 2),
+        ("StarWars", 4),
+        ("LifeHistory", 7),
+        ("WireWorld", 4),
+    ],
+)
+def test_the_future_is_that_of_the_reference_engine(rule, states):
+    # Under Seeds, the pattern outgrows the path for small ones on the way.
+    pattern = tl.Pattern(judges.soup((9, 70), states=states), rule).shift(-5, 3)
+    world = tl.World(pattern, engine="reference")
+    for generation in 25, 160:
+        world.advance(generation - world.generation)
+        assert pattern[generation] == world.to_pattern() != pattern
+
+
 @pytest.mark.parametrize("side", [12, 70])
 def test_operators_and_transforms_are_those_of_sets(side):
     first, second = random_cells(1, side), random_cells(2, side)

@@ -218,7 +218,8 @@ fn a_session_of_a_later_version_is_left_alone_and_a_damaged_one_replaced() {
 fn a_cancelled_command_leaves_the_cells_and_the_drawing() {
     let mut user = User::of("Life");
     user.types("ng60\n");
-    user.places("block", [0, 0]);
+    // The soup is random, and may well have all cells of a smaller pattern already.
+    user.places("pulsar", [0, 0]);
     user.types("g65\na");
     let before = user.pattern();
     let rule = Command::Answer(Prompt::Rule, "Seeds".to_owned());
@@ -237,9 +238,9 @@ fn a_cancelled_command_leaves_the_cells_and_the_drawing() {
         });
         user.wait();
         assert_eq!((user.pattern(), user.grid().world().generation()), (before.clone(), 65));
-        assert!(
-            user.grid().has_unsaved_work() && user.grid().world().rule().to_string() == "B3/S23"
-        );
+        let message = user.grid().view.message.as_ref().map(|message| &message.text);
+        assert_eq!(user.grid().world().rule().to_string(), "B3/S23", "{message:?}");
+        assert!(user.grid().has_unsaved_work(), "{message:?}");
     }
     assert_eq!(user.grid().view.message.as_ref().unwrap().text, "cancelled");
 }
