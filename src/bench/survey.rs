@@ -148,11 +148,11 @@ impl Workload {
         let rule: Rule =
             if self.rule == "Table" { find::rebuild(self.rule, TABLE) } else { self.rule.parse() }?;
         let mut builder = builder.clone().engine(engine).rule(rule).grid(self.grid)?;
-        (builder.options.sleep, builder.spec.seed) = (Sleep::Never, Some(SEED));
+        builder.options.sleep = Sleep::Never;
         if let Work::Synchrony(synchrony) = self.work {
             builder = builder.synchrony(synchrony);
         }
-        let start = builder.spec.resolve()?;
+        let start = builder.clone().soup(SEED).spec.resolve()?;
         let cells = start.grid.cell_count() as f64;
         if let Work::Batch(count) = self.work {
             return Ok((Subject::Batch(builder.batch(count)?.into()), count as f64 * cells));
