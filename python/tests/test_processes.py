@@ -37,6 +37,8 @@ def test_ctrl_c_stops_a_call_while_other_threads_run_and_the_world_continues(cal
         import os, signal, threading, toruslife as tl
         options = dict(size=200, seed=1, rule="B34/S34")
         world = tl.World(**options)
+        # A shell's background job starts with the signal ignored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         # The timer's thread can send the signal only if the call has released the GIL.
         threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
         try:
