@@ -275,6 +275,7 @@ impl Error {
     }
 
     pub(crate) fn if_set(cancelled: &AtomicBool) -> Result<()> {
+        crate::platform::thread::yield_if_due();
         if cancelled.load(Relaxed) { Err(Self::Interrupted) } else { Ok(()) }
     }
 

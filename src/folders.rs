@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::platform::fs;
+
 pub(crate) fn cache() -> Option<PathBuf> {
     chosen_or_within("TORUSLIFE_CACHE", dirs::cache_dir)
 }
@@ -25,5 +27,5 @@ pub(crate) fn of_golly(name: &str) -> Vec<PathBuf> {
 
 fn chosen_or_within(variable: &str, usual: fn() -> Option<PathBuf>) -> Option<PathBuf> {
     let chosen = std::env::var_os(variable).filter(|folder| !folder.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(usual()?.join("toruslife")))
+    chosen.map(PathBuf::from).or_else(|| fs::usual_folder(usual))
 }

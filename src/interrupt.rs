@@ -71,7 +71,7 @@ impl Interrupt {
     }
 
     /// From 0 to 1, as last reported.
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "window")]
     pub(crate) fn progress(&self) -> Option<f32> {
         let thousandths = self.0.thousandths_done.load(Relaxed);
         (thousandths > 0).then_some(thousandths as f32 / 1000.0)

@@ -25,17 +25,21 @@
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 #![cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only a viewer edits and rewinds"))]
+#![cfg_attr(
+    all(feature = "app", not(feature = "cli")),
+    expect(unused_imports, reason = "the page has no headless runs")
+)]
 
 // Each group uses only the groups above it.
 #[macro_use]
 mod error;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "app")]
 mod amounts;
 mod folders;
 mod geometry;
-mod huge_pages;
 mod interrupt;
+mod platform;
 mod row_schedule;
 mod rule;
 mod text;
@@ -44,7 +48,7 @@ mod pattern;
 
 mod format;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "app")]
 mod user_patterns;
 
 mod engine;
@@ -52,20 +56,20 @@ mod engine;
 mod world;
 
 mod analysis;
-#[cfg(feature = "cli")]
+#[cfg(feature = "app")]
 mod bench;
 mod conformance;
-#[cfg(feature = "cli")]
+#[cfg(feature = "app")]
 mod film;
 mod render;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "app")]
 mod simulation;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "app")]
 mod models;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "app")]
 mod experiment;
 
 #[cfg(feature = "cli")]
@@ -75,8 +79,11 @@ pub mod cli;
 pub mod shipped;
 #[cfg(all(test, feature = "cli"))]
 mod translation_tests;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "window")]
 mod viewer;
+#[cfg(all(feature = "window", target_family = "wasm"))]
+#[doc(hidden)]
+pub mod web;
 
 pub use analysis::census::{Object, ObjectKind};
 pub use analysis::identify::{Identification, PatternKind};

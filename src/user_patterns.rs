@@ -1,10 +1,10 @@
 //! The user's own patterns: ordinary pattern files in one folder, each known by its file's name.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::pattern::catalogue::{self, simplified};
+use crate::platform::fs;
 use crate::{folders, format, rule, text};
 
 /// At 4 bytes each, a file name stays well within the usual limit of 255 bytes.
@@ -28,9 +28,9 @@ pub(crate) fn list() -> Vec<UserPattern> {
 }
 
 fn list_in(folder: &Path) -> Vec<UserPattern> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let paths = fs::list(folder).into_iter().flatten();
     let mut patterns: Vec<UserPattern> = paths
-        .filter(|path| path.is_file())
+        .filter(|path| fs::size(path).is_some())
         .filter_map(|path| Some(UserPattern { name: name_of(&path)?, path }))
         .collect();
     patterns.sort_by_cached_key(|pattern| (simplified(&pattern.name), pattern.path.clone()));
@@ -56,7 +56,7 @@ pub(crate) fn find(name: &str) -> Option<UserPattern> {
 }
 
 /// Where to save a new pattern of this name. Creates the folder.
-#[cfg(feature = "viewer")]
+#[cfg(feature = "window")]
 pub(crate) fn path_for(name: &str) -> Result<PathBuf> {
     let missing = || Error::System("there is no home folder to keep your patterns in".to_owned());
     path_in(&folder().ok_or_else(missing)?, name)
@@ -116,6 +116,8 @@ fn is_windows_device(name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

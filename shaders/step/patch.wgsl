@@ -202,7 +202,10 @@ fn step_patches(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invo
     each_mask_word();
     each_load_word();
     begin_counts();
-    for (done = 0u; done < job.generations; done++) {
+    // WebGPU takes no private variable for uniform, so a local one counts.
+    var generation = 0u;
+    for (; generation < job.generations; generation++) {
+        done = generation;
         begin_noise();
         each_summarise_word();
         each_send();
@@ -215,5 +218,5 @@ fn step_patches(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invo
     each_store_row();
     finish_counts();
     // A list whose upload was lost has no rows, and a driver may cut a long loop short.
-    report_completion(invocation, patches[first].y != 0u && done > 0u && done == job.generations);
+    report_completion(invocation, patches[first].y != 0u && generation > 0u && generation == job.generations);
 }

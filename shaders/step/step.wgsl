@@ -21,11 +21,14 @@ fn step_strips(@builtin(workgroup_id) workgroup: vec3<u32>, lane: Lane) {
     begin_strip(invocation);
     // All invocations loop as far as the highest strip needs, so that control flow stays uniform.
     let streamed_rows = i32(strips[first].y >> 16u);
-    while output_row < streamed_rows {
+    // WebGPU takes no private variable for uniform, so a local one counts.
+    var row = -2 * i32(DEPTH);
+    for (; row < streamed_rows; row += i32(BATCH)) {
+        output_row = row;
         each_load_row();
         each_advance_row();
         each_store_row();
     }
     // A list whose upload was lost has no rows, and a driver may cut a long loop short.
-    report_completion(invocation, streamed_rows > 0 && output_row >= streamed_rows);
+    report_completion(invocation, streamed_rows > 0 && row >= streamed_rows);
 }

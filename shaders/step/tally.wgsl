@@ -37,10 +37,13 @@ fn step_strips(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoc
     begin_strip(first + index);
     // All invocations loop as far as the highest strip needs, so that control flow stays uniform.
     let rows = i32(strips[first].y >> 16u);
+    // WebGPU takes no private variable for uniform, so a local one counts.
+    var y = 0;
     for (var start = 0; start < i32(ROW_STEP); start++) {
         top = start - i32(RANGE);
         count = START;
-        for (row = start - i32(LEAD_ROWS); row < rows; row += i32(ROW_STEP)) {
+        for (y = start - i32(LEAD_ROWS); y < rows; y += i32(ROW_STEP)) {
+            row = y;
             let texel = wrapped(corner + vec2(0, row));
             let own = Planes(
                 load_plane(texel, EACH_PLANE),
@@ -53,7 +56,7 @@ fn step_strips(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoc
                 first_tap = GROUP_TAPS * (index % LANES * GROUPS + group);
                 each_count_group();
             }
-            if row >= 0 {
+            if y >= 0 {
                 let next = decide(sum_of_lanes(count, index), own);
                 if index % LANES == 0u {
                     store_row(row, next);
@@ -61,5 +64,5 @@ fn step_strips(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invoc
             }
         }
     }
-    report_completion(first + index, rows > 0 && row >= rows);
+    report_completion(first + index, rows > 0 && y >= rows);
 }

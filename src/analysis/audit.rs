@@ -1,6 +1,6 @@
 //! `--audit`: steps sample patches of the world on the reference engine, and compares them.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::geometry::clamped;
 use crate::geometry::{Area, Point, Topology, last_generation};
 use crate::pattern::bitmap::Bitmap;
+use crate::platform::Instant;
 use crate::world::timeline::Timeline;
 use crate::world::{World, saturated};
 

@@ -1,7 +1,5 @@
 //! Runs `shaders/baseline.wgsl`, the textbook shader that the GPU engine is compared with.
 
-use std::time::Instant;
-
 use wgpu::BindingResource;
 
 use super::workload::{Bench, BenchResult, Timing};
@@ -12,6 +10,7 @@ use crate::engine::pacer::Pacer;
 use crate::error::Result;
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
+use crate::platform::Instant;
 use crate::rule::Rule;
 
 const WORKGROUP_SIDE: u32 = 16;

@@ -1,7 +1,7 @@
 //! Measures the *ceiling*, the compute-bound limit of the step kernel: the rate of its gates with
 //! no memory traffic and no halo (`shaders/step/ceiling.wgsl`).
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::engine::gpu::device::Gpu;
 use crate::engine::gpu::kernels;
@@ -14,6 +14,7 @@ use crate::engine::{Engine, advance};
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, Topology};
 use crate::pattern::bitmap::Bitmap;
+use crate::platform::Instant;
 use crate::rule::Rule;
 use crate::rule::circuit::{Circuit, Method};
 

@@ -3,13 +3,13 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 use super::workload::{Bench, BenchResult, Timing};
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
 use crate::geometry::clamped;
 use crate::pattern::Pattern;
+use crate::platform::Instant;
 use crate::rule::{GollyAlgorithm, find};
 
 /// A larger soup would take bgolly hours.

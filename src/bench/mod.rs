@@ -7,10 +7,11 @@ pub(crate) mod survey;
 mod workload;
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::engine::EngineKind;
 use crate::error::{Error, Result};
+use crate::platform::Instant;
 use crate::world::World;
 pub(crate) use workload::{Bench, BenchResult, Timing};
 

@@ -5,7 +5,7 @@
 //! with the CPU engine's cells and counts each time.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::analysis::search::gpu::GpuCounts;
 use crate::analysis::search::{Haul, Search, Searcher};
@@ -14,6 +14,7 @@ use crate::engine::EngineKind;
 use crate::engine::sleep::Sleep;
 use crate::error::Result;
 use crate::pattern::soup_states::default_density;
+use crate::platform::Instant;
 use crate::rule::{Rule, find};
 use crate::world::setup::InitialState;
 use crate::world::{Batch, World, WorldBuilder};

@@ -1,44 +1,12 @@
 //! Refuses a grid that cannot fit, before anything is allocated.
 
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
-
-use super::{EngineKind, cgroup};
+use super::EngineKind;
 use crate::error::{Error, Result};
 use crate::geometry::{Grid, MAX_SIDE};
+use crate::platform::memory::total_and_free;
 
 /// The share of free memory that cells may take, in percent. The rest is for everything else.
 const USABLE_PERCENT: u64 = 90;
-
-/// All main memory and what is free of it, within the limit of the process's cgroup.
-fn total_and_free() -> [u64; 2] {
-    let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-    let Ok(system) = System::new_with_specifics(ram) else {
-        return [u64::MAX; 2];
-    };
-    let [total, free] = cgroup::total_and_free(system.total_memory());
-    let [mappable, unmapped] = address_space().unwrap_or([u64::MAX; 2]);
-    [
-        system.total_memory().min(total).min(mappable),
-        system.available_memory().min(free).min(unmapped),
-    ]
-}
-
-/// What `ulimit -v` allows and what is left of that, where Linux tells it. Batch systems set it,
-/// and an allocation past it would end the process.
-fn address_space() -> Option<[u64; 2]> {
-    let number_after = |file: &str, title: &str| -> Option<u64> {
-        std::fs::read_to_string(file)
-            .ok()?
-            .split_once(title)?
-            .1
-            .split_whitespace()
-            .next()?
-            .parse()
-            .ok()
-    };
-    let limit = number_after("/proc/self/limits", "Max address space")?;
-    Some([limit, limit.saturating_sub(number_after("/proc/self/status", "VmSize:")? << 10)])
-}
 
 /// The main memory that cells may take.
 pub(crate) fn host_bytes() -> u64 {

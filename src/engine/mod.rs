@@ -6,7 +6,6 @@
 
 pub(crate) mod audit;
 pub(crate) mod batch;
-mod cgroup;
 #[cfg(feature = "mpi")]
 pub(crate) mod cluster;
 pub(crate) mod cpu;

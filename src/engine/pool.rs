@@ -17,9 +17,10 @@ thread_local! {
     static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Whether this thread is in a pool whose stacks suit HashLife, which then needs no other.
+/// Whether this thread is in a pool whose stacks suit HashLife, which then needs no other. Where
+/// there are no pools, the one stack is large.
 pub(super) fn has_large_stacks() -> bool {
-    HAS_LARGE_STACK.get()
+    HAS_LARGE_STACK.get() || !crate::platform::thread::HAS_POOLS
 }
 
 impl CpuOptions {

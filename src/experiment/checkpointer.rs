@@ -1,12 +1,13 @@
 //! Decides when a run saves a checkpoint, and saves it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::BigUint;
 
 use super::output::Output;
 use crate::error::Result;
 use crate::format::checkpoint::SeriesMark;
+use crate::platform::Instant;
 use crate::simulation::Simulation;
 
 /// A shorter run is quicker to repeat than its rescue checkpoint is to clean up.

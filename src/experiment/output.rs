@@ -261,7 +261,7 @@ impl Output {
     }
 
     /// Call this when the next file will hold a different world.
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "window")]
     pub fn back_up_next(&mut self) {
         self.needs_backup = true;
     }

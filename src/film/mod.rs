@@ -132,7 +132,7 @@ impl Film {
     }
 
     /// Adds a picture that lasts for several frames. A GIF holds it only once.
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "window")]
     pub fn hold(&mut self, pixels: &[Colour], frames: u32) -> Result<()> {
         let bands = || [Ok(pixels.to_vec())].into_iter();
         match self.sink {

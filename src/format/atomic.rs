@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::memory_file::MemoryFile;
 use crate::error::{Error, Result};
+use crate::platform;
 
 /// A file under a temporary name. Dropping it without `commit` removes it.
 pub(crate) struct AtomicFile {
@@ -49,14 +51,18 @@ impl AtomicFile {
 
     /// Replaces the file by what `fill` writes.
     pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let written =
-            Self::create(path).and_then(|mut file| fill(&mut file).and_then(|()| file.commit()));
+        let written = match platform::fs::HAS_FOLDERS {
+            true => {
+                Self::create(path).and_then(|mut file| fill(&mut file).and_then(|()| file.commit()))
+            }
+            false => platform::fs::write(path, MemoryFile::collect(|file| fill(file))?),
+        };
         written.map_err(Error::writing(path))
     }
 
     /// Like `write`, for a file in one of our own folders, which may not exist yet.
     pub fn write_text(path: &Path, text: &str) -> Result<()> {
-        fs::create_dir_all(folder_of(path)).map_err(Error::writing(path))?;
+        platform::fs::create_dir_all(folder_of(path)).map_err(Error::writing(path))?;
         Self::write(path, |file| file.write_all(text.as_bytes()))
     }
 

@@ -25,7 +25,6 @@ pub(crate) mod save;
 pub(crate) mod scanner;
 pub(crate) mod unpack;
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::str::FromStr;
@@ -33,8 +32,9 @@ use std::str::FromStr;
 use crate::error::{Error, Result};
 use crate::interrupt::Interrupt;
 use crate::pattern::Pattern;
+use crate::platform::fs::{self, File};
 pub(crate) use apgcode::encode_apgcode;
-#[cfg(feature = "cli")]
+#[cfg(feature = "app")]
 pub(crate) use apgcode::is_apgcode;
 use preamble::TextFormat;
 use scanner::Scanner;
@@ -58,7 +58,7 @@ impl Pattern {
             return Self::open_member(archive, member);
         }
         let file = File::open(path).map_err(Error::reading(path))?;
-        let total_bytes = file.metadata().map_err(Error::reading(path))?.len();
+        let total_bytes = fs::size(path).unwrap_or(0);
         Ok(read(&mut WatchedFile { file, read_bytes: 0, total_bytes, interrupt }, path)?
             .found_at(path))
     }

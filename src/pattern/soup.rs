@@ -32,7 +32,7 @@ impl Soup {
     /// A seed nobody chose. It is short, so that it is easy to type and exact in any JSON reader.
     pub fn fresh_seed() -> u64 {
         use std::hash::{BuildHasher, RandomState};
-        RandomState::new().hash_one(std::time::SystemTime::now()) % 1_000_000_000
+        RandomState::new().hash_one(crate::platform::SystemTime::now()) % 1_000_000_000
     }
 
     pub fn density(self) -> f64 {

@@ -76,7 +76,7 @@ impl IconSheet {
     }
 
     /// The first and the last corner of a state's icon with a gap all round, as shares of the sheet.
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "window")]
     pub fn place_of(&self, state: u32) -> [[f32; 2]; 2] {
         let share = |axis: usize, more: u32| {
             (self.corner(state)[axis] + more) as f32 / self.size[axis] as f32

@@ -24,7 +24,7 @@ pub(crate) mod picture;
 mod plan;
 pub(crate) mod region;
 pub(crate) mod scene;
-#[cfg(feature = "cli")]
+#[cfg(feature = "app")]
 pub(crate) mod settings;
 pub(crate) mod software;
 pub(crate) mod style;
@@ -35,13 +35,13 @@ pub(crate) mod trail_pass;
 pub(crate) mod view;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use wgpu::TextureUsages;
 
 use crate::engine::gpu::device::Gpu;
 use crate::engine::pacer::Pacer;
 use crate::error::Result;
+use crate::platform::Instant;
 use crate::rule::Rule;
 use crate::world::World;
 use camera::Camera;
@@ -62,7 +62,8 @@ pub(crate) struct Renderer {
     style: Style,
     colours: Colours,
     trail_pass: Option<TrailPass>,
-    tile_reader: TileReader,
+    /// Made for the first world on the GPU engine.
+    tile_reader: Option<TileReader>,
     tree_reader: TreeReader,
     view_pass: ViewPass,
     pacer: Pacer,
@@ -79,7 +80,7 @@ impl Renderer {
             gpu: Arc::clone(gpu),
             style,
             trail_pass: TrailPass::new(gpu, &colours, style.colouring),
-            tile_reader: TileReader::new(gpu, &colours),
+            tile_reader: None,
             tree_reader: TreeReader::default(),
             view_pass: ViewPass::new(gpu),
             colours,
@@ -167,8 +168,10 @@ impl Renderer {
         let (gpu, cells, tree_reader) = (&self.gpu, world.cells(), &mut self.tree_reader);
         match (&map.source, cells.gpu_engine()) {
             (MapSource::Dense, Some(engine)) => {
-                self.tile_reader.set_colours(gpu, colours);
-                self.tile_reader.sample(gpu, engine.tiles(), &map, &rows)
+                let reader =
+                    self.tile_reader.get_or_insert_with(|| TileReader::new(gpu, &self.colours));
+                reader.set_colours(gpu, colours);
+                reader.sample(gpu, engine.tiles(), &map, &rows)
             }
             (source, _) => {
                 let texels = sample_on_host(
@@ -184,7 +187,7 @@ impl Renderer {
             }
         }
         self.gpu.wait()?;
-        self.pacer.record(rows.len() as u64 * row_cost, started.elapsed());
+        self.pacer.record(rows.len() as u64 * row_cost, self.gpu.work_time(started));
         map.rows_done = rows.end;
         if map.rows_done < row_count {
             self.in_progress = Some(map);

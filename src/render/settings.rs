@@ -1,7 +1,7 @@
 //! The colours that the user has kept, in `settings.toml`. A file with any fault is neither used
 //! nor changed.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use toml_edit::{Document, Value};
@@ -11,6 +11,7 @@ use super::theme::Theme;
 use crate::error::{Error, Result};
 use crate::folders;
 use crate::format::atomic::AtomicFile;
+use crate::platform::fs::File;
 use crate::rule::colour::Colour;
 
 const VERSION: i64 = 1;
@@ -49,7 +50,7 @@ pub(crate) fn save(style: &Style) -> Result<PathBuf> {
 }
 
 fn read(path: &Path) -> Result<(Document<String>, Style)> {
-    let parsed = match std::fs::read_to_string(path) {
+    let parsed = match File::open(path).and_then(io::read_to_string) {
         Err(error) if error.kind() == ErrorKind::NotFound => parse(""),
         text => text.map_err(|error| error.to_string()).and_then(|text| parse(&text)),
     };

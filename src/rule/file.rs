@@ -2,7 +2,6 @@
 //! one such section without its title.
 
 use std::fmt;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,6 +12,7 @@ use super::state_names::{self, StateNames};
 use super::table::TableRule;
 use super::{Family, Rule};
 use crate::error::{Error, Result};
+use crate::platform::fs::File;
 use crate::text;
 
 pub(crate) const MAX_FILE_BYTES: u64 = 1 << 28;

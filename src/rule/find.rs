@@ -1,6 +1,5 @@
 //! Finds the rule that a string means: a notation, a built-in name, or a rule file.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -10,6 +9,7 @@ use super::file::{EXTENSIONS, PackedRule, RuleFile, extension_of};
 use super::{Identity, Rule, names, parse, suffix};
 use crate::error::{Error, Result, Setting};
 use crate::geometry::Grid;
+use crate::platform::fs;
 
 const MAX_TEXT_BYTES: usize = 1 << 16;
 
@@ -53,8 +53,8 @@ pub(crate) fn golly_folders() -> Vec<PathBuf> {
 
 /// The names and paths of the rule files in a folder, in order.
 pub(crate) fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    by_name(paths.filter(|path| extension_of(path).is_some() && path.is_file()))
+    let paths = fs::list(folder).into_iter().flatten();
+    by_name(paths.filter(|path| extension_of(path).is_some() && fs::size(path).is_some()))
 }
 
 fn by_name(paths: impl Iterator<Item = PathBuf>) -> Vec<(String, PathBuf)> {
@@ -112,7 +112,7 @@ pub(crate) fn find_exactly(
     }
     let (name, installed) = (text.trim(), golly_folders());
     let is_own =
-        |folder: &&PathBuf| folder.canonicalize().is_ok_and(|path| !installed.contains(&path));
+        |folder: &&PathBuf| !folder.canonicalize().is_ok_and(|path| installed.contains(&path));
     let own: Vec<&PathBuf> = folders.iter().filter(is_own).collect();
     let mut search = RuleSearch { packed, own, installed, wanted, other: None };
     // Catagolue puts an `x` before the name of a rule file.

@@ -5,14 +5,20 @@
 mod control;
 mod grid;
 pub(crate) mod models;
+#[cfg(feature = "viewer")]
 mod terminal;
 mod window;
 mod workspace;
 
-pub(crate) use control::Controller;
-pub(crate) use control::builder::{AppBuilder, OpenController};
-pub(crate) use control::state::ViewState;
-pub(crate) use grid::member_choice::MemberChoice;
-pub(crate) use grid::{GridController, GridOptions};
-pub(crate) use terminal::{is_available as has_terminal, run as run_in_terminal, still_frame};
-pub(crate) use window::{WindowOutcome, run as run_in_window};
+#[cfg(target_family = "wasm")]
+pub use window::host::{PageOptions, open_file, open_link, run_in_page};
+#[cfg(feature = "viewer")]
+pub(crate) use {
+    control::Controller,
+    control::builder::{AppBuilder, OpenController},
+    control::state::ViewState,
+    grid::member_choice::MemberChoice,
+    grid::{GridController, GridOptions},
+    terminal::{is_available as has_terminal, run as run_in_terminal, still_frame},
+    window::host::{WindowOutcome, run as run_in_window},
+};

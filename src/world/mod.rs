@@ -12,7 +12,7 @@ mod export;
 pub(crate) mod factory;
 mod gpu_search;
 pub(crate) mod history;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "window")]
 pub(crate) mod look_ahead;
 mod of_pattern;
 pub(crate) mod placement;

@@ -95,7 +95,7 @@ impl WorldSpec {
     }
 
     /// Whether the grid comes from the options, and not from a file or a default.
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "window")]
     pub fn names_a_grid(&self) -> bool {
         self.size.is_some() || self.topology.is_some() || self.grid.is_some()
     }

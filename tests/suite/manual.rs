@@ -153,8 +153,8 @@ fn every_command_in_the_manual_works() {
                     }
                 }
                 ("text", ("file", name)) => sandbox.write(name, text),
-                ("text", ("not commands", _)) | ("rust" | "toml" | "python" | "pycon", ("", _)) => {
-                }
+                ("text", ("not commands", _))
+                | ("rust" | "toml" | "python" | "pycon" | "html", ("", _)) => {}
                 ("text", ("", _)) => assert!(commands(text).is_empty(), "this is not run: {text}"),
                 _ => panic!("cannot test a block of `{language}` with the marker `{marker}`"),
             }
@@ -198,6 +198,8 @@ fn every_link_and_source_path_in_the_manual_exists() {
             "benches/",
             "levels/",
             "python/",
+            "web/page",
+            "web/benches",
         ];
         let code = prose.split('`').skip(1).step_by(2).filter_map(|code| code.split(' ').next());
         let sources = code

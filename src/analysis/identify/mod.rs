@@ -1,10 +1,10 @@
 //! Tells what a whole pattern is, in LifeWiki's terms.
 
 mod growth;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "window")]
 pub(crate) mod period_map;
 mod periodic;
-#[cfg(feature = "cli")]
+#[cfg(feature = "app")]
 mod report;
 
 use std::fmt;

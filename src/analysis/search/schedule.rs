@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::haul::Haul;
 use super::tally::Tally;
 use crate::error::Result;
 use crate::interrupt::Interrupt;
+use crate::platform::Instant;
 
 /// How often the caller hears of the progress if no block ends.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);

@@ -14,7 +14,6 @@
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
 
 use rayon::prelude::*;
 
@@ -31,6 +30,7 @@ use crate::error::Result;
 use crate::geometry::Grid;
 use crate::pattern::bitmap::{Bitmap, WORD_CELLS, word_mask};
 use crate::pattern::hash::Hash;
+use crate::platform::Instant;
 use crate::rule::Rule;
 
 /// Larger worlds are as fast on an engine each.

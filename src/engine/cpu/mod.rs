@@ -28,7 +28,6 @@ mod tally;
 pub(crate) mod tiles;
 
 use std::sync::{Arc, LazyLock};
-use std::time::Instant;
 
 use rayon::prelude::*;
 
@@ -43,6 +42,7 @@ use crate::pattern::hash::Hash;
 use crate::pattern::noise::NoiseField;
 use crate::pattern::soup::Soup;
 use crate::pattern::turnover::{Changes, Turnover, TurnoverSeries};
+use crate::platform::Instant;
 use crate::rule::Rule;
 use patch::{PassNoise, PatchStepper};
 use program::Program;

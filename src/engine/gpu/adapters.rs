@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType, Instance, InstanceDescriptor};
 
 use crate::error::{Error, Result};
+use crate::platform::thread::{block_on, process_id};
 
 /// Creating a texture fails at this share of device memory, before a driver starts to swap.
 const DEVICE_MEMORY_PERCENT: u8 = 95;
@@ -21,7 +22,7 @@ pub(crate) fn instance(mut descriptor: InstanceDescriptor) -> Instance {
 /// A driver's threads do not survive a fork, so a child that used it could wait for ever.
 pub(crate) fn headless_instance() -> Result<Instance> {
     static PROCESS: OnceLock<u32> = OnceLock::new();
-    if *PROCESS.get_or_init(std::process::id) != std::process::id() {
+    if *PROCESS.get_or_init(process_id) != process_id() {
         return Err(Error::Forked);
     }
     Ok(instance(InstanceDescriptor::new_without_display_handle()))
@@ -29,7 +30,7 @@ pub(crate) fn headless_instance() -> Result<Instance> {
 
 /// Every adapter, the likely fastest first.
 pub(crate) fn ranked(instance: &Instance) -> Vec<Adapter> {
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let mut adapters = block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters.sort_by_cached_key(|adapter| {
         let info = adapter.get_info();
         let kind = match info.device_type {

@@ -5,7 +5,7 @@
 //! extra pass, and can run whenever the cells are about to be saved or reported.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::device::Gpu;
 use super::tile::GpuTile;
@@ -18,6 +18,7 @@ use crate::engine::{Engine, advance, aligned, reference};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Grid};
 use crate::pattern::bitmap::Bitmap;
+use crate::platform::Instant;
 use crate::rule::Rule;
 
 /// The patch is made smaller if the reference would need more than `MAX_READS` cell reads for a

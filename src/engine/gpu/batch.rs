@@ -6,7 +6,6 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
 
 use itertools::Itertools;
 
@@ -30,6 +29,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Area, Grid, Topology};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::hash::Hash;
+use crate::platform::Instant;
 use crate::rule::Rule;
 use crate::rule::circuit::{Circuit, Method};
 

@@ -2,7 +2,7 @@
 //! fastest.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use wgpu::DeviceType;
 
@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Grid, Topology};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::soup::Soup;
+use crate::platform::Instant;
 use crate::rule::Rule;
 
 pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(3);

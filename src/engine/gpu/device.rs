@@ -3,7 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
+use futures_channel::oneshot;
 use wgpu::util::DeviceExt;
 use wgpu::{BindGroupLayout, BindingType, ErrorFilter, ShaderStages, StorageTextureAccess};
 
@@ -13,18 +15,19 @@ use super::gl_barriers::GlBarriers;
 use super::texture::{FORMAT, extent, rows_of};
 use crate::engine::memory;
 use crate::error::{Error, Result};
+use crate::platform::Instant;
+use crate::platform::memory::MAX_CARD_BYTES;
+use crate::platform::thread::block_on;
 
 /// The known value that shows a readback to be real. It is as long as the largest texel.
 pub(super) const CANARY: [u8; 16] = *b"toruslife's mark";
-
-/// wgpu cannot tell how much memory a card has. No card has more than this, and below it the
-/// driver's refusal of a texture shows the real amount.
-const MAX_CARD_BYTES: u64 = 512 << 30;
 
 pub(crate) struct Gpu {
     pub info: wgpu::AdapterInfo,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// If not, as on WebGL, it only draws, and the layouts below are empty.
+    pub runs_kernels: bool,
     /// A tile's uniform and one of its textures to read: group 0 of `shaders/tile.wgsl`.
     pub read_layout: BindGroupLayout,
     /// One of a tile's textures to write, and the completion counter.
@@ -43,6 +46,8 @@ pub(crate) struct Gpu {
     pub(super) checked: Mutex<HashSet<u64>>,
     /// Holds `CANARY`.
     pub(super) canary: wgpu::Buffer,
+    /// How long a browser takes to answer even if the device has nothing to do.
+    latency: Duration,
     gl_barriers: Option<GlBarriers>,
     /// The text of each shader that it has compiled.
     #[cfg(test)]
@@ -74,7 +79,11 @@ impl Gpu {
     }
 
     pub fn open(adapter: &wgpu::Adapter) -> Result<Arc<Self>> {
-        let info = adapter.get_info();
+        Self::open_as(adapter, adapter.get_info())
+    }
+
+    /// For a browser, whose page knows more of the adapter than wgpu does.
+    pub fn open_as(adapter: &wgpu::Adapter, info: wgpu::AdapterInfo) -> Result<Arc<Self>> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("toruslife"),
             required_features: adapter.features() & wgpu::Features::SUBGROUP,
@@ -82,7 +91,7 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = block_on(adapter.request_device(&descriptor))
             .map_err(|error| Error::Gpu(format!("cannot open {}: {error}", info.name)))?;
 
         let fault = Arc::new(OnceLock::new());
@@ -92,26 +101,32 @@ impl Gpu {
         }));
         device.set_device_lost_callback(move |_, message| {
             on_loss.get_or_init(|| {
-                format!("the device was lost: {message}").trim_end_matches([':', ' ']).to_owned()
+                format!("the device was lost: {message}")
+                    .trim_end_matches([':', ' ', '.'])
+                    .to_owned()
             });
         });
 
+        let runs_kernels = adapters::runs_kernels(adapter);
+        let layout = |label: &str, stages: ShaderStages, types: &[BindingType]| {
+            layout(&device, label, stages, if runs_kernels { types } else { &[] })
+        };
         let both_stages = ShaderStages::COMPUTE | ShaderStages::FRAGMENT;
         let write = texture_to_write(FORMAT);
         let stored = storage_texture(FORMAT, StorageTextureAccess::ReadOnly);
         let read = if samples_cells(info.backend) { TEXTURE_TO_READ } else { stored };
-        let read_layout = layout(&device, "read tile", both_stages, &[UNIFORM, read]);
-        let write_layout = layout(&device, "write tile", ShaderStages::COMPUTE, &[write, STORAGE]);
-        let answer_layout = layout(&device, "answer", ShaderStages::COMPUTE, &[STORAGE; 2]);
-        let buffer_layout = layout(&device, "buffer", ShaderStages::COMPUTE, &[STORAGE]);
+        let read_layout = layout("read tile", both_stages, &[UNIFORM, read]);
+        let write_layout = layout("write tile", ShaderStages::COMPUTE, &[write, STORAGE]);
+        let answer_layout = layout("answer", ShaderStages::COMPUTE, &[STORAGE; 2]);
+        let buffer_layout = layout("buffer", ShaderStages::COMPUTE, &[STORAGE]);
         let list = buffer_binding(wgpu::BufferBindingType::Storage { read_only: true });
-        let list_layout = layout(&device, "list", ShaderStages::COMPUTE, &[list]);
+        let list_layout = layout("list", ShaderStages::COMPUTE, &[list]);
         let job = BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
             has_dynamic_offset: true,
             min_binding_size: None,
         };
-        let job_layout = layout(&device, "job", ShaderStages::COMPUTE, &[job, STORAGE]);
+        let job_layout = layout("job", ShaderStages::COMPUTE, &[job, STORAGE]);
         let pipelines = Mutex::default();
         let canary = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("canary"),
@@ -122,6 +137,7 @@ impl Gpu {
             info,
             device,
             queue,
+            runs_kernels,
             read_layout,
             write_layout,
             answer_layout,
@@ -131,22 +147,37 @@ impl Gpu {
             pipelines,
             checked: Mutex::default(),
             canary,
+            latency: Duration::ZERO,
             gl_barriers: None,
             #[cfg(test)]
             sources: Mutex::default(),
             fault,
             injection: FaultInjection::from_plan(),
         };
-        gpu.gl_barriers = (gpu.info.backend == wgpu::Backend::Gl).then(|| GlBarriers {
-            texture: gpu.texture(
-                "barriers",
-                [1, 1],
-                wgpu::TextureFormat::R32Uint,
-                wgpu::TextureUsages::STORAGE_BINDING,
-            ),
-            buffer: gpu.buffer("barriers", 4, wgpu::BufferUsages::STORAGE),
-        });
+        gpu.gl_barriers =
+            (gpu.info.backend == wgpu::Backend::Gl && runs_kernels).then(|| GlBarriers {
+                texture: gpu.texture(
+                    "barriers",
+                    [1, 1],
+                    wgpu::TextureFormat::R32Uint,
+                    wgpu::TextureUsages::STORAGE_BINDING,
+                ),
+                buffer: gpu.buffer("barriers", 4, wgpu::BufferUsages::STORAGE),
+            });
+        if gpu.info.backend == wgpu::Backend::BrowserWebGpu {
+            let time =
+                |()| Some(Instant::now()).filter(|_| gpu.wait().is_ok()).map(|it| it.elapsed());
+            let mut times = [(); 3].map(time);
+            times.sort();
+            gpu.latency = times[1].unwrap_or_default();
+        }
         Ok(Arc::new(gpu))
+    }
+
+    /// The time since work began that has just been waited for. With the latency in it, a pacer
+    /// could make the slices smaller and smaller.
+    pub fn work_time(&self, started: Instant) -> Duration {
+        started.elapsed().saturating_sub(self.latency)
     }
 
     /// The key of this adapter and driver in the disk caches.
@@ -180,7 +211,7 @@ impl Gpu {
     }
 
     /// Notes an error that the device has reported, and returns the first that it did.
-    pub(super) fn fail(&self, reason: String) -> Error {
+    pub fn fail(&self, reason: String) -> Error {
         Error::Gpu(self.fault.get_or_init(|| reason).clone())
     }
 
@@ -208,7 +239,7 @@ impl Gpu {
     ) -> Result<Option<[wgpu::Texture; N]>> {
         let scope = self.device.push_error_scope(ErrorFilter::OutOfMemory);
         let textures = create();
-        let mut has_fitted = pollster::block_on(scope.pop()).is_none();
+        let mut has_fitted = block_on(scope.pop()).is_none();
         for texture in &textures {
             has_fitted = has_fitted && self.without_counting_waits(|| self.holds_data(texture))?;
         }
@@ -221,7 +252,7 @@ impl Gpu {
         let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
             .map(|filter| self.device.push_error_scope(filter));
         let outcome = work();
-        let errors = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop()));
+        let errors = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop()));
         (errors.count() == 0).then_some(outcome)
     }
 
@@ -245,6 +276,13 @@ impl Gpu {
         self.injection.iter().for_each(FaultInjection::count_wait);
         if self.is_injecting(InjectedFault::Lost) {
             self.device.destroy();
+        }
+        if self.info.backend == wgpu::Backend::BrowserWebGpu {
+            // Polling returns at once there.
+            let (sender, done) = oneshot::channel();
+            self.queue.on_submitted_work_done(move || sender.send(()).unwrap_or(()));
+            block_on(done).map_err(|_| self.fail("the device was lost".to_owned()))?;
+            return self.check();
         }
         // wgpu panics if it finds the device lost here, whatever handlers are set.
         let polled = catch_unwind(AssertUnwindSafe(|| {

@@ -44,7 +44,6 @@ pub(crate) mod variant;
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Instant;
 
 use super::sleep::Sleep;
 use super::{Engine, EngineKind, memory};
@@ -55,6 +54,7 @@ use crate::pattern::hash::Hash;
 use crate::pattern::noise::NoiseField;
 use crate::pattern::soup::Soup;
 use crate::pattern::turnover::{Turnover, TurnoverSeries};
+use crate::platform::Instant;
 use crate::rule::Rule;
 use device::Gpu;
 use kernels::KernelConfig;

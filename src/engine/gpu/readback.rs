@@ -3,14 +3,14 @@
 //! OpenGL never reports that a buffer or texture got no memory. So a known *canary* value is
 //! written to each, and must come back.
 
-use std::sync::mpsc;
-
 use bytemuck::Pod;
+use futures_channel::oneshot;
 use wgpu::{BufferUsages, COPY_BYTES_PER_ROW_ALIGNMENT};
 
 use super::device::{CANARY, Gpu};
 use super::texture::{extent, rows_of};
 use crate::error::{Error, Result};
+use crate::platform::thread::block_on;
 
 const CANARY_BYTES: u64 = CANARY.len() as u64;
 
@@ -106,13 +106,13 @@ impl Gpu {
         bytes: u64,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        let (sender, mapped) = mpsc::channel();
+        let (sender, mapped) = oneshot::channel();
         buffer.map_async(wgpu::MapMode::Read, ..bytes, move |result| {
             sender.send(result).unwrap_or(())
         });
         self.wait()?;
         let failed = |error: &dyn std::error::Error| self.fail(format!("reading back: {error}"));
-        mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
+        block_on(mapped).map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
         let contents = read(&buffer.get_mapped_range(..bytes).map_err(|error| failed(&error))?);
         buffer.unmap();
         Ok(contents)

@@ -1,13 +1,13 @@
 //! Runs a compute kernel over every tile, in submissions that each take about one time slice.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::completion::CompletionCounter;
 use super::device::Gpu;
 use super::tile::GpuTile;
 use crate::engine::pacer::Pacer;
 use crate::error::Result;
+use crate::platform::Instant;
 
 /// Work is counted in texels. This many are a few milliseconds on a software adapter.
 const FIRST_BUDGET_TEXELS: u64 = 1 << 16;
@@ -90,7 +90,7 @@ impl SlicedKernel {
         }
         drop(pass);
         self.completion.submit_and_verify(gpu, encoder)?;
-        self.pacer.record(spent, started.elapsed());
+        self.pacer.record(spent, gpu.work_time(started));
         Ok(cursor.dispatch == dispatches.len())
     }
 

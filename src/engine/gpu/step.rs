@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::completion::{CompletionCounter, MAX_SNAPSHOTS};
 use super::device::Gpu;
@@ -21,6 +20,7 @@ use crate::error::Result;
 use crate::geometry::{Area, Grid};
 use crate::pattern::noise::NoiseField;
 use crate::pattern::turnover::Changes;
+use crate::platform::Instant;
 use crate::rule::Rule;
 
 /// A slice is submitted in batches of about this many dispatches, so that the device starts while
@@ -313,7 +313,7 @@ impl GpuStepper {
         }
         let started = Instant::now();
         let done = self.run_passes(tiles, task, jobs.as_ref(), passes)?;
-        self.kernels[&task.kernel].pacer.record(done * pass_cost, started.elapsed());
+        self.kernels[&task.kernel].pacer.record(done * pass_cost, self.gpu.work_time(started));
         self.finish_passes(tiles, generation, task, jobs, done)
     }
 

@@ -9,8 +9,8 @@ use crate::geometry::Grid;
 use crate::rule::circuit::Circuit;
 use crate::rule::circuit::gate::GateSet;
 
-const NVIDIA: u32 = 0x10DE;
-const AMD: u32 = 0x1002;
+pub(crate) const NVIDIA: u32 = 0x10DE;
+pub(crate) const AMD: u32 = 0x1002;
 
 /// Two lanes of each lane group only load its halo, so a smaller group is slower than `Overlap`.
 const LEAST_LANE_GROUP: u32 = 8;

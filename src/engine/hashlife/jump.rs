@@ -19,7 +19,6 @@
 use std::cell::RefCell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::time::Instant;
 
 use super::streams::{Streams, layers_in};
 use super::table::TableStepper;
@@ -28,6 +27,7 @@ use crate::pattern::quadtree::intern::{PoolFull, ProbeBuffer, SharedStore};
 use crate::pattern::quadtree::leaf::{LEAF_LEVEL, PLANE_WORDS};
 use crate::pattern::quadtree::store::{EMPTY, EntryKind, Id, pack};
 use crate::pattern::quadtree::{inner_children, nine_subnodes, overlapping_fours};
+use crate::platform::Instant;
 
 /// A longer batch is split in two.
 const MAX_BATCH: usize = 32;

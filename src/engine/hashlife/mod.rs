@@ -26,7 +26,7 @@ mod table;
 mod torus;
 
 use std::sync::{Arc, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::BigUint;
 
@@ -40,6 +40,7 @@ use crate::pattern::noise::Noise;
 use crate::pattern::quadtree::leaf::LEAF_LEVEL;
 use crate::pattern::quadtree::store::{EMPTY, Id, Store};
 use crate::pattern::quadtree::{MIN_ROOT_LEVEL, Quadtree};
+use crate::platform::Instant;
 use crate::rule::{MAX_STATES, Rule};
 use jump::{Jump, StopReason};
 use streams::{RootLayers, StreamSelector, Streams};

@@ -5,7 +5,6 @@
 
 mod members;
 
-use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,6 +16,7 @@ use zip::result::ZipError;
 use super::unpack::{self, Limited};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
+use crate::platform::fs::{self, File};
 use crate::rule::file::PackedRule;
 use members::{Member, MemberKind};
 
@@ -37,7 +37,7 @@ pub(crate) fn split(path: &Path) -> Option<(&Path, &str)> {
     let text = path.to_str().filter(|_| !path.exists())?;
     let is_archive = |path: &Path| {
         let mut start = [0; 4];
-        path.is_file()
+        fs::size(path).is_some()
             && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
             && has_magic(&start)
     };

@@ -11,7 +11,6 @@ mod tiles;
 mod tree;
 mod words;
 
-use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -22,11 +21,12 @@ use crate::pattern::Pattern;
 use crate::pattern::bitmap::{Bitmap, WORD_CELLS};
 use crate::pattern::quadtree::Quadtree;
 use crate::pattern::shape::Shape;
+use crate::platform::fs::{self, File};
 
 pub(crate) use head::{CheckpointHead, RunProgress};
 pub(super) use records::has_magic;
 use records::{RecordReader, RecordWriter, damaged};
-#[cfg(feature = "cli")]
+#[cfg(feature = "app")]
 pub(crate) use series_mark::{RowDigest, SeriesMark};
 
 pub(crate) enum CheckpointCells<'a> {
@@ -106,7 +106,7 @@ pub(crate) fn is_checkpoint(path: &Path) -> bool {
 }
 
 fn open_if_checkpoint(path: &Path) -> Option<File> {
-    let (mut file, mut start) = (path.is_file().then(|| File::open(path))?.ok()?, Vec::new());
+    let (mut file, mut start) = (fs::size(path).and_then(|_| File::open(path).ok())?, Vec::new());
     Read::take(&mut file, 8).read_to_end(&mut start).ok()?;
     (has_magic(&start) && file.rewind().is_ok()).then_some(file)
 }

@@ -4,7 +4,6 @@
 //! less than one generation, and no failure of the device can lose them.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use wgpu::{BindingResource, ShaderStages, TextureFormat};
 
@@ -21,6 +20,7 @@ use crate::engine::gpu::shader::Shader;
 use crate::engine::pacer::Pacer;
 use crate::error::{Error, Result};
 use crate::pattern::soup_states::mix;
+use crate::platform::Instant;
 
 const WORKGROUP_WORDS: u32 = 64;
 

@@ -4,15 +4,14 @@
 //! them are near another organism, and only for those are owners looked up. So empty space costs no
 //! time, and no more memory than that bit.
 
-use memmap2::MmapMut;
 use serde::{Deserialize, Serialize};
 
 use super::body::{self, Body};
 use super::organism::Organism;
 use crate::engine::memory;
 use crate::error::Result;
-use crate::huge_pages;
 use crate::pattern::bitmap::set_bits;
+use crate::platform::memory::{Pages, zeroed_pages};
 
 /// Empty rows above and below the grid, as far as a body's next row looks.
 const MARGIN: i32 = 3;
@@ -42,7 +41,7 @@ pub(super) type Owner = u32;
 pub(super) struct Board {
     sides: [i32; 2],
     /// A bit for each live cell. A row has half a body's row of empty places at each end.
-    occupied: MmapMut,
+    occupied: Pages,
     row_bytes: usize,
     /// Only those of occupied places count.
     owners: Vec<Owner>,
@@ -59,7 +58,7 @@ impl Board {
         let [blocks_across, blocks_down] = [width, height].map(|side| side.div_ceil(BLOCK_SIDE));
         Ok(Self {
             sides: sides.map(|side| side as i32),
-            occupied: huge_pages::zeroed(row_bytes * (height + 2 * MARGIN as usize))?,
+            occupied: zeroed_pages(row_bytes * (height + 2 * MARGIN as usize))?,
             row_bytes,
             owners: memory::zeroed(blocks_across * blocks_down * BLOCK_SIDE.pow(2))?,
             blocks_across,

@@ -12,7 +12,6 @@ mod tests;
 mod tick;
 
 use std::path::Path;
-use std::time::Instant;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
@@ -25,6 +24,7 @@ use crate::format::atomic::AtomicFile;
 use crate::format::checkpoint::SeriesMark;
 use crate::geometry::Grid;
 use crate::pattern::soup_states::mix;
+use crate::platform::Instant;
 use crate::render::mosaic::{Mosaic, square};
 use crate::render::scene::Scene;
 use crate::rule::colour::{Colour, blend, hue};

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::leaf::PLANE_WORDS;
 use super::store::{EMPTY, EntryKind, Id, IdCache, LEAF_FLAG, NODE_WORDS, place, unpack};
-use crate::huge_pages::PAGE_BYTES;
+use crate::platform::memory::PAGE_BYTES;
 
 /// The most keys in a batch. A place in one fits in a byte.
 const BATCH: usize = 256;

@@ -8,10 +8,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
 
 use crossbeam_utils::CachePadded;
-use memmap2::MmapMut;
 use rayon::prelude::*;
 use zerocopy::FromBytes;
 
@@ -19,8 +17,9 @@ use super::intern::{HashIndex, SharedStore};
 use super::leaf::{LEAF_LEVEL, LEAF_SIDE, PLANE_WORDS, flip_leaf_row};
 use super::padded_children;
 use crate::error::{Error, Result};
-use crate::huge_pages;
 use crate::pattern::bitmap::Bitmap;
+use crate::platform::Instant;
+use crate::platform::memory::{self, Pages};
 
 /// A node's number, or a leaf's with `LEAF_FLAG`.
 pub(crate) type Id = u32;
@@ -63,7 +62,7 @@ pub(crate) enum EntryKind {
 pub(super) const KINDS: [EntryKind; 2] = [EntryKind::Node, EntryKind::Leaf];
 
 pub(super) struct Pool {
-    slots: MmapMut,
+    slots: Pages,
     /// The numbers that have been handed out, and how many may be.
     pub count: CachePadded<AtomicU32>,
     pub limit: u32,
@@ -75,7 +74,7 @@ pub(super) struct Pool {
 
 impl Pool {
     fn new(count: usize, limit: usize) -> Result<Self> {
-        let slots = huge_pages::zeroed(4 * SLOTS_PER_NODE * limit)?;
+        let slots = memory::zeroed_pages(4 * SLOTS_PER_NODE * limit)?;
         let (count, limit, untouched) = (count as u32, limit as u32, 0..slots.len());
         Ok(Self {
             slots,
@@ -96,7 +95,7 @@ pub(crate) struct Store {
     capacity_words: usize,
     /// The share of the cap that is not taken by something else for now.
     own_share: f64,
-    arena: MmapMut,
+    arena: Pages,
     pub(super) pools: [Pool; 2],
     id_caches: Vec<IdCache>,
     edition: u64,
@@ -118,7 +117,7 @@ impl Store {
             cap_bytes,
             capacity_words,
             own_share: 1.0,
-            arena: huge_pages::zeroed(8 * capacity_words.min(SMALL_ARENA_WORDS))?,
+            arena: memory::zeroed_pages(8 * capacity_words.min(SMALL_ARENA_WORDS))?,
             pools: [Pool::new(1, limit)?, Pool::new(1, limit)?],
             peak_words: 0,
             id_caches: Vec::new(),
@@ -317,12 +316,14 @@ impl Store {
         Ok(())
     }
 
-    /// Asks for all the cap's address space, which takes memory only where it is written.
+    /// Asks for all the cap's address space, which takes memory only where it is written. Where
+    /// that is not so, it asks for no more than is needed.
     fn widen_arena(&mut self, least_words: usize) -> Result<()> {
         let most_words = MAX_NODES * self.words_for([1, 1]);
         let mut words = self.capacity_words.min(most_words.next_multiple_of(PLANE_WORDS));
         let mut arena = loop {
-            match huge_pages::zeroed(8 * words) {
+            let needed = least_words.next_multiple_of(PLANE_WORDS);
+            match memory::zeroed_pages(8 * if memory::HAS_LAZY_PAGES { words } else { needed }) {
                 // As under `ulimit -v`.
                 Err(_) if words / 2 >= least_words => {
                     words = (words / 2).next_multiple_of(PLANE_WORDS)
@@ -332,7 +333,8 @@ impl Store {
         };
         let [front, back] = KINDS.map(|kind| 8 * self.count(kind) * self.entry_words(kind));
         arena[..front].copy_from_slice(&self.arena[..front]);
-        arena[8 * words - back..].copy_from_slice(&self.arena[self.arena.len() - back..]);
+        let end = arena.len();
+        arena[end - back..].copy_from_slice(&self.arena[self.arena.len() - back..]);
         (self.arena, self.capacity_words) = (arena, words);
         Ok(())
     }
@@ -396,12 +398,12 @@ pub(crate) fn unpack([north, south]: [u64; 2]) -> [Id; 4] {
 
 /// Makes the system give memory to the first few pages of zeros, and returns their size.
 fn touch_first_pages(zeros: &mut [u8]) -> usize {
-    if zeros.len() <= huge_pages::PAGE_BYTES {
+    if zeros.len() <= memory::PAGE_BYTES {
         zeros[0] = 0;
         return zeros.len();
     }
-    let bytes = zeros.len().min(rayon::current_num_threads() * huge_pages::PAGE_BYTES);
-    zeros[..bytes].par_chunks_mut(huge_pages::PAGE_BYTES).for_each(|page| page[0] = 0);
+    let bytes = zeros.len().min(rayon::current_num_threads() * memory::PAGE_BYTES);
+    zeros[..bytes].par_chunks_mut(memory::PAGE_BYTES).for_each(|page| page[0] = 0);
     bytes
 }
 
@@ -410,6 +412,6 @@ fn fresh_edition() -> u64 {
     EDITIONS.fetch_add(1, Relaxed)
 }
 
-fn atomic<T: FromBytes + zerocopy::IntoBytes>(map: &mut MmapMut) -> &[T] {
+fn atomic<T: FromBytes + zerocopy::IntoBytes>(map: &mut Pages) -> &[T] {
     <[T]>::mut_from_bytes(map).expect("a map starts at a page and holds whole words")
 }

@@ -45,7 +45,10 @@ pub(crate) struct Circuit {
 
 /// How the fast engines compute a rule.
 #[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "an engine has just one")]
+#[cfg_attr(
+    target_pointer_width = "64",
+    expect(clippy::large_enum_variant, reason = "an engine has just one")
+)]
 pub(crate) enum Method {
     /// For the stored cells at even and at odd generations. Both have the same `row`.
     Circuits([Circuit; 2]),

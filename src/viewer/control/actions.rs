@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 
 use super::commands::{
-    Anchor, Command, Editing, HostRequest, Identifying, NewWorld, Objects, Overlay, Pasting,
-    Prompt, Selecting, Time, Tool, View, WorkspaceCommand,
+    Anchor, Command, Editing, HostRequest, Identifying, NewWorld, Objects, Overlay, PageRequest,
+    Pasting, Prompt, Selecting, Time, Tool, View, WorkspaceCommand,
 };
 use super::keys::Keystroke;
 use super::speed::Speed;
@@ -18,7 +18,27 @@ use crate::pattern::clip::{PasteMode, Transform};
 pub(crate) enum Front {
     Window,
     Terminal,
+    Browser,
+    /// A page in the frame of another, which only runs and shows one world.
+    Embed,
 }
+
+/// A browser keeps these for itself. `web/page/input.ts` lets them pass.
+const BROWSER_KEYS: [&str; 13] = [
+    "F5",
+    "F11",
+    "F12",
+    "Ctrl+L",
+    "Ctrl+N",
+    "Ctrl+R",
+    "Ctrl+T",
+    "Ctrl+W",
+    "Ctrl+Tab",
+    "Ctrl+Shift+Tab",
+    "Ctrl+PageUp",
+    "Ctrl+PageDown",
+    "Ctrl+5",
+];
 
 /// The title of a menu, and of a part of the help.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,7 +59,7 @@ pub(crate) struct Action {
     /// Other words by which the palette finds it.
     pub synonyms: &'static str,
     is_for_models: bool,
-    only_in: Option<Front>,
+    fronts: &'static [Front],
 }
 
 impl Group {
@@ -61,7 +81,7 @@ impl Group {
             starts_a_section: false,
             synonyms: "",
             is_for_models: true,
-            only_in: None,
+            fronts: &[Front::Window, Front::Terminal, Front::Browser],
         }
     }
 }
@@ -73,11 +93,15 @@ impl Action {
     }
 
     pub fn in_the_terminal(self) -> Self {
-        Self { only_in: Some(Front::Terminal), ..self }
+        Self { fronts: &[Front::Terminal], ..self }
     }
 
     fn in_the_window(self) -> Self {
-        Self { only_in: Some(Front::Window), ..self }
+        Self { fronts: &[Front::Window, Front::Browser], ..self }
+    }
+
+    fn in_fronts(self, fronts: &'static [Front]) -> Self {
+        Self { fronts, ..self }
     }
 
     fn on_a_grid(self) -> Self {
@@ -93,7 +117,22 @@ impl Action {
     }
 
     pub(super) fn suits(&self, is_a_grid: bool, front: Front) -> bool {
-        (is_a_grid || self.is_for_models) && self.only_in.is_none_or(|only| only == front)
+        let is_for_watching = [RUN, VIEW].contains(&self.group)
+            && !matches!(
+                self.command,
+                Some(Command::Ask(_) | Command::HostRequest(HostRequest::Panel))
+            );
+        (is_a_grid || self.is_for_models)
+            && match front {
+                Front::Embed => is_for_watching && self.fronts.contains(&Front::Browser),
+                _ => self.fronts.contains(&front),
+            }
+    }
+
+    /// Such keys are always the last of an action.
+    pub(super) fn drop_browser_keys(&mut self) {
+        self.keys =
+            &self.keys[..self.keys.iter().take_while(|key| !BROWSER_KEYS.contains(key)).count()];
     }
 
     /// A copy that has no keys if one of these actions has taken the first.
@@ -137,6 +176,8 @@ pub(in crate::viewer) fn command_for(actions: &[Action], stroke: Keystroke) -> O
 
 pub(crate) const FILE: Group = Group("File");
 pub(crate) const PASTE: Group = Group("Paste");
+const RUN: Group = Group("Run");
+const VIEW: Group = Group("View");
 
 pub(super) static COMMON: LazyLock<Vec<Action>> = LazyLock::new(|| {
     let for_grids = |actions: Vec<Action>| actions.into_iter().map(Action::on_a_grid).collect();
@@ -147,21 +188,31 @@ pub(super) static COMMON: LazyLock<Vec<Action>> = LazyLock::new(|| {
 
 fn file() -> Vec<Action> {
     use WorkspaceCommand::{Record, Recover, ReopenTabs};
+    let desktop = |action: Action| action.in_fronts(&[Front::Window, Front::Terminal]);
+    let browser = |action: Action| action.in_fronts(&[Front::Browser]);
+    let (save_as, choose) =
+        (Command::Ask(Prompt::Save), HostRequest::Page(PageRequest::ChooseFiles));
     let on_a_grid = [
         FILE.action("New empty world", &["Ctrl+N"], NewWorld::Empty),
         FILE.action("New soup", &["N"], NewWorld::NewSoup),
-        FILE.action("Open…", &["Ctrl+O"], Command::Ask(Prompt::Open)).after_a_line(),
+        desktop(FILE.action("Open…", &["Ctrl+O"], Command::Ask(Prompt::Open)).after_a_line()),
+        browser(FILE.action("Open…", &["Ctrl+O"], choose).after_a_line()),
         FILE.action("Open the clipboard", &["Ctrl+Shift+O"], Command::OPEN_CLIPBOARD),
-        FILE.action("Reopen last time's tabs", &[], ReopenTabs),
+        desktop(FILE.action("Reopen last time's tabs", &[], ReopenTabs)),
         FILE.action("Recover unsaved drawings", &[], Recover),
-        FILE.action("Save", &["Ctrl+S"], Command::SaveToOwnFile).after_a_line(),
-        FILE.action("Save as…", &["Shift+S", "Ctrl+Shift+S"], Command::Ask(Prompt::Save)),
+        desktop(FILE.action("Save", &["Ctrl+S"], Command::SaveToOwnFile).after_a_line()),
+        desktop(FILE.action("Save as…", &["Shift+S", "Ctrl+Shift+S"], save_as.clone())),
+        browser(
+            FILE.action("Copy a link", &["Alt+L"], Command::Share).also("share").after_a_line(),
+        ),
+        browser(FILE.action("Download…", &["Ctrl+S", "Shift+S"], save_as).also("save")),
     ];
     let others = [
-        FILE.action("Save a screenshot", &["F12"], HostRequest::Screenshot).after_a_line(),
-        FILE.action("Record a GIF, or stop", &["Shift+F12"], Record("gif")),
-        FILE.action("Record an MP4, or stop", &["Ctrl+F12"], Record("mp4")),
-        FILE.action("Quit", &["Ctrl+Q"], Command::Quit).in_the_window().after_a_line(),
+        desktop(FILE.action("Save a screenshot", &["F12"], HostRequest::Screenshot).after_a_line()),
+        browser(FILE.action("Download a picture", &[], HostRequest::Screenshot).also("screenshot")),
+        desktop(FILE.action("Record a GIF, or stop", &["Shift+F12"], Record("gif"))),
+        desktop(FILE.action("Record an MP4, or stop", &["Ctrl+F12"], Record("mp4"))),
+        FILE.action("Quit", &["Ctrl+Q"], Command::Quit).in_fronts(&[Front::Window]).after_a_line(),
         FILE.action("Quit", &["Q", "Ctrl+Q"], Command::Quit).in_the_terminal(),
     ];
     on_a_grid.map(Action::on_a_grid).into_iter().chain(others).collect()
@@ -260,7 +311,7 @@ fn paste() -> Vec<Action> {
 }
 
 fn run() -> Vec<Action> {
-    let group = Group("Run");
+    let group = RUN;
     vec![
         group.action("Run or pause", &["Enter"], Time::RunOrPause),
         group.action("Next generation", &["Space", "."], Time::Step).also("step"),
@@ -276,7 +327,7 @@ fn run() -> Vec<Action> {
 }
 
 fn view() -> Vec<Action> {
-    let group = Group("View");
+    let group = VIEW;
     vec![
         group.explanation("Zoom at the pointer", &["Wheel"]),
         group.action("Zoom in", &["]", "Ctrl+]"], View::Zoom(2.0)),
@@ -328,6 +379,7 @@ fn analyse() -> Vec<Action> {
             .action("The pattern's comments", &["I", "Ctrl+I"], Command::Show(Overlay::Comments))
             .also("info")
             .after_a_line(),
+        group.action("Show the hash", &[], Command::ShowHash).also("checksum compare"),
     ]
 }
 
@@ -365,7 +417,7 @@ mod tests {
 
     #[test]
     fn no_key_has_two_meanings() {
-        for front in [Front::Window, Front::Terminal] {
+        for front in [Front::Window, Front::Terminal, Front::Browser] {
             let bound = COMMON.iter().filter(|one| one.suits(true, front) && one.command.is_some());
             assert_eq!(bound.flat_map(|action| action.keys).duplicates().next(), None);
         }
@@ -373,14 +425,17 @@ mod tests {
 
     #[test]
     fn the_manual_has_every_key() {
-        let manual =
-            [include_str!("../../../docs/keys.md"), include_str!("../../../docs/terminal.md")]
-                .concat();
+        let manual = [
+            include_str!("../../../docs/keys.md"),
+            include_str!("../../../docs/terminal.md"),
+            include_str!("../../../docs/web.md"),
+        ]
+        .concat();
         let is_listed = |action: &&Action| {
             let row = manual.lines().find(|line| line.starts_with(&format!("| {} |", action.name)));
-            let row = row.filter(|_| action.only_in != Some(Front::Terminal)).unwrap_or(&manual);
+            let row = row.filter(|_| action.fronts.contains(&Front::Window)).unwrap_or(&manual);
             action.keys.iter().all(|key| row.contains(&format!("`{key}`")))
-                && (action.only_in == Some(Front::Terminal) || row != manual)
+                && (!action.fronts.contains(&Front::Window) || row != manual)
         };
         let bound =
             COMMON.iter().filter(|action| action.command.is_some() && !action.keys.is_empty());

@@ -38,6 +38,8 @@ pub(crate) enum Command {
     Overwrite(PathBuf),
     SaveToOwnFile,
     SaveStyle,
+    ShowHash,
+    Share,
     Show(Overlay),
     Escape,
     DuplicateTab,
@@ -175,6 +177,8 @@ pub(crate) enum Source {
     /// A checkpoint in one of our own folders. The world does not belong to that file.
     Stored(PathBuf),
     Start(Box<InitialState>),
+    /// The fragment of a share link.
+    Link(String),
 }
 
 #[derive(Clone, Copy)]
@@ -215,7 +219,9 @@ pub(crate) enum WorkspaceCommand {
     /// To a file with this extension. If a recording runs, either one stops it.
     Record(&'static str),
     ReopenTabs,
-    /// These two are for the drawings that a crash has left.
+    /// These three are for the drawings that a crash has left.
+    #[cfg_attr(not(target_family = "wasm"), expect(dead_code, reason = "a desktop always asks"))]
+    OfferRecovery,
     Recover,
     DiscardRecovered,
     /// Answers of a tab that has nothing more to save.
@@ -345,14 +351,33 @@ pub(crate) enum HostRequest {
     SetClipboard(String),
     /// Sends the command that this function makes from the clipboard's text.
     WithClipboard(fn(String) -> Command),
+    Page(PageRequest),
+}
+
+/// What only a web page can do.
+#[derive(Clone)]
+#[cfg_attr(
+    not(any(test, target_family = "wasm")),
+    expect(dead_code, reason = "a desktop has no address")
+)]
+pub(crate) enum PageRequest {
+    /// The files that the user chooses arrive as if they were dropped.
+    ChooseFiles,
+    /// Copies the page's address with this fragment.
+    Share(String),
+    /// From an embedded page.
+    OpenFullPage,
 }
 
 impl Command {
     pub const PASTE: Self = Self::HostRequest(HostRequest::WithClipboard(|text| {
         Pasting::Begin(Source::Clipboard(text)).into()
     }));
-    pub const OPEN_CLIPBOARD: Self =
-        Self::HostRequest(HostRequest::WithClipboard(|text| Self::Open(Source::Clipboard(text))));
+    pub const OPEN_CLIPBOARD: Self = Self::HostRequest(HostRequest::WithClipboard(|text| {
+        let link = text.trim().split_once('#').filter(|(page, _)| page.starts_with("http"));
+        let link = link.map(|(_, fragment)| Source::Link(fragment.to_owned()));
+        Self::Open(link.unwrap_or(Source::Clipboard(text)))
+    }));
 
     /// Whether holding the key down repeats it.
     pub fn repeats(&self) -> bool {
@@ -379,7 +404,7 @@ impl Command {
             Self::Edit(_) | Self::Selection(_) => "Editing",
             Self::Paste(_) => "Pasting",
             Self::World(_) => "Making the world",
-            Self::DuplicateTab | Self::Identify(_) => "Copying",
+            Self::DuplicateTab | Self::Identify(_) | Self::Share => "Copying",
             _ => return None,
         })
     }

@@ -1,10 +1,9 @@
 //! Auto-fit: the camera follows the live cells as they move.
 
-use std::time::Instant;
-
 use num_bigint::BigUint;
 
 use crate::error::Result;
+use crate::platform::Instant;
 use crate::render::camera::Camera;
 use crate::simulation::Simulation;
 

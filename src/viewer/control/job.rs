@@ -5,12 +5,10 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use crate::interrupt::Interrupt;
+use crate::platform::thread;
 
 /// How often a running job is polled.
 pub(in crate::viewer) const POLL_INTERVAL: Duration = Duration::from_millis(30);
-
-/// As the main thread has. HashLife recurses through up to 1000 levels.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Dropping it triggers the interrupt.
 pub(in crate::viewer) struct Job<T> {
@@ -25,13 +23,13 @@ impl<T: Send + 'static> Job<T> {
     ) -> Self {
         let ((sender, done), own) = (mpsc::channel(), interrupt.clone());
         let run = move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| work(&own)))));
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run).expect("a thread starts");
+        thread::spawn(run);
         Self { done, interrupt }
     }
 
     /// The result, if it comes within this time. It is given once.
     pub fn wait(&self, timeout: Duration) -> Option<T> {
-        Some(self.done.recv_timeout(timeout).ok()?.unwrap_or_else(|panic| resume_unwind(panic)))
+        Some(thread::join(&self.done, timeout)?.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 
     pub fn poll(&self) -> Option<T> {

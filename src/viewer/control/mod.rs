@@ -21,11 +21,12 @@ mod stepping;
 pub(super) mod viewing;
 
 use std::any::Any;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::BigUint;
 
 use crate::error::Result;
+use crate::platform::Instant;
 use crate::render::camera::Camera;
 use crate::render::scene::Scene;
 use crate::render::settings;
@@ -247,6 +248,9 @@ impl dyn Controller {
         let after_files = all.partition_point(|action| is_a_grid || action.group == actions::FILE);
         all.splice(after_files..after_files, own);
         all.retain(|action| action.suits(is_a_grid, front));
+        if matches!(front, Front::Browser | Front::Embed) {
+            all.iter_mut().for_each(Action::drop_browser_keys);
+        }
         all
     }
 
@@ -255,7 +259,9 @@ impl dyn Controller {
             return self.answer_with(stroke);
         }
         let command = actions::command_for(&self.actions(front), stroke);
-        if command.is_none() && actions::command_for(&self.actions(Front::Window), stroke).is_some()
+        if command.is_none()
+            && front == Front::Terminal
+            && actions::command_for(&self.actions(Front::Window), stroke).is_some()
         {
             self.view_mut().tell("that key needs the window");
         }

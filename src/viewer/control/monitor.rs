@@ -1,12 +1,11 @@
 //! Counts the population for the status bar and the charts, using at most a tenth of the time.
 
-use std::time::Instant;
-
 use itertools::Itertools;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use crate::error::Result;
+use crate::platform::Instant;
 use crate::simulation::Simulation;
 
 const MAX_ROWS: usize = 1000;

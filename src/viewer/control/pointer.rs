@@ -1,6 +1,7 @@
 //! The mouse: it pans and zooms, and the controller decides what else it does.
 
 use super::state::{Button, Drag, ViewState};
+use super::viewing::INSTANTLY;
 use super::{Controller, PointerAction};
 
 /// A press that moves less is a click.
@@ -78,7 +79,14 @@ impl dyn Controller {
         }
     }
 
-    /// For the wheel, and a pinch.
+    /// The picture follows two fingers at once.
+    pub(in crate::viewer) fn pinch(&mut self, pixels: [f64; 2], factor: f64) {
+        self.view_mut().camera.drag(pixels);
+        self.zoom_by(factor);
+        self.view_mut().camera.glide(INSTANTLY);
+    }
+
+    /// For the wheel and a touchpad.
     pub(in crate::viewer) fn zoom_by(&mut self, factor: f64) {
         let view = self.view_mut();
         view.set_following(false);

@@ -2,13 +2,15 @@
 //! frame rate.
 
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::str::FromStr;
+use std::time::Duration;
 
 use num_bigint::BigUint;
 use num_traits::FromPrimitive;
 
 use super::numbers::{readable, rounded};
 use crate::geometry::GENERATION_BITS;
+use crate::platform::Instant;
 
 /// Generations per second. From 15 up they divide common frame rates. Each higher level doubles the
 /// rate.
@@ -69,6 +71,19 @@ pub(in crate::viewer) fn describe(speed: Speed, clock: Option<&Clock>) -> String
         Some(Some(reached)) if reached < 10.0 => format!("{speed} (reaching {reached:.1})"),
         Some(Some(reached)) => format!("{speed} (reaching {})", rounded(reached)),
         Some(None) => speed.to_string(),
+    }
+}
+
+/// `full`, or generations per second. It takes the first level that is at least as fast.
+impl FromStr for Speed {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let wanted = text.parse().ok().filter(|rate: &f64| *rate > 0.0);
+        let level =
+            |rate: f64| (0..GENERATION_BITS).map(Self::at).find(|it| it.rate() >= Some(rate));
+        let full = (text == "full").then_some(Self::FULL_SPEED);
+        full.or(wanted.and_then(level)).ok_or("give the generations per second, or `full`")
     }
 }
 

@@ -1,13 +1,12 @@
 //! What a viewer keeps about any simulation: the camera, the speed, the pointer and the messages.
 
-use std::time::Instant;
-
 use super::commands::Overlay;
 use super::follower::Follower;
 use super::monitor::PopulationCounter;
 use super::speed::{Clock, Speed};
 use crate::error::Error;
 use crate::geometry::Grid;
+use crate::platform::Instant;
 use crate::render::camera::Camera;
 use crate::render::lattice::Lattice;
 use crate::render::style::Style;
@@ -18,9 +17,9 @@ pub(crate) struct ZoomLimits {
     /// The highest zoom for Fit, and a lower one for the first view, which leaves room to grow.
     pub fit: f64,
     pub launch: f64,
-    /// A world that would fit at a zoom from this up to 1 is cropped instead, so that its cells are
-    /// sharp.
-    pub cropped: f64,
+    /// A world that would fit at a zoom from the first up to the second is cropped to the second
+    /// instead, so that its cells are sharp.
+    pub cropped: [f64; 2],
     /// From this zoom up, the object under the pointer is named.
     pub hover: f64,
 }

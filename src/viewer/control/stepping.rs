@@ -1,7 +1,6 @@
 //! Runs, pauses and steps a simulation at the chosen speed, and replaces its device.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use num_bigint::BigUint;
 use num_traits::{FromPrimitive, ToPrimitive};
@@ -10,6 +9,7 @@ use super::Controller;
 use super::commands::Time;
 use crate::engine::gpu::device::Gpu;
 use crate::error::{Error, Result};
+use crate::platform::Instant;
 use crate::simulation::StepRequest;
 
 /// A world that cannot keep up may change engines if the change pays for itself within this time.

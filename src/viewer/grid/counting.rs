@@ -5,13 +5,12 @@
 //! range of any common period. HashLife is only sampled there, because it would have to give up its
 //! jumps.
 
-use std::time::Instant;
-
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::GridController;
 use crate::error::Result;
+use crate::platform::Instant;
 use crate::simulation::StepRequest;
 use crate::viewer::control::monitor::throttled;
 use crate::world::saturated;

@@ -1,13 +1,12 @@
 //! Names the object under the pointer.
 
-use std::time::Instant;
-
 use super::GridController;
 use super::objects::describe;
 use crate::analysis::census::{Object, ObjectClassifier};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::pattern::tile_map::TileMap;
+use crate::platform::Instant;
 use crate::viewer::control::Controller;
 use crate::viewer::control::commands::Tool;
 use crate::viewer::control::monitor::throttled;

@@ -1,7 +1,5 @@
 //! Identifies the selection or the whole pattern, on another thread.
 
-use std::time::Instant;
-
 use num_bigint::BigUint;
 use serde_json::Value;
 
@@ -12,6 +10,7 @@ use crate::analysis::identify::period_map::PeriodMap;
 use crate::error::Result;
 use crate::geometry::{Grid, Rectangle, corner_of};
 use crate::interrupt::Interrupt;
+use crate::platform::Instant;
 use crate::viewer::control::commands::{HostRequest, Identifying};
 use crate::viewer::control::job::{Job, POLL_INTERVAL};
 use crate::viewer::control::numbers::readable;

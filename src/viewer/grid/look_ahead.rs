@@ -1,7 +1,6 @@
 //! The preview of what the world will be some generations after the floating paste is placed.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::GridController;
 use super::preview::PreviewCell;
@@ -10,6 +9,7 @@ use crate::geometry::{Point, Rectangle, corner_of};
 use crate::interrupt::Interrupt;
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::clip::Clip;
+use crate::platform::Instant;
 use crate::viewer::control::Controller;
 use crate::viewer::control::commands::PasteOptions;
 use crate::viewer::control::job::{Job, POLL_INTERVAL};

@@ -7,6 +7,7 @@ pub(super) mod editing;
 mod files;
 mod hover;
 pub(super) mod identifying;
+mod link;
 pub(super) mod look_ahead;
 pub(super) mod member_choice;
 pub(super) mod objects;
@@ -22,19 +23,19 @@ mod status;
 mod time;
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use num_bigint::BigUint;
 
 use super::control::actions::Action;
 use super::control::commands::{
-    Command, HostRequest, Prompt, SoupOptions, Time, View, WorkspaceCommand,
+    Command, HostRequest, PageRequest, Prompt, SoupOptions, Time, View, WorkspaceCommand,
 };
 use super::control::keys::Keystroke;
-use super::control::state::{Button, Drag, ViewState};
+use super::control::state::{Button, Drag, ViewState, ZoomLimits};
 use super::control::{Controller, execute_common};
 use crate::error::{Error, Result};
 use crate::geometry::Grid;
+use crate::platform::Instant;
 use crate::render::camera::Camera;
 use crate::rule::Rule;
 use crate::simulation::{GridSimulation, Simulation, StepRequest};
@@ -157,6 +158,7 @@ impl GridController {
             Change::Edit(_) => self.begin_edit(),
             _ => self.history_mut().mark(),
         }
+        let is_rebuilt = !matches!(change, Change::Edit(_));
         let (before, notes) = (self.history().destination(), self.history_mut().change(change)?);
         // Building a world cannot stop halfway, so a request to cancel is honoured afterwards.
         if self.world().interrupt().is_triggered() {
@@ -164,10 +166,16 @@ impl GridController {
             return Err(Error::Interrupted);
         }
         self.editor.selection.take_if(|_| is_a_new_world);
+        is_rebuilt.then(|| self.tell_of_new_world(notes));
+        Ok(())
+    }
+
+    fn tell_of_new_world(&mut self, mut notes: Vec<String>) {
+        let (engine, reason) = (self.world().engine(), self.world().fallback_reason());
+        notes.extend(reason.map(|reason| format!("running on the {engine} engine: {reason}")));
         if !notes.is_empty() {
             self.view.tell(notes.join("\n"));
         }
-        Ok(())
     }
 
     fn dispatch(&mut self, command: Command) -> Result<Option<HostRequest>> {
@@ -194,6 +202,15 @@ impl GridController {
             Command::Save(path) => return self.save_unless_taken(path),
             Command::Overwrite(path) => return self.save(path),
             Command::SaveToOwnFile => return self.save_to_own_file(),
+            Command::ShowHash => {
+                let (hash, generation) = (self.world().hash()?, self.world().generation_big());
+                self.view.tell(format!("hash {hash} at generation {generation}"));
+            }
+            Command::Share => {
+                let fragment = self.link()?;
+                self.view.tell("copied a link to this world; it is in the address bar too");
+                return Ok(Some(HostRequest::Page(PageRequest::Share(fragment))));
+            }
             Command::DuplicateTab => return self.duplicate(),
             Command::CloseTab => return Ok(self.confirm_then(WorkspaceCommand::MayClose)),
             Command::Quit => return Ok(self.confirm_then(WorkspaceCommand::MayQuit)),
@@ -305,11 +322,12 @@ impl Controller for GridController {
         view.camera =
             Camera::new(world.grid(), view.style.lattice(world.rule()), view.camera.pixels());
         view.set_following(self.simulation.is_followed());
-        let (scale, launch) = (view.camera.scale(), view.zoom_limits.launch);
+        let (scale, ZoomLimits { launch, cropped: [least, sharp], .. }) =
+            (view.camera.scale(), view.zoom_limits);
         if !has_soup && scale < launch / 2.0 || view.follower.is_on {
             self.fit_at_most(launch)?;
-        } else if (view.zoom_limits.cropped..1.0).contains(&scale) {
-            view.camera.look_at_middle(1.0);
+        } else if (least..sharp).contains(&scale) {
+            view.camera.look_at_middle(sharp);
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! Keeps a census of the world while its objects are marked and listed.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
 
 use num_bigint::BigUint;
 
@@ -12,6 +11,7 @@ use crate::error::Result;
 use crate::geometry::{Grid, Rectangle};
 use crate::interrupt::Interrupt;
 use crate::pattern::tile_map::{CellPos, TileMap};
+use crate::platform::Instant;
 use crate::rule::colour::Colour;
 use crate::viewer::control::Controller;
 use crate::viewer::control::commands::{HostRequest, Objects, View};

@@ -6,6 +6,7 @@ use std::time::Duration;
 use num_bigint::BigUint;
 
 use super::editing::ToolSettings;
+use super::link::{self, Presentation};
 use super::member_choice::MemberChoice;
 use super::{GridController, GridOptions};
 use crate::error::{Error, Result};
@@ -62,13 +63,20 @@ pub(super) fn read(source: &Source, interrupt: &Interrupt) -> Result<(String, Pa
             (label.to_owned(), format::read(&mut text.as_bytes(), label.as_ref())?)
         }
         Source::Named(name) => ((*name).to_owned(), from_catalogue(name)?),
-        Source::Start(_) => bail!("a whole world cannot be pasted"),
+        Source::Start(_) | Source::Link(_) => bail!("a whole world cannot be pasted"),
     })
 }
 
 /// A pattern brings its own rule and grid, as on the command line.
-fn start_of(source: Source, options: &GridOptions, interrupt: &Interrupt) -> Result<InitialState> {
-    match source {
+fn start_of(
+    source: Source,
+    options: &GridOptions,
+    interrupt: &Interrupt,
+) -> Result<(InitialState, Option<Presentation>)> {
+    let start = match source {
+        Source::Link(fragment) => {
+            return link::read(&fragment).map(|(start, shown)| (start, Some(shown)));
+        }
         Source::Start(start) => Ok(*start),
         Source::Stored(path) => {
             let missing = || invalid!("{} is missing, or is no checkpoint", path.display());
@@ -81,7 +89,8 @@ fn start_of(source: Source, options: &GridOptions, interrupt: &Interrupt) -> Res
             WorldSpec { sources, rule_folders: options.rule_folders.clone(), ..Default::default() }
                 .resolve()
         }
-    }
+    };
+    Ok((start?, None))
 }
 
 /// What a new tab takes over from the one that it is opened from.
@@ -94,18 +103,17 @@ pub(in crate::viewer) struct TabTemplate {
 }
 
 impl TabTemplate {
-    /// The new world is paused, and has this interrupt.
+    /// The new world is paused unless a link says otherwise, and has this interrupt.
     pub fn open(self, source: Source, interrupt: &Interrupt) -> Result<GridController> {
-        let start = start_of(source, &self.options, interrupt)?;
+        let (start, presentation) = start_of(source, &self.options, interrupt)?;
         let world =
             EngineOptions { interrupt: interrupt.clone(), ..self.engine }.build_from(&start)?;
-        let notes = start.notes.join("\n");
+        let notes = start.notes.clone();
         let mut controller = GridController::new(self.view, world, start, self.options);
         (controller.editor.settings, controller.soup_options) = (self.settings, self.soup_options);
         controller.reset_camera()?;
-        if !notes.is_empty() {
-            controller.view.tell(notes);
-        }
+        presentation.into_iter().for_each(|it| controller.present(it));
+        controller.tell_of_new_world(notes);
         Ok(controller)
     }
 }
@@ -132,11 +140,12 @@ impl GridController {
                 return Ok(Some(HostRequest::Workspace(WorkspaceCommand::OpenInNewTab(source))));
             }
             _ => match start_of(source, &self.options, self.world().interrupt()) {
-                Ok(start) => {
+                Ok((start, presentation)) => {
                     self.pause();
                     self.change(Change::Begin(start.into()))?;
                     self.view.speed = Speed::DEFAULT;
                     self.reset_camera()?;
+                    presentation.into_iter().for_each(|it| self.present(it));
                 }
                 Err(error) => return self.fail_to_open(error).map(|()| None),
             },

@@ -35,7 +35,7 @@ use picture::{DotBuffer, GlyphMode};
 use tty::RawModeGuard;
 
 const ZOOM_LIMITS: ZoomLimits =
-    ZoomLimits { fit: 4.0, launch: 2.0, cropped: 0.0, hover: f64::INFINITY };
+    ZoomLimits { fit: 4.0, launch: 2.0, cropped: [0.0, 1.0], hover: f64::INFINITY };
 
 /// Each frame may have to go through a slow connection, so frames are few and the camera is not
 /// animated.
@@ -329,6 +329,7 @@ impl TerminalApp {
                 self.workspace.reply(command(self.clipboard.clone()))
             }
             HostRequest::Workspace(_)
+            | HostRequest::Page(_)
             | HostRequest::Panel
             | HostRequest::ListObjects
             | HostRequest::FullScreen => {}

@@ -4,6 +4,8 @@ use egui::{
     Align, Button, CornerRadius, Layout, MenuBar, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2,
 };
 
+use super::layout::is_narrow;
+use super::toolbar;
 use super::visuals::{BORDER, INSET, MUTED, PADDING, TEXT};
 use crate::viewer::control::actions::{Action, FILE, grouped};
 use crate::viewer::control::commands::{Command, HostRequest, WorkspaceCommand};
@@ -20,7 +22,7 @@ const BUTTON_WIDTHS: [f32; 2] = [56.0, 180.0];
 const LEFT_CORNERS: CornerRadius = CornerRadius { nw: 4, sw: 4, ne: 0, se: 0 };
 const RIGHT_CORNERS: CornerRadius = CornerRadius { nw: 0, sw: 0, ne: 4, se: 4 };
 
-fn open_bar(ui: &mut Ui, place: Rect, name: &str) -> Ui {
+pub(super) fn open_bar(ui: &mut Ui, place: Rect, name: &str) -> Ui {
     ui.painter().hline(place.x_range(), place.bottom() - 0.5, (1.0, BORDER));
     let builder = UiBuilder::new().id_salt(name).max_rect(place.shrink2(vec2(4.0, 3.0)));
     let mut ui = ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
@@ -34,35 +36,12 @@ pub(super) fn show_menus(
     workspace: &Workspace,
     has_panel: bool,
 ) -> Vec<Command> {
-    let (mut commands, height) = (Vec::new(), ui.max_rect().height() - MENU_HEIGHT - 2.0 * PADDING);
+    let (mut commands, window) = (Vec::new(), ui.max_rect());
     let mut ui = open_bar(ui, place, "menus");
     MenuBar::new().ui(&mut ui, |ui| {
-        let is_narrow = place.width() < 560.0;
         ui.spacing_mut().item_spacing.x = 0.0;
-        ui.spacing_mut().button_padding.x = if is_narrow { 4.0 } else { 8.0 };
-        for (group, actions) in grouped(&workspace.actions) {
-            ui.menu_button(group.0, |ui| {
-                ui.spacing_mut().item_spacing.y = 0.0;
-                ui.spacing_mut().interact_size.y = 20.0;
-                ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(
-                    ui,
-                    |ui| {
-                        commands.extend(
-                            actions.into_iter().filter_map(|action| item(ui, workspace, action)),
-                        );
-                        if group == FILE && !workspace.recent.is_empty() {
-                            ui.separator();
-                            ui.weak("  Recent files");
-                            commands.extend(
-                                workspace
-                                    .recent_actions()
-                                    .filter_map(|action| item(ui, workspace, &action)),
-                            );
-                        }
-                    },
-                );
-            });
-        }
+        ui.spacing_mut().button_padding.x = 8.0;
+        commands = show_groups(ui, window, workspace);
         let room = ui.available_width();
         if room >= BUTTON_WIDTHS[0] {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -80,15 +59,39 @@ pub(super) fn show_menus(
     commands
 }
 
-fn item(ui: &mut Ui, workspace: &Workspace, action: &Action) -> Option<Command> {
+/// A button for the menu of each group.
+pub(super) fn show_groups(ui: &mut Ui, window: Rect, workspace: &Workspace) -> Vec<Command> {
+    let (mut commands, height) = (Vec::new(), window.height() - toolbar::HEIGHT - PADDING);
+    // A narrow window is probably a phone's, which has fingers and no keys.
+    let (shows_keys, row_height) = if is_narrow(window) { (false, 34.0) } else { (true, 20.0) };
+    ui.spacing_mut().interact_size.y = ui.spacing().interact_size.y.max(row_height);
+    for (group, actions) in grouped(&workspace.actions) {
+        let fill = |ui: &mut Ui| {
+            let item = |ui: &mut Ui, action: &Action| item(ui, workspace, action, shows_keys);
+            commands.extend(actions.into_iter().filter_map(|action| item(ui, action)));
+            if group == FILE && !workspace.recent.is_empty() {
+                ui.separator();
+                ui.weak("  Recent files");
+                commands.extend(workspace.recent_actions().filter_map(|action| item(ui, &action)));
+            }
+        };
+        ui.menu_button(group.0, |ui| {
+            (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (0.0, row_height);
+            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, fill);
+        });
+    }
+    commands
+}
+
+fn item(ui: &mut Ui, workspace: &Workspace, action: &Action, shows_key: bool) -> Option<Command> {
     let command = action.command.as_ref()?;
     if action.starts_a_section && ui.min_rect().height() > 0.0 {
         ui.separator();
     }
     let is_on = workspace.is_on(command) == Some(true);
     let button = Button::selectable(is_on, &*action.name);
-    let key =
-        RichText::new(format!("    {}", action.key())).color(if is_on { TEXT } else { MUTED });
+    let key = if shows_key { format!("    {}", action.key()) } else { String::new() };
+    let key = RichText::new(key).color(if is_on { TEXT } else { MUTED });
     ui.add(button.right_text(key).wrap_mode(egui::TextWrapMode::Extend))
         .clicked()
         .then(|| command.clone())

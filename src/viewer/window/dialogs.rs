@@ -3,10 +3,11 @@
 use egui::{Button, Frame, Id, Key, Modal, ScrollArea, TextEdit, Ui};
 
 use super::file_chooser::{FileChooser, list_frame, list_height};
+use super::host::{FileAnswer, SystemDialog};
 use super::screen::Screen;
 use super::status_bar::message_text;
-use super::system_dialog::{Answer, SystemDialog};
 use super::visuals::PADDING;
+use crate::platform::fs::HAS_FOLDERS;
 use crate::viewer::control::commands::Command;
 use crate::viewer::control::commands::{Prompt, Reply};
 use crate::viewer::grid::GridController;
@@ -45,10 +46,10 @@ impl Dialogs {
         }
         let (question, room) = (controller.question.as_ref()?, ui.max_rect().size());
         match self.system.poll(ui.ctx()) {
-            Some(Answer::Chosen(topic, path)) => {
+            Some(FileAnswer::Chosen(topic, path)) => {
                 return self.chooser.choose_path(topic, path, true);
             }
-            Some(Answer::Cancelled) => return Some(Command::Escape),
+            Some(FileAnswer::Cancelled) => return Some(Command::Escape),
             None => {}
         }
         let frame = Frame::popup(ui.style()).inner_margin(1.5 * PADDING);
@@ -95,7 +96,7 @@ impl Dialogs {
         default: &str,
         room: f32,
     ) -> Option<Command> {
-        let is_a_file = matches!(topic, Prompt::Open | Prompt::Save);
+        let is_a_file = HAS_FOLDERS && matches!(topic, Prompt::Open | Prompt::Save);
         let mut is_done = is_a_file && self.chooser.show(ui, &mut self.text, room);
         let default = if is_a_file { FileChooser::name_of(default) } else { default.to_owned() };
         let id = Id::unique("answer");
@@ -129,7 +130,7 @@ impl Dialogs {
         match topic {
             _ if cancels => Some(Command::Escape),
             _ if !is_done || text.is_empty() => None,
-            Prompt::Open | Prompt::Save => self.chooser.choose(topic, &text).or_else(|| {
+            _ if is_a_file => self.chooser.choose(topic, &text).or_else(|| {
                 self.text.clear();
                 None
             }),

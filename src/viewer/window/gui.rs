@@ -1,15 +1,14 @@
 //! Runs egui: its input, its passes and its drawing.
 
-use std::time::Instant;
-
 use egui::{Order, ViewportId, pos2};
 use winit::event::WindowEvent;
 
-use super::palette;
 use super::screen::Screen;
-use super::visuals;
+use super::visuals::{self, PADDING};
+use super::{host, palette};
 use crate::engine::gpu::device::Gpu;
 use crate::error::Result;
+use crate::platform::Instant;
 use crate::render::view::ScreenPass;
 
 /// What egui shows for the first time needs a few passes to find its size. Each is far quicker than
@@ -23,6 +22,8 @@ pub(super) struct Gui {
     output: egui::FullOutput,
     /// When egui has more to show.
     pub next_change: Option<Instant>,
+    /// The text field that has the focus, in points.
+    text_field: Option<egui::Rect>,
 }
 
 impl Gui {
@@ -42,12 +43,36 @@ impl Gui {
             renderer: egui_wgpu::Renderer::new(device, screen.format(), Default::default()),
             output: egui::FullOutput::default(),
             next_change: None,
+            text_field: None,
         }
     }
 
     pub fn take(&mut self, screen: &Screen, event: &WindowEvent) {
         // Whether a frame follows is decided by the caller, which knows where the pointer is.
         let _ = self.state.on_window_event(&screen.window, event);
+    }
+
+    /// Into the text field that has the focus.
+    pub fn paste(&mut self) {
+        let text = host::read_clipboard(&mut self.state);
+        self.state.egui_input_mut().events.extend(text.map(egui::Event::Paste));
+    }
+
+    /// After a finger has tapped this pixel, lets the host ask for the text of a field there.
+    pub fn offer_typing(&mut self, [x, y]: [f64; 2]) {
+        let point = pos2(x as f32, y as f32) / self.state.egui_ctx().pixels_per_point();
+        let field = self.text_field.filter(|field| field.expand(PADDING).contains(point));
+        if let Some(text) = field.and_then(|_| host::ask_for_text()) {
+            let (key, modifiers) = (egui::Key::A, egui::Modifiers::COMMAND);
+            let select_all = egui::Event::Key {
+                key,
+                physical_key: None,
+                pressed: true,
+                repeat: false,
+                modifiers,
+            };
+            self.state.egui_input_mut().events.extend([select_all, egui::Event::Text(text)]);
+        }
     }
 
     /// Whether another pass would show no more for now.
@@ -75,6 +100,12 @@ impl Gui {
     pub fn run_gui(&mut self, screen: &Screen, lay_out: impl FnMut(&mut egui::Ui)) {
         let input = self.state.take_egui_input(&screen.window);
         let mut output = self.state.egui_ctx().run_ui(input, lay_out);
+        self.text_field = output.platform_output.ime.as_ref().map(|ime| ime.rect);
+        for command in &output.platform_output.commands {
+            if let egui::OutputCommand::CopyText(text) = command {
+                host::write_clipboard(&mut self.state, text.clone());
+            }
+        }
         self.state
             .handle_platform_output(&screen.window, std::mem::take(&mut output.platform_output));
         let delay = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);

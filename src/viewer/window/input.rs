@@ -7,7 +7,6 @@ use crate::viewer::control::keys::{Key, Keystroke};
 use crate::viewer::control::state::Button;
 
 const NOTCHES_PER_DOUBLING: f64 = 3.0;
-const PIXELS_PER_NOTCH: f64 = 40.0;
 
 /// What a key is on a US keyboard, without and with Shift.
 fn us_character(key: PhysicalKey, is_shifted: bool) -> Option<char> {
@@ -70,10 +69,10 @@ pub(super) fn button(button: MouseButton) -> Option<Button> {
     }
 }
 
-pub(super) fn zoom_factor(delta: MouseScrollDelta) -> f64 {
+pub(super) fn zoom_factor(delta: MouseScrollDelta, pixels_per_notch: f64) -> f64 {
     let notches = match delta {
         MouseScrollDelta::LineDelta(_, lines) => lines.into(),
-        MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
+        MouseScrollDelta::PixelDelta(pixels) => pixels.y / pixels_per_notch,
     };
     (notches / NOTCHES_PER_DOUBLING).exp2()
 }

@@ -1,7 +1,7 @@
 //! An overview of the whole world, with the view marked on it. It uses at most a tenth of the time.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use egui::emath::GuiRounding;
 use egui::{Color32, Pos2, Rect, Sense, Stroke, StrokeKind, TextureId, Ui, Vec2, pos2};
@@ -10,6 +10,7 @@ use wgpu::TextureUsages;
 use super::visuals::INSET;
 use crate::engine::gpu::device::Gpu;
 use crate::error::Result;
+use crate::platform::Instant;
 use crate::render::Renderer;
 use crate::render::camera::Camera;
 use crate::render::style::{Colouring, Style};

@@ -1,26 +1,15 @@
 //! The window and its surface, through resizing, minimising and loss.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
-use winit::dpi::LogicalSize;
-use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
 
-use crate::engine::gpu::adapters;
+use super::host::{self, Caption, Display};
 use crate::engine::gpu::device::Gpu;
 use crate::error::{Error, Result};
-use crate::folders;
-use crate::viewer::workspace::session::Session;
-
-const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
-
-/// A window that was closed smaller than this opens at this size.
-const LEAST_SIZE: [f64; 2] = [400.0, 300.0];
-
-/// For a monitor that does not tell its size.
-const MAX_SIDE: f64 = 4096.0;
+use crate::platform::{Instant, thread};
 
 /// How long to leave a surface alone that gave no texture.
 pub(super) const RETRY: Duration = Duration::from_millis(100);
@@ -37,24 +26,22 @@ pub(super) struct Screen {
     surface: Option<wgpu::Surface<'static>>,
     pub window: Arc<Window>,
     pub gpu: Arc<Gpu>,
-    instance: wgpu::Instance,
-    adapter_name: Option<String>,
+    display: Display,
     config: wgpu::SurfaceConfiguration,
     configured: bool,
     pub occluded: bool,
-    title: String,
+    caption: Caption,
     /// The times of recent device failures.
     faults: Vec<Instant>,
 }
 
 fn connect(
-    instance: &wgpu::Instance,
+    display: &Display,
     window: &Arc<Window>,
-    adapter_name: Option<&str>,
 ) -> Result<(wgpu::Surface<'static>, Arc<Gpu>, wgpu::SurfaceConfiguration)> {
-    let surface = instance.create_surface(Arc::clone(window)).map_err(|_| Error::NoAdapter)?;
-    let adapter =
-        adapters::choose(instance, adapter_name, |found| found.is_surface_supported(&surface))?;
+    let surface =
+        display.instance.create_surface(Arc::clone(window)).map_err(|_| Error::NoAdapter)?;
+    let (adapter, info) = display.adapter(&surface)?;
     let mut config = surface.get_default_config(&adapter, 1, 1).ok_or(Error::NoAdapter)?;
     // Our colours and egui's are in sRGB already.
     let formats = surface.get_capabilities(&adapter).formats;
@@ -62,42 +49,22 @@ fn connect(
     config.format =
         formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
     config.present_mode = wgpu::PresentMode::AutoVsync;
-    Ok((surface, Gpu::open(&adapter)?, config))
+    Ok((surface, Gpu::open_as(&adapter, info)?, config))
 }
 
 impl Screen {
-    pub fn open(event_loop: &ActiveEventLoop, adapter_name: Option<&str>) -> Result<Self> {
-        let monitor =
-            event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
-        let room = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
-        let room = room.filter(|room| room.width > 0.0).map_or([MAX_SIDE; 2], Into::into);
-        let last = folders::data().and_then(|folder| Session::load(&folder).ok()?.window);
-        let [width, height] = [0, 1].map(|axis| match last {
-            Some(last) => last[axis].max(LEAST_SIZE[axis]).min(room[axis]),
-            None => <[f64; 2]>::from(DEFAULT_SIZE)[axis].min(0.9 * room[axis]),
-        });
-        let size = LogicalSize::new(width, height);
-        let attributes = Window::default_attributes().with_title("toruslife").with_inner_size(size);
-        let window = event_loop
-            .create_window(attributes)
-            .map_err(|error| Error::System(error.to_string()))?;
+    pub fn new(window: Window, display: Display) -> Result<Self> {
         let window = Arc::new(window);
-
-        let display = Box::new(event_loop.owned_display_handle());
-        let instance =
-            adapters::instance(wgpu::InstanceDescriptor::new_with_display_handle(display));
-        let (surface, gpu, config) = connect(&instance, &window, adapter_name)?;
-        let adapter_name = adapter_name.map(str::to_owned);
+        let (surface, gpu, config) = connect(&display, &window)?;
         Ok(Self {
             surface: Some(surface),
             window,
             gpu,
-            instance,
-            adapter_name,
+            display,
             config,
             configured: false,
             occluded: false,
-            title: String::new(),
+            caption: Caption::default(),
             faults: Vec::new(),
         })
     }
@@ -107,7 +74,7 @@ impl Screen {
     pub fn recover(&mut self) -> bool {
         self.faults.retain(|time| time.elapsed() < FAULT_MEMORY);
         self.faults.push(Instant::now());
-        let pause = |_: &Error| std::thread::sleep(RECONNECTION_PAUSE);
+        let pause = |_: &Error| thread::sleep(RECONNECTION_PAUSE);
         self.faults.len() < MAX_FAULTS
             && (0..RECONNECTIONS).any(|_| self.reconnect().inspect_err(pause).is_ok())
     }
@@ -115,25 +82,20 @@ impl Screen {
     fn reconnect(&mut self) -> Result<()> {
         // A window has one swap chain at a time.
         (self.surface, self.configured) = (None, false);
-        let (surface, gpu, config) =
-            connect(&self.instance, &self.window, self.adapter_name.as_deref())?;
+        let (surface, gpu, config) = connect(&self.display, &self.window)?;
         (self.surface, self.gpu, self.config) = (Some(surface), gpu, config);
         Ok(())
     }
 
-    /// For the next window. A full screen is not a size that the user chose.
-    pub fn remember_size(&self) {
-        let size = self.window.inner_size().to_logical::<f64>(self.window.scale_factor());
-        if let Some(folder) = folders::data().filter(|_| self.window.fullscreen().is_none()) {
-            // Without it, the next window has the default size.
-            let _ = Session::update(&folder, |session| session.window = Some(size.into()));
-        }
+    /// The device, unless it can only draw.
+    pub fn compute_device(&self) -> Option<Arc<Gpu>> {
+        self.gpu.runs_kernels.then(|| Arc::clone(&self.gpu))
     }
 
-    pub fn set_title(&mut self, title: String) {
-        if self.title != title {
-            self.window.set_title(&title);
-            self.title = title;
+    pub fn set_caption(&mut self, caption: Caption) {
+        if self.caption != caption {
+            host::show_caption(&self.window, &self.caption, &caption);
+            self.caption = caption;
         }
     }
 
@@ -168,7 +130,8 @@ impl Screen {
     pub fn frame_interval(&self) -> Duration {
         let millihertz =
             self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000)
+        Duration::from_secs(1000)
+            / millihertz.filter(|&rate| rate >= 20_000).unwrap_or(host::UNKNOWN_REFRESH_MILLIHERTZ)
     }
 
     /// The texture for the next frame, or `None` if this frame is to be skipped.
@@ -178,7 +141,7 @@ impl Screen {
             return Ok(None);
         }
         if self.surface.is_none() {
-            self.surface = self.instance.create_surface(Arc::clone(&self.window)).ok();
+            self.surface = self.display.instance.create_surface(Arc::clone(&self.window)).ok();
         }
         let Some(surface) = &self.surface else {
             return Ok(None);
@@ -188,7 +151,7 @@ impl Screen {
             // The window can change or vanish while this runs. That is not a device failure.
             let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
             surface.configure(&self.gpu.device, &self.config);
-            self.configured = pollster::block_on(scope.pop()).is_none();
+            self.configured = thread::block_on(scope.pop()).is_none();
         }
         match self.configured.then(|| surface.get_current_texture()) {
             Some(CurrentSurfaceTexture::Success(frame)) => return Ok(Some(frame)),

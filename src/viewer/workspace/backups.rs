@@ -1,19 +1,22 @@
 //! Keeps a checkpoint of each unsaved drawing, to offer it again after a crash.
 //!
 //! Each viewer has its own folder in `recovery/1`, where 1 is the version of this layout. It holds a
-//! lock on a file there, which the system releases however the process ends. A folder whose lock is
-//! free thus holds drawings that nobody was asked about.
+//! lock on it, so a folder whose lock is free holds drawings that nobody was asked about.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Workspace;
 use super::input::Pending;
+use super::reopening::is_a_mere_start;
 use super::tab::{Purpose, Tab};
 use crate::error::{Error, Result};
+use crate::platform::Instant;
+use crate::platform::fs::{self, LockedFolder};
+use crate::viewer::control::Controller;
+use crate::viewer::control::actions::Front;
 use crate::viewer::control::commands::{Source, TabId};
 use crate::viewer::grid::GridController;
 use crate::viewer::grid::questions::Question;
@@ -29,32 +32,23 @@ const IDLE_TIME: Duration = Duration::from_secs(3);
 /// Until it has been timed, the backup of a finite grid counts as quick up to this size.
 const QUICK_CELLS: u64 = 1 << 24;
 
-struct LockedFolder {
-    path: PathBuf,
-    _lock: File,
-}
+/// It is removed with its last drawing.
+struct BackupFolder(LockedFolder);
 
-impl LockedFolder {
-    fn take(path: PathBuf) -> io::Result<Self> {
-        let lock = File::create(path.join("lock"))?;
-        lock.try_lock()?;
-        Ok(Self { path, _lock: lock })
-    }
-
+impl BackupFolder {
     fn drawings(&self) -> io::Result<Vec<PathBuf>> {
-        let paths = self.path.read_dir()?.map(|entry| Ok(entry?.path()));
-        let mut paths = paths.collect::<io::Result<Vec<_>>>()?;
+        let mut paths = fs::list(&self.0.path)?;
         paths.retain(|path| path.extension().is_some_and(|end| end == "ckpt"));
         paths.sort();
         Ok(paths)
     }
 }
 
-impl Drop for LockedFolder {
+impl Drop for BackupFolder {
     fn drop(&mut self) {
         if self.drawings().is_ok_and(|drawings| drawings.is_empty()) {
             // If it stays, the next viewer tries again.
-            let _ = fs::remove_dir_all(&self.path);
+            let _ = self.0.remove();
         }
     }
 }
@@ -63,8 +57,8 @@ pub(super) struct Backups {
     /// Where the viewer keeps all its files.
     pub folder: Option<PathBuf>,
     /// Made for the first backup.
-    own: Option<LockedFolder>,
-    abandoned: Vec<LockedFolder>,
+    own: Option<BackupFolder>,
+    abandoned: Vec<BackupFolder>,
 }
 
 impl Backups {
@@ -73,20 +67,18 @@ impl Backups {
     }
 
     fn take_abandoned(&mut self) {
-        let entries =
-            self.folder.iter().flat_map(|folder| folder.join(RECOVERY_FOLDER).read_dir()).flatten();
-        self.abandoned
-            .extend(entries.flatten().filter_map(|entry| LockedFolder::take(entry.path()).ok()));
+        let paths = self.folder.iter().flat_map(|it| fs::list(&it.join(RECOVERY_FOLDER))).flatten();
+        let is_taken =
+            |path: &PathBuf| self.own.iter().chain(&self.abandoned).any(|it| it.0.path == *path);
+        let free: Vec<_> =
+            paths.filter(|path| !is_taken(path)).flat_map(LockedFolder::take).collect();
+        self.abandoned.extend(free.into_iter().map(BackupFolder));
     }
 
     fn own_folder(&mut self, folder: &Path) -> Result<&Path> {
-        let make = || {
-            let parent = folder.join(RECOVERY_FOLDER);
-            fs::create_dir_all(&parent)?;
-            LockedFolder::take(tempfile::Builder::new().prefix("").tempdir_in(parent)?.keep())
-        };
+        let make = || LockedFolder::create_in(&folder.join(RECOVERY_FOLDER)).map(BackupFolder);
         let own = self.own.take().map_or_else(make, Ok).map_err(Error::writing(folder))?;
-        Ok(&self.own.insert(own).path)
+        Ok(&self.own.insert(own).0.path)
     }
 }
 
@@ -123,9 +115,21 @@ impl Workspace {
         self.tabs.iter().filter_map(|tab| Some(self.backup_due(tab)?.1)).min()
     }
 
+    /// Whether a drawing has changed since its last backup.
+    pub fn awaits_backup(&self) -> bool {
+        let is_running = |tab: &Tab| {
+            tab.task.as_ref().is_some_and(|it| matches!(it.purpose, Purpose::Backup(_)))
+        };
+        self.next_backup().is_some() || self.tabs.iter().any(is_running)
+    }
+
+    /// A page cannot open a download again, so there a saved drawing keeps its backup.
     pub(super) fn remove_needless_backups(&mut self) {
+        let is_needless = |grid: &GridController| {
+            !grid.has_unsaved_work() && (self.front != Front::Browser || grid.file().is_none())
+        };
         for tab in self.tabs.iter_mut().filter(|tab| !tab.backups.files.is_empty()) {
-            if tab.controller().is_some_and(|controller| !controller.has_unsaved_work()) {
+            if tab.grid().is_some_and(is_needless) {
                 tab.backups.remove_files();
             }
         }
@@ -207,6 +211,14 @@ impl Workspace {
         if drawings.is_empty() {
             self.report(Ok("there are no drawings to recover".to_owned()));
         }
+        // After a reload, the page is to look as it did.
+        let first = self.active;
+        self.queue.push_front(Pending::step(move |this| {
+            let is_needless = this.tab(first).and_then(Tab::grid).is_some_and(is_a_mere_start);
+            if is_needless && this.front == Front::Browser && this.tabs.len() > 1 {
+                this.remove_tab(first);
+            }
+        }));
         for path in drawings.into_iter().rev() {
             self.queue.push_front(Pending::step(|this| {
                 let (source, stem) = (

@@ -1,9 +1,10 @@
 //! The queue of input, and how each input reaches a controller.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::tab::{FinishedTask, Purpose};
 use super::{Workspace, backups};
+use crate::platform::Instant;
 use crate::viewer::control::Controller;
 use crate::viewer::control::actions::{self, Front};
 use crate::viewer::control::commands::{Command, HostRequest, TabId, WorkspaceCommand};
@@ -28,6 +29,8 @@ pub(in crate::viewer) enum Input {
     /// With no button, it cancels any drag.
     Release(Option<Button>),
     Zoom(f64),
+    /// Moves the picture by so many pixels, and zooms it by this factor.
+    Pinch([f64; 2], f64),
 }
 
 pub(super) enum Pending {
@@ -150,6 +153,12 @@ impl Workspace {
             Pending::Input(Input::Zoom(factor)) => {
                 self.activate_pointed_pane();
                 self.controller_mut(self.active).into_iter().for_each(|it| it.zoom_by(factor));
+            }
+            Pending::Input(Input::Pinch(pixels, factor)) => {
+                self.activate_pointed_pane();
+                self.controller_mut(self.active)
+                    .into_iter()
+                    .for_each(|it| it.pinch(pixels, factor));
             }
         }
         // The terminal has no animations, and the next input must see where the camera ends up.

@@ -19,7 +19,7 @@ mod tests;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::control::Controller;
 use super::control::actions::{Action, Front};
@@ -33,6 +33,7 @@ use super::grid::GridController;
 use super::grid::questions::Question;
 use crate::engine::gpu::device::Gpu;
 use crate::error::Result;
+use crate::platform::Instant;
 use backups::Backups;
 pub(super) use input::Input;
 use input::Pending;
@@ -44,7 +45,7 @@ use split::Split;
 use tab::Tab;
 
 pub(super) struct Workspace {
-    front: Front,
+    pub front: Front,
     /// There is at least one.
     tabs: Vec<Tab>,
     active: TabId,
@@ -105,7 +106,10 @@ impl Workspace {
         if reopens {
             workspace.reopen_tabs();
         }
-        workspace.queue.push_back(Pending::step(Self::offer_recovery));
+        // A page asks only if it has no link to show.
+        if front != Front::Browser {
+            workspace.queue.push_back(Pending::step(Self::offer_recovery));
+        }
         workspace.settle();
         workspace
     }
@@ -232,6 +236,7 @@ impl Workspace {
             WorkspaceCommand::Choose(index) => self.choose(index),
             WorkspaceCommand::Record(extension) => self.toggle_recording(extension),
             WorkspaceCommand::ReopenTabs => self.reopen_tabs(),
+            WorkspaceCommand::OfferRecovery => self.offer_recovery(),
             WorkspaceCommand::Recover => self.recover(),
             WorkspaceCommand::DiscardRecovered => self.discard_recovered(),
             WorkspaceCommand::MayClose => self.close_tab(from),

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Workspace;
 use crate::error::{Error, Result};
 use crate::film::{Film, MAX_FRAMES, Medium, write_png};
 use crate::interrupt::Interrupt;
+use crate::platform::Instant;
 use crate::render::camera::Camera;
 use crate::render::style::Style;
 use crate::rule::colour::Colour;

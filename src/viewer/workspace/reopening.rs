@@ -26,7 +26,7 @@ fn own_file(grid: &GridController) -> Option<PathBuf> {
 }
 
 /// As the soup that a viewer starts with, before anyone has watched it.
-fn is_a_mere_start(grid: &GridController) -> bool {
+pub(super) fn is_a_mere_start(grid: &GridController) -> bool {
     let (history, start) = (grid.history(), grid.history().start());
     history.is_untouched()
         && **history.span().end() == start.generation

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::format::atomic::AtomicFile;
+use crate::platform::fs;
 
 const VERSION: u32 = 1;
 const FILE_NAME: &str = "session.json";
@@ -54,7 +55,7 @@ impl Session {
     /// nothing that could be used, and counts as empty.
     pub fn load(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE_NAME);
-        let text = match std::fs::read(&path) {
+        let text = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
             text => text.map_err(Error::reading(&path))?,
         };

@@ -3,13 +3,14 @@
 //! With linked generations the active tab leads. The other seeks to its generation, and the leader
 //! takes no further step until the other has arrived.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use itertools::Itertools;
 
 use super::Workspace;
 use super::input::Pending;
 use super::tab::Tab;
+use crate::platform::Instant;
 use crate::viewer::control::Controller;
 use crate::viewer::control::commands::{Command, TabId};
 

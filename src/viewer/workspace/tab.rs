@@ -2,12 +2,13 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::backups::TabBackups;
 use super::input::Pending;
 use crate::error::{Error, Result};
 use crate::interrupt::Interrupt;
+use crate::platform::Instant;
 use crate::render::camera::Camera;
 use crate::viewer::control::Controller;
 use crate::viewer::control::commands::{HostRequest, TabId};

@@ -4,6 +4,7 @@ use super::Workspace;
 use super::input::{Pending, QUICK};
 use super::tab::Tab;
 use crate::error::Result;
+use crate::viewer::control::actions::Front;
 use crate::viewer::control::commands::{Command, HostRequest, Source, TabId};
 use crate::viewer::control::viewing::cycle;
 use crate::viewer::grid::GridController;
@@ -83,6 +84,9 @@ impl Workspace {
     /// A tab that is still opening may yet fail, and so cannot be left as the only one.
     pub(super) fn close_tab(&mut self, id: TabId) {
         match self.tabs.iter().filter(|tab| tab.origin().is_none()).count() {
+            _ if self.tabs.len() == 1 && self.front == Front::Browser => {
+                self.report(Err(invalid!("this is the only tab")))
+            }
             _ if self.tabs.len() == 1 => self.continue_quit(id),
             1 => self
                 .report(Err(invalid!("another tab is still opening; close this one afterwards"))),

@@ -1,7 +1,5 @@
 //! Steps the cells, and moves them to the other storage when an edit, memory or `auto` asks for it.
 
-use std::time::Instant;
-
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -11,6 +9,7 @@ use crate::engine::hashlife::HashLife;
 use crate::error::{Error, Result};
 use crate::pattern::quadtree::Quadtree;
 use crate::pattern::turnover::TurnoverSeries;
+use crate::platform::Instant;
 use crate::world::selector::GridProfile;
 use crate::world::storage::dense::Dense;
 use crate::world::storage::tree::TreeStorage;

@@ -271,7 +271,7 @@ impl Editor<'_> {
 
 impl World {
     /// Edits a world that has no history.
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "window")]
     pub(crate) fn apply(&mut self, edit: &Edit) -> Result<()> {
         edit.apply(self, &mut UndoPatch::new(0))
     }

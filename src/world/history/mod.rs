@@ -10,7 +10,7 @@
 mod edit;
 mod headless;
 mod policy;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "window")]
 mod saving;
 mod snapshots;
 #[cfg(test)]
@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Excluded, Unbounded};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use itertools::Either;
 use num_bigint::BigUint;
@@ -33,6 +33,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Grid;
 use crate::pattern::noise::Noise;
 use crate::pattern::turnover::TurnoverSeries;
+use crate::platform::Instant;
 use crate::rule::Rule;
 pub(crate) use edit::Edit;
 use edit::UndoPatch;

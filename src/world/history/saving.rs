@@ -20,6 +20,11 @@ impl History<'_> {
         self.snapshots.beginning(&self.destination()).0 == self.snapshots.first()
     }
 
+    /// Whether steps alone have led from the present world's start to its cells.
+    pub fn is_unchanged(&self) -> bool {
+        self.records_before(&self.now()).next().is_none()
+    }
+
     /// Whether nothing but steps has been done to the present world.
     pub fn is_untouched(&self) -> bool {
         self.records_before(&self.end).next().is_none() && !self.has_any_unsaved_edits()

@@ -6,11 +6,11 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
-use std::time::Instant;
 
 use super::HistoryPoint;
 use super::policy::{HistoryPolicy, LEAST_GAP_SECONDS};
 use crate::error::{Error, Result};
+use crate::platform::Instant;
 use crate::world::World;
 use crate::world::setup::InitialState;
 use crate::world::storage::{Bookmark, SavedCells};
@@ -100,7 +100,7 @@ impl Snapshots {
     }
 
     /// The point is a beginning.
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "window")]
     pub fn start_mut(&mut self, point: &HistoryPoint) -> &mut InitialState {
         &mut self.kept.get_mut(point).expect("a beginning is kept").start
     }

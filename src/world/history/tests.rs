@@ -408,7 +408,7 @@ fn the_outside_advances_alone_and_is_replayed() {
     }
 }
 
-#[cfg(feature = "viewer")]
+#[cfg(feature = "window")]
 #[test]
 fn an_edit_that_is_interrupted_leaves_the_cells_as_they_were() {
     // With little memory, there is no patch to take it back with.

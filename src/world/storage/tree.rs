@@ -1,7 +1,5 @@
 //! Cells in a quadtree, which HashLife steps, or the CPU engine in sparse tiles.
 
-use std::time::Instant;
-
 use num_bigint::{BigInt, BigUint};
 
 use super::sparse::SparseStepper;
@@ -22,6 +20,7 @@ use crate::pattern::quadtree::{CORNERS, GOLLY_CENTRE, Quadtree};
 use crate::pattern::shape::Shape;
 use crate::pattern::tile_map::{TILE_LEVEL, TileMap};
 use crate::pattern::turnover::{Turnover, TurnoverSeries};
+use crate::platform::Instant;
 use crate::rule::Rule;
 use crate::world::factory::EngineFactory;
 use crate::world::placement::Placement;

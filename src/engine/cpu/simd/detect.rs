@@ -10,6 +10,8 @@ impl Simd {
         found.extend(super::x86::available());
         #[cfg(target_arch = "aarch64")]
         found.extend(super::neon::available());
+        #[cfg(target_feature = "simd128")]
+        found.extend([super::wasm::simd()]);
         found.extend([super::portable::simd()]);
         found
     }

@@ -7,6 +7,8 @@ mod detect;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
+#[cfg(target_feature = "simd128")]
+mod wasm;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -49,7 +51,8 @@ impl Simd {
     }
 
     pub(super) fn jit_target(self) -> Option<Target> {
-        self.jit_target
+        // This lets other builds leave the compiler out.
+        self.jit_target.filter(|_| cfg!(target_arch = "x86_64"))
     }
 
     /// The gates that circuits should be minimised for. The interpreter's cost is in the dispatch,

@@ -9,7 +9,6 @@ mod kernels;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
 
 use bytemuck::{Pod, Zeroable};
 use num_bigint::BigUint;
@@ -22,6 +21,7 @@ use super::variant::{SizeClass, Variant};
 use crate::engine::pacer::Pacer;
 use crate::error::{Error, Result};
 use crate::pattern::bitmap::set_bits;
+use crate::platform::Instant;
 use crate::rule::Rule;
 use kernels::{
     ADVANCE_WORKGROUP, CENSUS_WORKGROUP, LOG_ENTRIES, MAX_SLOTS, MAX_SOUPS, SLOTS_PER_WORKGROUP,

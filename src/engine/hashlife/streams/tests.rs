@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::BigUint;
 
@@ -13,6 +13,7 @@ use crate::geometry::{Grid, Point, Topology};
 use crate::pattern::bitmap::Bitmap;
 use crate::pattern::quadtree::leaf::LEAF_LEVEL;
 use crate::pattern::quadtree::store::EntryKind;
+use crate::platform::Instant;
 use crate::{EngineKind, Pattern, Rule, World};
 
 type Cells = BTreeSet<[i64; 2]>;

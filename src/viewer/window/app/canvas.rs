@@ -1,10 +1,10 @@
 //! The picture of one tab, and when it gets a new map.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use crate::engine::gpu::device::Gpu;
 use crate::error::Result;
+use crate::platform::Instant;
 use crate::render::scene::SceneRenderer;
 use crate::render::view::ScreenPass;
 use crate::viewer::control::Controller;

@@ -1,13 +1,15 @@
 //! Sends each event to egui or to the workspace, and does what the workspace asks of a window.
 
-use winit::event::{KeyEvent, WindowEvent};
+use winit::event::{KeyEvent, Touch, TouchPhase, WindowEvent};
 
 use super::{App, capture};
 use crate::viewer::control::commands::{Command, HostRequest, Source};
 use crate::viewer::control::keys::Key;
+use crate::viewer::control::state::Button;
 use crate::viewer::grid::questions::Question;
-use crate::viewer::window::input;
 use crate::viewer::window::panel::Page;
+use crate::viewer::window::touch::Gesture;
+use crate::viewer::window::{host, input};
 use crate::viewer::workspace::Input;
 
 impl App {
@@ -16,7 +18,11 @@ impl App {
         use WindowEvent::{CursorMoved, KeyboardInput, MouseInput, MouseWheel};
         if matches!(
             event,
-            CursorMoved { .. } | KeyboardInput { .. } | MouseInput { .. } | MouseWheel { .. }
+            CursorMoved { .. }
+                | KeyboardInput { .. }
+                | MouseInput { .. }
+                | MouseWheel { .. }
+                | WindowEvent::Touch(_)
         ) {
             self.workspace.notice_the_user();
         }
@@ -62,15 +68,46 @@ impl App {
                 self.run_gui();
             }
             MouseWheel { delta, .. } if is_pointing => {
-                self.push(Input::Zoom(input::zoom_factor(delta)))
+                let pixels_per_notch = host::pixels_per_notch(&self.screen.window);
+                self.push(Input::Zoom(input::zoom_factor(delta, pixels_per_notch)))
             }
             WindowEvent::PinchGesture { delta, .. } if is_pointing => {
                 self.push(Input::Zoom(delta.exp()))
             }
+            WindowEvent::Touch(touch) => self.handle_touch(touch),
             MouseWheel { .. } | WindowEvent::Ime(_) | WindowEvent::Focused(true) => {}
             _ => return false,
         }
         true
+    }
+
+    fn handle_touch(&mut self, Touch { id, phase, location, .. }: Touch) {
+        let (at, is_first) =
+            (location.into(), phase == TouchPhase::Started && !self.touches.is_active());
+        if is_first {
+            self.cursor = Some(at);
+            self.point();
+        }
+        if !is_first || self.pointer.is_some() && self.workspace.palette.is_none() {
+            for gesture in self.touches.take(id, phase, at, self.screen.window.scale_factor()) {
+                match gesture {
+                    Gesture::Point(at) => {
+                        self.cursor = Some(at);
+                        self.point();
+                    }
+                    Gesture::Press => self.push(Input::Press(Button::Left, false)),
+                    Gesture::Release => self.push(Input::Release(Some(Button::Left))),
+                    Gesture::Cancel => self.push(Input::Release(None)),
+                    Gesture::Pinch(pixels, factor) => self.push(Input::Pinch(pixels, factor)),
+                }
+            }
+        }
+        if phase != TouchPhase::Moved {
+            self.run_gui();
+        }
+        if phase == TouchPhase::Ended {
+            self.gui.offer_typing(at);
+        }
     }
 
     /// Tells the workspace whether the cursor is over the world.
@@ -100,7 +137,10 @@ impl App {
         if !key.state.is_pressed() {
             self.gui.take(&self.screen, event);
         } else if is_for_egui {
-            self.gui.take(&self.screen, event);
+            match stroke.is_some_and(|it| it.control && it.key == Key::Character('v')) {
+                true => self.gui.paste(),
+                false => self.gui.take(&self.screen, event),
+            }
             self.run_gui();
         } else if let Some(stroke) = stroke {
             let had_question = self.workspace.question().is_some();
@@ -111,7 +151,7 @@ impl App {
         }
     }
 
-    pub(super) fn push(&mut self, input: Input) {
+    pub fn push(&mut self, input: Input) {
         self.workspace.push(input);
         self.serve_workspace();
     }
@@ -144,9 +184,11 @@ impl App {
                 let picture = capture(&self.workspace, &mut self.canvases, &self.screen.gpu, true);
                 self.workspace.save_screenshot(picture);
             }
-            HostRequest::SetClipboard(text) => self.gui.state.set_clipboard_text(text),
+            HostRequest::SetClipboard(text) => host::write_clipboard(&mut self.gui.state, text),
+            HostRequest::Page(request) => host::serve(request),
             HostRequest::WithClipboard(command) => {
-                self.workspace.reply(command(self.gui.state.clipboard_text().unwrap_or_default()));
+                let text = host::read_clipboard(&mut self.gui.state);
+                self.workspace.reply(command(text.unwrap_or_default()));
             }
         }
     }

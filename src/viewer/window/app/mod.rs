@@ -5,7 +5,7 @@ mod events;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use winit::event::WindowEvent;
@@ -14,14 +14,17 @@ use winit::keyboard::ModifiersState;
 
 use super::dialogs::Dialogs;
 use super::gui::{Gui, MAX_PASSES};
-use super::layout::Layout;
+use super::host::Caption;
+use super::layout::{Layout, is_narrow};
 use super::minimap::Minimap;
 use super::panel::Panel;
 use super::screen::{RETRY, Screen};
-use super::{bars, overlays, palette, panes, status_bar};
+use super::touch::Touches;
+use super::{bars, overlays, palette, panes, status_bar, toolbar};
 use crate::engine::gpu::device::Gpu;
 use crate::error::Result;
 use crate::folders;
+use crate::platform::Instant;
 use crate::render::camera::MAX_SCALE;
 use crate::render::style::Colouring;
 use crate::viewer::control::Controller;
@@ -35,10 +38,13 @@ use canvas::Canvas;
 type Canvases = FxHashMap<TabId, Canvas>;
 
 /// The largest cells have the same size in points on any screen.
-fn zoom_limits(screen: &Screen) -> ZoomLimits {
+fn zoom_limits(screen: &Screen, layout: &Layout) -> ZoomLimits {
     let [fit, launch] =
         [32.0, 24.0].map(|points| (points * screen.window.scale_factor()).round().min(MAX_SCALE));
-    ZoomLimits { fit, launch, cropped: 0.5, hover: 2.0 }
+    // A phone's pixels are too small to see.
+    let sharp =
+        if is_narrow(layout.window) { screen.window.scale_factor().round().max(1.0) } else { 1.0 };
+    ZoomLimits { fit, launch, cropped: [0.5, sharp], hover: 2.0 }
 }
 
 fn canvas_of<'a>(
@@ -72,11 +78,12 @@ pub(super) struct App {
     cursor: Option<[f64; 2]>,
     /// What the workspace was last told of the cursor.
     pointer: Option<[f64; 2]>,
+    touches: Touches,
     canvases: Canvases,
     gui: Gui,
     panel: Panel,
     dialogs: Dialogs,
-    screen: Screen,
+    pub screen: Screen,
     is_closing: bool,
     wants_frame: bool,
     frame_requested: bool,
@@ -87,18 +94,24 @@ pub(super) struct App {
 }
 
 impl App {
-    pub fn new(builder: AppBuilder, screen: Screen) -> Result<Self> {
+    pub fn new(builder: AppBuilder, screen: Screen, front: Front) -> Result<Self> {
         let (now, panel, AppBuilder { tell, reopens, .. }) =
-            (Instant::now(), Panel::new(&screen), &builder);
-        let (tell, reopens, pixels) =
-            (*tell, *reopens, Layout::new(&screen, panel.is_shown, 1).world_size);
-        let controller = builder.build(zoom_limits(&screen), pixels, Some(screen.gpu.clone()))?;
+            (Instant::now(), Panel::new(&screen, front), &builder);
+        let (tell, reopens, layout) =
+            (*tell, *reopens, Layout::new(&screen, front, panel.is_shown, 1));
+        let controller = builder.build(
+            zoom_limits(&screen, &layout),
+            layout.world_size,
+            screen.compute_device(),
+        )?;
+        let folder = folders::data().filter(|_| front != Front::Embed);
         Ok(Self {
-            workspace: Workspace::new(controller, Front::Window, folders::data(), reopens),
+            workspace: Workspace::new(controller, front, folder, reopens),
             seen: (0, 0),
             modifiers: ModifiersState::default(),
             cursor: None,
             pointer: None,
+            touches: Touches::default(),
             canvases: Canvases::default(),
             gui: Gui::new(&screen),
             panel,
@@ -125,7 +138,7 @@ impl App {
             (Err(fault), _) if self.screen.recover() => {
                 let message = format!("{fault}\ncontinuing with a new device");
                 (self.tell)(&message);
-                self.workspace.change_device(Some(&self.screen.gpu), &message);
+                self.workspace.change_device(self.screen.compute_device().as_ref(), &message);
                 self.reset_renderers();
                 Ok(None)
             }
@@ -139,10 +152,9 @@ impl App {
         self.is_closing
     }
 
-    pub fn close(mut self) -> Result<()> {
+    pub fn close(&mut self) -> Result<()> {
         let messages = self.workspace.close()?;
         messages.iter().for_each(|message| (self.tell)(message));
-        self.screen.remember_size();
         Ok(())
     }
 
@@ -206,7 +218,12 @@ impl App {
     }
 
     fn layout(&self) -> Layout {
-        Layout::new(&self.screen, self.panel.is_shown, self.workspace.tabs().len())
+        Layout::new(
+            &self.screen,
+            self.workspace.front,
+            self.panel.is_shown,
+            self.workspace.tabs().len(),
+        )
     }
 
     /// Lays out all that egui shows, and sends the commands of what was clicked.
@@ -217,15 +234,32 @@ impl App {
             (workspace.active_tab().status(), screen.adapter_name(), Vec::new());
         gui.run_gui(screen, |ui| {
             commands.extend(panes::show(ui, &layout, workspace));
+            if workspace.front == Front::Embed {
+                commands.extend(toolbar::show_embedded(
+                    ui,
+                    layout.status_bar(),
+                    workspace,
+                    &status,
+                ));
+                return;
+            }
             status_bar::show(ui, layout.status_bar(), &status, workspace.recording());
             commands.extend(panel.show(ui, layout.panel(), workspace.controller()));
             commands.extend(bars::show_tabs(ui, layout.tab_bar(), workspace));
-            commands.extend(bars::show_menus(ui, layout.menu_bar(), workspace, panel.is_shown));
+            let show_menus =
+                if is_narrow(layout.window) { toolbar::show_narrow } else { bars::show_menus };
+            commands.extend(show_menus(ui, layout.menu_bar(), workspace, panel.is_shown));
             commands.extend(overlays::show(ui, layout.body(), workspace, &adapter));
             commands.extend(workspace.grid().and_then(|grid| dialogs.show(ui, screen, grid)));
             commands.extend(workspace.palette.as_ref().and_then(|it| palette::show(ui, it)));
         });
-        self.screen.set_title(status.title);
+        let message = workspace.controller().and_then(|it| it.view().message.as_ref());
+        screen.set_caption(Caption {
+            title: status.title,
+            setting: status.setting,
+            message: message.map(|message| message.text.clone()).unwrap_or_default(),
+            is_unkept: workspace.awaits_backup(),
+        });
         let had_question = self.workspace.question().is_some();
         commands.into_iter().for_each(|command| self.push(Input::Command(command)));
         if had_question && self.workspace.question().is_none() {
@@ -262,7 +296,9 @@ impl App {
     fn step_time(&self) -> Option<Instant> {
         let waits =
             self.shows_each_step() && self.shown().any(|(_, it, canvas)| canvas.is_stale(it));
-        self.workspace.next_step().filter(|_| !waits)
+        // A page may embed many worlds, of which the reader sees one.
+        let rests = self.workspace.front == Front::Embed && !self.screen.is_visible();
+        self.workspace.next_step().filter(|_| !waits && !rests)
     }
 
     fn is_behind(&self) -> bool {
@@ -284,10 +320,6 @@ impl App {
     fn draw_frame(&mut self) -> Result<()> {
         let started = Instant::now();
         self.frame_requested = false;
-        let Some(frame) = self.screen.acquire()? else {
-            (self.wants_frame, self.next_frame) = (true, started + RETRY);
-            return Ok(());
-        };
         self.wants_frame = false;
         let elapsed = started - std::mem::replace(&mut self.last_glide, started);
         self.workspace.prepare_frame(elapsed);
@@ -307,6 +339,11 @@ impl App {
                     .prepare(controller, started, is_behind);
             }
         }
+        // A browser takes the texture back as soon as this thread waits for anything.
+        let Some(frame) = self.screen.acquire()? else {
+            (self.wants_frame, self.next_frame) = (true, started + RETRY);
+            return Ok(());
+        };
         self.gui.present(&self.screen, frame, |pass| {
             for (pane, tab) in workspace.shown() {
                 pass.origin = [pane.left, top];

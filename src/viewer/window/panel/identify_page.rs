@@ -1,7 +1,5 @@
 //! What the selection or the whole pattern is, with a map of its cells' periods.
 
-use std::time::Instant;
-
 use egui::{
     Color32, ColorImage, Grid, Label, Rect, RichText, Sense, TextureHandle, TextureOptions, Ui,
     pos2, vec2,
@@ -10,6 +8,7 @@ use itertools::Itertools;
 
 use super::widgets::{Form, action, remark, swatch, title};
 use crate::analysis::identify::period_map::PeriodMap;
+use crate::platform::Instant;
 use crate::viewer::control::commands::Identifying;
 use crate::viewer::grid::identifying::Identity;
 use crate::viewer::window::visuals::{ACCENT, INSET, MUTED, opaque};

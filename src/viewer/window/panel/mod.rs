@@ -21,6 +21,7 @@ use super::minimap::{self, Minimap};
 use super::screen::Screen;
 use super::visuals::{BORDER, PADDING};
 use crate::viewer::control::Controller;
+use crate::viewer::control::actions::Front;
 use crate::viewer::control::commands::Command;
 use crate::viewer::grid::GridController;
 use crate::viewer::models::SproutController;
@@ -62,10 +63,10 @@ pub(super) struct Panel {
 }
 
 impl Panel {
-    pub fn new(screen: &Screen) -> Self {
+    pub fn new(screen: &Screen, front: Front) -> Self {
         Self {
-            is_shown: f64::from(screen.size()[0]) / screen.window.scale_factor()
-                >= MIN_WINDOW_WIDTH,
+            is_shown: front != Front::Embed
+                && f64::from(screen.size()[0]) / screen.window.scale_factor() >= MIN_WINDOW_WIDTH,
             minimap: Minimap::new(&screen.gpu),
             page: Page::Overview,
             overview: OverviewPage::default(),
@@ -92,7 +93,14 @@ impl Panel {
         if !self.is_shown || place.height() <= 2.0 * PADDING {
             return commands;
         }
-        ui.painter().vline(place.left() + 0.5, place.y_range(), Stroke::new(1.0, BORDER));
+        match place.left() > 0.0 {
+            true => {
+                ui.painter().vline(place.left() + 0.5, place.y_range(), Stroke::new(1.0, BORDER))
+            }
+            false => {
+                ui.painter().hline(place.x_range(), place.top() + 0.5, Stroke::new(1.0, BORDER))
+            }
+        };
         let mut ui =
             ui.new_child(UiBuilder::new().id_salt("panel").max_rect(place.shrink(PADDING)));
         ui.set_clip_rect(place);

@@ -10,6 +10,7 @@ use super::widgets::{Form, action, field, remark, title};
 use crate::folders;
 use crate::pattern::Pattern;
 use crate::pattern::catalogue::{CatalogueEntry, Category, ENTRIES};
+use crate::platform::fs;
 use crate::user_patterns;
 use crate::viewer::control::commands::{Command, Pasting, Prompt, Source};
 use crate::viewer::window::file_chooser::{FileEntry, entries_of};
@@ -62,8 +63,7 @@ fn own_patterns(mut known: Vec<OwnPattern>) -> Vec<OwnPattern> {
     let own = |file: user_patterns::UserPattern| {
         let old = known.extract_if(.., |old| old.file.path == file.path).next();
         old.unwrap_or_else(|| {
-            let is_small =
-                file.path.metadata().is_ok_and(|found| found.len() <= MAX_THUMBNAIL_BYTES);
+            let is_small = fs::size(&file.path).is_some_and(|bytes| bytes <= MAX_THUMBNAIL_BYTES);
             let cells = is_small.then(|| Pattern::open(&file.path).ok()).flatten();
             OwnPattern { cells: cells.filter(|it| it.population() <= MAX_THUMBNAIL_CELLS), file }
         })

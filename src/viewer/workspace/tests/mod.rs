@@ -2,6 +2,7 @@
 
 mod building;
 mod editing;
+mod links;
 mod tabs;
 
 use std::path::Path;
@@ -11,7 +12,7 @@ use crate::geometry::{Grid, point};
 use crate::render::style::Style;
 use crate::simulation::StepRequest;
 use crate::viewer::control::commands::{
-    GridChoice, NewWorld, Prompt, Selecting, SoupOptions, Tool,
+    GridChoice, NewWorld, PageRequest, Prompt, Selecting, SoupOptions, Tool,
 };
 use crate::viewer::control::keys::{Key, Keystroke};
 use crate::viewer::control::state::{Button, ViewState, ZoomLimits};
@@ -55,7 +56,7 @@ impl User {
         let start = builder.spec.resolve().unwrap();
         let chosen_grid = builder.spec.names_a_grid().then_some(start.grid);
         let options = GridOptions { rewind_bytes: 1 << 26, chosen_grid, ..GridOptions::default() };
-        let zoom_limits = ZoomLimits { fit: 32.0, launch: 6.0, cropped: 0.5, hover: 2.0 };
+        let zoom_limits = ZoomLimits { fit: 32.0, launch: 6.0, cropped: [0.5, 1.0], hover: 2.0 };
         let view = ViewState::new(Style::DEFAULT, zoom_limits, PIXELS);
         let mut controller: Box<dyn Controller> =
             Box::new(GridController::new(view, builder.build().unwrap(), start, options));
@@ -82,6 +83,9 @@ impl User {
                 Some(HostRequest::SetClipboard(text)) => self.clipboard = text,
                 Some(HostRequest::WithClipboard(command)) => {
                     self.workspace.reply(command(self.clipboard.clone()))
+                }
+                Some(HostRequest::Page(PageRequest::Share(fragment))) => {
+                    self.clipboard = format!("https://example.org/#{fragment}")
                 }
                 Some(HostRequest::Close) => self.has_left = true,
                 Some(_) => {}

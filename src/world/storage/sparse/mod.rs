@@ -13,7 +13,6 @@
 mod atlas;
 
 use std::array::from_fn;
-use std::time::Instant;
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
@@ -25,6 +24,7 @@ use crate::geometry::{Rectangle, size_of_rectangle};
 use crate::pattern::quadtree::Quadtree;
 use crate::pattern::quadtree::leaf::LEAF_LEVEL;
 use crate::pattern::quadtree::store::{EMPTY, Id, Store};
+use crate::platform::Instant;
 use crate::rule::Rule;
 use crate::world::factory::EngineFactory;
 use atlas::{Atlases, Surroundings};

@@ -1,11 +1,13 @@
 //! The system's dialog for choosing a file. It runs beside the window, which keeps drawing.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rfd::AsyncFileDialog;
 
-use super::screen::Screen;
+use super::FileAnswer;
+use crate::viewer::window::screen::Screen;
+use crate::platform::Instant;
 use crate::interrupt::Interrupt;
 use crate::viewer::control::commands::Prompt;
 use crate::viewer::control::job::{Job, POLL_INTERVAL};
@@ -16,15 +18,10 @@ const VARIABLE: &str = "TORUSLIFE_DIALOGS";
 /// rfd gives the same answer if the user cancels and if there is no dialog. Nobody cancels so soon.
 const LEAST_TIME_SHOWN: Duration = Duration::from_millis(400);
 
-pub(super) enum Answer {
-    Chosen(Prompt, PathBuf),
-    Cancelled,
-}
-
 /// The file, and how long the dialog was open.
 type Outcome = (Option<PathBuf>, Duration);
 
-pub(super) struct SystemDialog {
+pub(in crate::viewer::window) struct SystemDialog {
     is_available: bool,
     open: Option<(Prompt, Job<Outcome>)>,
 }
@@ -76,13 +73,13 @@ impl SystemDialog {
         self.open = None;
     }
 
-    pub fn poll(&mut self, context: &egui::Context) -> Option<Answer> {
+    pub fn poll(&mut self, context: &egui::Context) -> Option<FileAnswer> {
         let (topic, job) = self.open.as_ref()?;
         context.request_repaint_after(4 * POLL_INTERVAL);
         let ((chosen, time_shown), topic) = (job.poll()?, *topic);
         self.open = None;
         self.is_available = chosen.is_some() || time_shown >= LEAST_TIME_SHOWN;
         self.is_available
-            .then(|| chosen.map_or(Answer::Cancelled, |path| Answer::Chosen(topic, path)))
+            .then(|| chosen.map_or(FileAnswer::Cancelled, |path| FileAnswer::Chosen(topic, path)))
     }
 }

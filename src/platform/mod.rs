@@ -1,0 +1,18 @@
+//! What differs between an operating system and a browser: the clock, threads, memory and files.
+//!
+//! A page has one thread, which must not block. There, a thread of ours is a WebAssembly stack that
+//! JavaScript Promise Integration (JSPI) suspends whenever it waits, so the code above this module
+//! is the same on both.
+
+cfg_select! {
+    target_family = "wasm" => {
+        mod browser;
+        pub(crate) use browser::*;
+    }
+    _ => {
+        mod native;
+        pub(crate) use native::*;
+    }
+}
+
+pub(crate) use web_time::{Instant, SystemTime};

@@ -1,0 +1,36 @@
+//! What a desktop or a web page does for the window: the event loop, the adapter, the clipboard and
+//! the dialog for files. Both modules have the same items.
+
+cfg_select! {
+    target_family = "wasm" => {
+        mod browser;
+        pub use browser::*;
+    }
+    _ => {
+        mod desktop;
+        mod system_dialog;
+        pub(crate) use desktop::*;
+        pub(super) use system_dialog::SystemDialog;
+    }
+}
+
+use std::path::PathBuf;
+
+use crate::viewer::control::commands::Prompt;
+
+/// From the system's dialog.
+pub(super) enum FileAnswer {
+    Chosen(Prompt, PathBuf),
+    Cancelled,
+}
+
+/// What is shown outside the window's own pixels.
+#[derive(Default, PartialEq, Eq)]
+pub(super) struct Caption {
+    pub title: String,
+    /// These two are for screen readers.
+    pub setting: String,
+    pub message: String,
+    /// Whether a drawing has no backup yet.
+    pub is_unkept: bool,
+}
