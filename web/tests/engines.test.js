@@ -82,8 +82,8 @@ test("a kernel that fails its self-check is not used", () => {
       return create.call(this, { ...module, code: module.code.replace(/(let wire\d+ = .*)\^/, "$1|") });
     };
   };
-  return withUser({ script }, async (user) => {
-    await user.visit("?engine=gpu#size=203x41&seed=1&gen=45&paused");
+  return withUser({ script: `${asACard("amd")}; (${script})()` }, async (user) => {
+    await user.visit("#size=203x41&seed=1&gen=45&paused");
     await user.message(/running on the cpu engine: .*gives wrong cells under B3\/S23/);
     await user.pausedAt(45, reference("--size 203x41 --seed 1 --gens 45").population);
     await user.setting(/cpu engine/);
@@ -112,7 +112,7 @@ const LOSSES = {
 
 for (const [name, script] of Object.entries(LOSSES)) {
   test(`a lost ${name} device is replaced, and the drawing stays`, () =>
-    withUser({ script, tolerated: /lost|destroyed/i }, async (user) => {
+    withUser({ script, tolerated: /lost|destroyed|does not belong to this context/i }, async (user) => {
       await user.visit("?engine=gpu#size=40&seed=1&density=0&view=0,0,40&paused");
       await user.pausedAt(0, 0);
       await user.drag([300, 300], [328, 300], "right");

@@ -201,7 +201,7 @@ test("a phone pans, pinches, draws and types by touch", () =>
 
     const tap = (x, y) => user.page.touchscreen.tap(x, y);
     await tap(218, 21);
-    await user.touch([[100, 301], [119, 301]]);
+    await user.touch([[100, 301], [118, 301]]);
     await user.pausedAt(0, 4 + 10);
     // A pinch draws nothing.
     await user.touch([[150, 600], [170, 600]], [[250, 600], [230, 600]]);

@@ -166,7 +166,9 @@ fn builder(engine: EngineKind) -> AppBuilder {
         builder.options.is_interactive = true;
         let start = builder.spec.resolve()?;
         let options = GridOptions { rewind_bytes: REWIND_BYTES, ..GridOptions::default() };
-        Ok(Box::new(GridController::new(view, builder.build_from(&start)?, start, options)))
+        let world = builder.build_from(&start)?;
+        world.fallback_reason().inspect(|reason| page::note(&format!("running on the CPU: {reason}")));
+        Ok(Box::new(GridController::new(view, world, start, options)))
     });
     let style = settings::load().inspect_err(|error| page::note(&error.to_string()));
     AppBuilder {
