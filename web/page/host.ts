@@ -4,7 +4,7 @@ import { canvas, cover, message, showNote } from "./elements.js";
 import { chooseFiles, pastedText } from "./input.js";
 import { hasJspi } from "./jspi.js";
 import { pause, wake } from "./scheduler.js";
-import { isAllStored, store, tabId } from "./store.js";
+import { hold, isAllStored, store } from "./store.js";
 
 /** The browser may still be reading a large download. */
 const DOWNLOAD_MILLISECONDS = 60_000;
@@ -22,6 +22,13 @@ canvas.addEventListener("webglcontextlost", (event) => {
   wake();
 });
 
+// Running out of memory or stack traps without a panic.
+function noticeTrap(error: unknown): void {
+  if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError) host.fail(error.message);
+}
+addEventListener("error", (event) => noticeTrap(event.error));
+addEventListener("unhandledrejection", (event) => noticeTrap(event.reason));
+
 async function copy(text: string): Promise<void> {
   try {
     await navigator.clipboard.writeText(text);
@@ -36,7 +43,7 @@ export const host = {
   pause,
   wake,
   store,
-  tabId: (): string => tabId,
+  hold,
   chooseFiles,
   pastedText,
   note: showNote,
@@ -53,7 +60,7 @@ export const host = {
 
   writeClipboard: (text: string): void => void copy(text),
 
-  askForText: (): string | undefined => prompt("Type the text for this field:") ?? undefined,
+  askForText: (old: string): string | undefined => prompt("Type here:", old) ?? undefined,
 
   share(fragment: string): void {
     history.replaceState(null, "", `#${fragment}`);

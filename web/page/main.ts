@@ -41,7 +41,7 @@ async function main(): Promise<void> {
   if (!webgpu) showNote(`${lack}, so the cells run on the CPU.`);
   stored.files.forEach(([path, bytes]) => addFile(path, bytes));
   listen(isEmbedded);
-  addEventListener("hashchange", () => openLink(location.hash.slice(1)));
+  addEventListener("hashchange", () => location.hash && openLink(location.hash.slice(1)));
   await start(canvas, webgpu, query.get("engine") ?? "auto", isEmbedded, stored.restores, location.hash.slice(1));
 }
 

@@ -5,16 +5,17 @@ import { showNote } from "./elements.js";
 const VERSION = 1;
 const FILES = "files";
 
-/** Each folder of backups starts with the id of the browser tab that made it. */
-const BACKUP = /^\/toruslife\/recovery\/\d+\/([^-/]+)-/;
+const BACKUP_FOLDER = /^\/toruslife\/recovery\/\d+\/[^/]+/;
 
-/** How long the page before a reload may take to let go of its id. */
+/** How long the page before a reload may take to let go of its folders. */
 const HANDOVER_MILLISECONDS = 500;
 
 let database: IDBDatabase | undefined;
 let writesUnderWay = 0;
 let hasFailed = false;
-export let tabId = "";
+
+/** The folders that this page holds, and how to release each. */
+const held = new Map<string, () => void>();
 
 export interface Stored {
   files: [string, Uint8Array][];
@@ -29,30 +30,30 @@ function result<T>(request: IDBRequest<T>): Promise<T> {
   });
 }
 
-/** The browser releases the lock when the page goes. A page that is not secure has no locks. */
-function claim(id: string): Promise<boolean> {
-  if (!isSecureContext) return Promise.resolve(true);
-  return new Promise((resolve) => {
-    const hold = (): Promise<never> => new Promise(() => resolve(true));
-    const signal = AbortSignal.timeout(HANDOVER_MILLISECONDS);
-    navigator.locks.request(id, { signal }, hold).catch(() => resolve(false));
-  });
+/** The browser releases a lock when the page goes. A page that is not secure has no locks. */
+export function hold(folder: string, isHeld: boolean): void {
+  if (!database) return;
+  held.get(folder)?.();
+  held.delete(folder);
+  if (isHeld) {
+    const released = new Promise<void>((release) => held.set(folder, release));
+    void navigator.locks?.request(folder, () => released);
+  }
+  // This outlasts a reload.
+  sessionStorage.setItem("toruslife", JSON.stringify([...held.keys()]));
 }
 
-async function chooseTabId(): Promise<void> {
-  tabId = sessionStorage.getItem("toruslife") ?? "";
-  // A tab that is duplicated gets a copy of the other's id.
-  if (!tabId || !(await claim(tabId))) {
-    tabId = crypto.getRandomValues(new Uint32Array(2)).join("");
-    sessionStorage.setItem("toruslife", tabId);
-    await claim(tabId);
-  }
+async function isFree(folder: string, wasOwn: boolean): Promise<boolean> {
+  if (!isSecureContext) return true;
+  const options = wasOwn ? { signal: AbortSignal.timeout(HANDOVER_MILLISECONDS) } : { ifAvailable: true };
+  return navigator.locks.request(folder, options, (lock) => lock !== null).catch(() => false);
 }
 
 /** Leaves out the backups of other tabs that are open. */
 export async function load(mayRestore: boolean): Promise<Stored> {
   try {
-    await chooseTabId();
+    // A tab that is duplicated gets a copy of this, but not the locks.
+    const own: string[] = JSON.parse(sessionStorage.getItem("toruslife") ?? "[]");
     const opening = indexedDB.open("toruslife", VERSION);
     opening.onupgradeneeded = () => opening.result.createObjectStore(FILES);
     database = await result(opening);
@@ -60,12 +61,13 @@ export async function load(mayRestore: boolean): Promise<Stored> {
     const [paths, contents] = await Promise.all([result(table.getAllKeys()), result(table.getAll())]);
     const all = paths.map((path, index): [string, Uint8Array] => [path as string, contents[index]]);
 
-    const owner = (path: string): string | undefined => BACKUP.exec(path)?.[1];
-    const restores = mayRestore && all.some(([path]) => owner(path) === tabId);
-    const held = isSecureContext ? (await navigator.locks.query()).held : [];
-    const isOffered = (id: string | undefined): boolean =>
-      !id || id === tabId || (!restores && !held?.some((lock) => lock.name === id));
-    return { files: all.filter(([path]) => isOffered(owner(path))), restores };
+    const folderOf = (path: string): string => BACKUP_FOLDER.exec(path)?.[0] ?? "";
+    const folders = [...new Set(all.map(([path]) => folderOf(path)))].filter(Boolean);
+    const areFree = await Promise.all(folders.map((folder) => isFree(folder, own.includes(folder))));
+    const free = folders.filter((_, index) => areFree[index]);
+    const restored = free.filter((folder) => mayRestore && own.includes(folder));
+    const offered = ["", ...(restored.length ? restored : free)];
+    return { files: all.filter(([path]) => offered.includes(folderOf(path))), restores: restored.length > 0 };
   } catch {
     // The first write says that nothing can be kept.
     return { files: [], restores: false };

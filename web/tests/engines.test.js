@@ -90,6 +90,18 @@ test("a kernel that fails its self-check is not used", () => {
   });
 });
 
+test("two worlds may check their kernels at once", () =>
+  withUser({ script: asACard("amd") }, async (user) => {
+    await user.visit("#size=40&seed=1&density=0&paused");
+    await user.pausedAt(0, 0);
+    await user.drag([300, 300], [328, 300], "right");
+    // A tab that is cancelled while it opens leaves its job running.
+    await user.open("rule=B36/S125&size=300&seed=1");
+    await user.title(/opening/);
+    await user.keys("Escape");
+    await checkSoup(user, "gpu", "rule=B368/S245&size=300&seed=1", 3);
+  }));
+
 const LOSSES = {
   WebGPU: () => {
     const request = window.GPUAdapter?.prototype.requestDevice;

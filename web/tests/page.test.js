@@ -88,6 +88,8 @@ test("a drawing is made, downloaded, and still there after a reload", () =>
     await user.title(/running/);
     await user.keys("Enter");
     await user.pausedAt(0, 5);
+    await user.page.reload();
+    await user.pausedAt(0, 5);
   }));
 
 test("RLE is pasted, selected, copied and identified", () =>

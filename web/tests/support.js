@@ -39,7 +39,7 @@ const FLAGS = [
 ];
 
 /** A slow machine may take this long to compile a kernel for SwiftShader. */
-const PATIENCE = Number(process.env.P ?? 120_000);
+const PATIENCE = 120_000;
 
 const ALIVE = 0x7ef0ba;
 

@@ -42,7 +42,7 @@ use crate::pattern::hash::Hash;
 use crate::pattern::noise::NoiseField;
 use crate::pattern::soup::Soup;
 use crate::pattern::turnover::{Changes, Turnover, TurnoverSeries};
-use crate::platform::Instant;
+use crate::platform::{Instant, thread};
 use crate::rule::Rule;
 use patch::{PassNoise, PatchStepper};
 use program::Program;
@@ -410,6 +410,7 @@ impl Engine for CpuEngine {
                 (tile.area.clone(), vec![0; tile.cells.row_words()]);
             let dead = words.clone();
             for row in rows {
+                thread::yield_if_due();
                 soup.fill_row(left + i64::from(columns.start), top + i64::from(row), &mut words);
                 for plane in 0..tile.cells.planes() {
                     tile.copy_in(
@@ -422,7 +423,7 @@ impl Engine for CpuEngine {
             }
         };
         match &mut self.current.all[..] {
-            [tile] => fill(tile),
+            tiles if tiles.len() == 1 || !thread::HAS_POOLS => tiles.iter_mut().for_each(fill),
             tiles => on_pool(self.pool.as_deref(), || tiles.par_iter_mut().for_each(fill)),
         }
         Ok(())

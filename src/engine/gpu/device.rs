@@ -17,7 +17,7 @@ use crate::engine::memory;
 use crate::error::{Error, Result};
 use crate::platform::Instant;
 use crate::platform::memory::MAX_CARD_BYTES;
-use crate::platform::thread::block_on;
+use crate::platform::thread::{self, block_on};
 
 /// The known value that shows a readback to be real. It is as long as the largest texel.
 pub(super) const CANARY: [u8; 16] = *b"toruslife's mark";
@@ -48,6 +48,8 @@ pub(crate) struct Gpu {
     pub(super) canary: wgpu::Buffer,
     /// How long a browser takes to answer even if the device has nothing to do.
     latency: Duration,
+    /// In a browser, all threads share one stack of error scopes.
+    scopes: Mutex<()>,
     gl_barriers: Option<GlBarriers>,
     /// The text of each shader that it has compiled.
     #[cfg(test)]
@@ -105,6 +107,7 @@ impl Gpu {
                     .trim_end_matches([':', ' ', '.'])
                     .to_owned()
             });
+            thread::wake();
         });
 
         let runs_kernels = adapters::runs_kernels(adapter);
@@ -148,6 +151,7 @@ impl Gpu {
             checked: Mutex::default(),
             canary,
             latency: Duration::ZERO,
+            scopes: Mutex::default(),
             gl_barriers: None,
             #[cfg(test)]
             sources: Mutex::default(),
@@ -249,6 +253,8 @@ impl Gpu {
     /// Runs `work` in error scopes, and returns `None` if the device refused any of it. The device
     /// stays usable.
     pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let is_shared = self.info.backend == wgpu::Backend::BrowserWebGpu;
+        let _turn = is_shared.then(|| thread::lock(&self.scopes));
         let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
             .map(|filter| self.device.push_error_scope(filter));
         let outcome = work();

@@ -13,7 +13,7 @@ mod words;
 
 use std::io::{self, BufReader, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::error::{Error, Result};
 use crate::geometry::{Area, corner_of};
@@ -22,6 +22,7 @@ use crate::pattern::bitmap::{Bitmap, WORD_CELLS};
 use crate::pattern::quadtree::Quadtree;
 use crate::pattern::shape::Shape;
 use crate::platform::fs::{self, File};
+use crate::platform::thread;
 
 pub(crate) use head::{CheckpointHead, RunProgress};
 pub(super) use records::has_magic;
@@ -151,7 +152,7 @@ impl Checkpoint {
     }
 
     fn reread<T>(&self, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
-        let mut input = self.input.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut input = thread::lock(&self.input);
         input.rewind().map_err(Error::reading(&self.path))?;
         read(&mut *input)
     }

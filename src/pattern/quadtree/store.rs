@@ -319,8 +319,8 @@ impl Store {
     /// Asks for all the cap's address space, which takes memory only where it is written. Where
     /// that is not so, it asks for no more than is needed.
     fn widen_arena(&mut self, least_words: usize) -> Result<()> {
-        let most_words = MAX_NODES * self.words_for([1, 1]);
-        let mut words = self.capacity_words.min(most_words.next_multiple_of(PLANE_WORDS));
+        let most_words = MAX_NODES.saturating_mul(self.words_for([1, 1]));
+        let mut words = self.capacity_words.min(most_words).next_multiple_of(PLANE_WORDS);
         let mut arena = loop {
             let needed = least_words.next_multiple_of(PLANE_WORDS);
             match memory::zeroed_pages(8 * if memory::HAS_LAZY_PAGES { words } else { needed }) {

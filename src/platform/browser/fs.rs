@@ -88,19 +88,26 @@ pub(crate) fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(FILES.with_borrow(|files| files.keys().filter_map(child).dedup().collect()))
 }
 
-/// A folder that one browser tab has to itself. Its name starts with the tab's id, and the page
-/// does not load the folders of other tabs that are open.
+/// A folder that one browser tab has to itself. The page does not load those that others hold.
 pub(crate) struct LockedFolder {
     pub path: PathBuf,
 }
 
+impl Drop for LockedFolder {
+    fn drop(&mut self) {
+        page::hold(&self.path.to_string_lossy(), false);
+    }
+}
+
 impl LockedFolder {
     pub fn take(path: PathBuf) -> io::Result<Self> {
+        page::hold(&path.to_string_lossy(), true);
         Ok(Self { path })
     }
 
     pub fn create_in(parent: &Path) -> io::Result<Self> {
-        Self::take(parent.join(format!("{}-{}", page::tab_id(), js_sys::Date::now())))
+        let (time, random) = (js_sys::Date::now(), (js_sys::Math::random() * 1e9) as u32);
+        Self::take(parent.join(format!("{time}-{random}")))
     }
 
     pub fn remove(&self) -> io::Result<()> {

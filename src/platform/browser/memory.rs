@@ -5,7 +5,11 @@ use std::ops::{Deref, DerefMut};
 
 use crate::error::{Error, Result};
 
+/// For one world, and for all of them together.
 const HOST_BYTES: u64 = 1 << 30;
+const USABLE_BYTES: u64 = 7 << 29;
+
+const WASM_PAGE_BYTES: u64 = 1 << 16;
 
 /// The most that a world may ask of a graphics card.
 pub(crate) const MAX_CARD_BYTES: u64 = 2 << 30;
@@ -17,7 +21,9 @@ pub(crate) const PAGE_BYTES: usize = 2 << 20;
 
 /// All main memory, and what is free of it.
 pub(crate) fn total_and_free() -> [u64; 2] {
-    [HOST_BYTES; 2]
+    // The module's memory never shrinks, so this counts what has been freed too.
+    let taken = std::arch::wasm32::memory_size(0) as u64 * WASM_PAGE_BYTES;
+    [HOST_BYTES, HOST_BYTES.min(USABLE_BYTES.saturating_sub(taken))]
 }
 
 /// Zeroed bytes that start at a whole word.

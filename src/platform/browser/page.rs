@@ -21,9 +21,8 @@ extern "C" {
     /// Keeps a file for later visits. Without bytes, it removes the file.
     pub fn store(path: &str, bytes: Option<Vec<u8>>);
     pub fn download(name: &str, bytes: &[u8]);
-    /// It is the same after a reload, and differs from that of any other browser tab.
-    #[wasm_bindgen(js_name = tabId)]
-    pub fn tab_id() -> String;
+    /// Takes or releases the lock of a folder.
+    pub fn hold(folder: &str, is_held: bool);
 
     #[wasm_bindgen(js_name = chooseFiles)]
     pub fn choose_files();
@@ -37,7 +36,7 @@ extern "C" {
     pub fn write_clipboard(text: &str);
     /// A phone has no keyboard for a canvas.
     #[wasm_bindgen(js_name = askForText)]
-    pub fn ask_for_text() -> Option<String>;
+    pub fn ask_for_text(old: &str) -> Option<String>;
 
     /// Copies the page's address with this fragment.
     pub fn share(fragment: &str);

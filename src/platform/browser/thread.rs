@@ -6,7 +6,7 @@
 
 use std::cell::Cell;
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::sync::mpsc::Receiver;
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
@@ -15,6 +15,7 @@ use js_sys::{Function, Promise};
 use wasm_bindgen::JsValue;
 
 use super::page;
+pub(crate) use super::page::wake;
 use crate::platform::Instant;
 
 /// Whether a thread pool can be started.
@@ -76,7 +77,7 @@ pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) {
     js_sys::futures::spawn_local(async {
         RESUMED.set(Some(Instant::now()));
         work();
-        page::wake();
+        wake();
     });
 }
 
@@ -106,4 +107,14 @@ pub(crate) fn yield_if_due() {
 pub(crate) async fn idle(time: Duration) {
     pause(time, true).await.expect("a pause is never rejected");
     RESUMED.set(Some(Instant::now()));
+}
+
+/// For a lock that may be held while a thread waits. `Mutex::lock` would panic if it is.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    loop {
+        match mutex.try_lock() {
+            Ok(guard) => return guard,
+            Err(_) => sleep(TIME_SLICE),
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Threads, and the ways to wait for them.
 
 use std::sync::mpsc::Receiver;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 pub(crate) use pollster::block_on;
@@ -26,3 +27,11 @@ pub(crate) fn join<T>(done: &Receiver<T>, timeout: Duration) -> Option<T> {
 /// Long loops call this. The system preempts threads by itself.
 #[inline]
 pub(crate) fn yield_if_due() {}
+
+/// Ends the wait of the window's event loop in a page. A desktop finds out by itself.
+pub(crate) fn wake() {}
+
+/// For a lock that may be held while a thread waits.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -371,13 +371,16 @@ pub(crate) enum PageRequest {
 
 impl Command {
     pub const PASTE: Self = Self::HostRequest(HostRequest::WithClipboard(|text| {
-        Pasting::Begin(Source::Clipboard(text)).into()
+        Self::of_link(&text).unwrap_or(Pasting::Begin(Source::Clipboard(text)).into())
     }));
     pub const OPEN_CLIPBOARD: Self = Self::HostRequest(HostRequest::WithClipboard(|text| {
-        let link = text.trim().split_once('#').filter(|(page, _)| page.starts_with("http"));
-        let link = link.map(|(_, fragment)| Source::Link(fragment.to_owned()));
-        Self::Open(link.unwrap_or(Source::Clipboard(text)))
+        Self::of_link(&text).unwrap_or(Self::Open(Source::Clipboard(text)))
     }));
+
+    fn of_link(text: &str) -> Option<Self> {
+        let text = Some(text.trim()).filter(|it| it.starts_with("http") && !it.contains('\n'))?;
+        Some(Self::Open(Source::Link(text.split_once('#')?.1.to_owned())))
+    }
 
     /// Whether holding the key down repeats it.
     pub fn repeats(&self) -> bool {

@@ -3,8 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use crate::experiment::output::first_free;
+use crate::platform::fs::HAS_FOLDERS;
 
 pub(in crate::viewer) fn saved(path: &Path) -> String {
+    if !HAS_FOLDERS {
+        return format!("saved {}", path.file_name().unwrap_or_default().display());
+    }
     format!("saved {}", std::path::absolute(path).as_deref().unwrap_or(path).display())
 }
 

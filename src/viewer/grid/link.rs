@@ -261,6 +261,10 @@ impl GridController {
             && start.checkpoint.is_none()
             && self.history().is_unchanged()
             && world.rule().text_to_embed().is_none();
+        // A link's size would replace a tube, so it cannot give that of the tube's soup.
+        let usual = WorldSpec::on(world.grid(), world.rule()).resolve().ok()?.soup_patch();
+        let is_a_mere_soup =
+            is_a_mere_soup && (world.grid() == Grid::PLANE || usual == start.soup_patch());
         let (soup, [width, height]) = (start.soup.filter(|_| is_a_mere_soup)?, start.soup_size);
         let mut fields = vec![("rule", format!("{}{}", world.rule(), suffix::of(world.grid())))];
         if world.grid() == Grid::PLANE {

@@ -283,6 +283,8 @@ impl Controller for GridController {
                 .is_some()
             || self.view.overlay.take().is_some()
             || self.editor.floating.is_some().then(|| self.editor.stop_pasting()).is_some()
+            || self.identifier.is_busy().then(|| self.identifier = Identifier::default()).is_some()
+            || self.highlight.take_if(|shown| shown.listing.is_none()).is_some()
     }
 
     fn refresh(&mut self) -> Result<()> {

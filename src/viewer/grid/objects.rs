@@ -70,7 +70,7 @@ fn rectangle_of([first, last]: [CellPos; 2], grid: Grid) -> Rectangle {
 /// The census that is shown.
 #[derive(Default)]
 pub(super) struct Highlight {
-    listing: Option<CensusListing>,
+    pub(super) listing: Option<CensusListing>,
     job: Option<Job<Result<CensusListing>>>,
     /// The revision of the newest census, and when the next may begin.
     revision: Option<u64>,

@@ -4,7 +4,7 @@ use egui::{
     Align, Button, CornerRadius, Layout, MenuBar, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2,
 };
 
-use super::layout::is_narrow;
+use super::layout::is_compact;
 use super::toolbar;
 use super::visuals::{BORDER, INSET, MUTED, PADDING, TEXT};
 use crate::viewer::control::actions::{Action, FILE, grouped};
@@ -62,8 +62,8 @@ pub(super) fn show_menus(
 /// A button for the menu of each group.
 pub(super) fn show_groups(ui: &mut Ui, window: Rect, workspace: &Workspace) -> Vec<Command> {
     let (mut commands, height) = (Vec::new(), window.height() - toolbar::HEIGHT - PADDING);
-    // A narrow window is probably a phone's, which has fingers and no keys.
-    let (shows_keys, row_height) = if is_narrow(window) { (false, 34.0) } else { (true, 20.0) };
+    // A compact window is probably a phone's, which has fingers and no keys.
+    let (shows_keys, row_height) = if is_compact(window) { (false, 34.0) } else { (true, 20.0) };
     ui.spacing_mut().interact_size.y = ui.spacing().interact_size.y.max(row_height);
     for (group, actions) in grouped(&workspace.actions) {
         let fill = |ui: &mut Ui| {
@@ -92,9 +92,8 @@ fn item(ui: &mut Ui, workspace: &Workspace, action: &Action, shows_key: bool) ->
     let button = Button::selectable(is_on, &*action.name);
     let key = if shows_key { format!("    {}", action.key()) } else { String::new() };
     let key = RichText::new(key).color(if is_on { TEXT } else { MUTED });
-    ui.add(button.right_text(key).wrap_mode(egui::TextWrapMode::Extend))
-        .clicked()
-        .then(|| command.clone())
+    let is_chosen = ui.add(button.right_text(key).wrap_mode(egui::TextWrapMode::Extend)).clicked();
+    is_chosen.then(|| egui::Popup::close_all(ui.ctx())).map(|()| command.clone())
 }
 
 pub(super) fn show_tabs(ui: &mut Ui, place: Rect, workspace: &Workspace) -> Vec<Command> {

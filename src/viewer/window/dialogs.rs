@@ -119,7 +119,8 @@ impl Dialogs {
         });
         let action = match topic {
             Prompt::Open => "Open",
-            Prompt::Save => "Save",
+            Prompt::Save if HAS_FOLDERS => "Save",
+            Prompt::Save => "Download",
             Prompt::Generation | Prompt::Rule | Prompt::PatternName => "OK",
         };
         let (agrees, cancels) =

@@ -4,7 +4,7 @@ use egui::{Order, ViewportId, pos2};
 use winit::event::WindowEvent;
 
 use super::screen::Screen;
-use super::visuals::{self, PADDING};
+use super::visuals;
 use super::{host, palette};
 use crate::engine::gpu::device::Gpu;
 use crate::error::Result;
@@ -22,8 +22,8 @@ pub(super) struct Gui {
     output: egui::FullOutput,
     /// When egui has more to show.
     pub next_change: Option<Instant>,
-    /// The text field that has the focus, in points.
-    text_field: Option<egui::Rect>,
+    /// What the text field held that was last clicked.
+    clicked_text: String,
 }
 
 impl Gui {
@@ -43,7 +43,7 @@ impl Gui {
             renderer: egui_wgpu::Renderer::new(device, screen.format(), Default::default()),
             output: egui::FullOutput::default(),
             next_change: None,
-            text_field: None,
+            clicked_text: String::new(),
         }
     }
 
@@ -60,9 +60,13 @@ impl Gui {
 
     /// After a finger has tapped this pixel, lets the host ask for the text of a field there.
     pub fn offer_typing(&mut self, [x, y]: [f64; 2]) {
-        let point = pos2(x as f32, y as f32) / self.state.egui_ctx().pixels_per_point();
-        let field = self.text_field.filter(|field| field.expand(PADDING).contains(point));
-        if let Some(text) = field.and_then(|_| host::ask_for_text()) {
+        let context = self.state.egui_ctx();
+        let point = pos2(x as f32, y as f32) / context.pixels_per_point();
+        let focused =
+            context.memory(|memory| memory.focused()).filter(|_| context.text_edit_focused());
+        let field =
+            focused.and_then(|id| context.read_response(id)).filter(|it| it.rect.contains(point));
+        if let Some(text) = field.and_then(|_| host::ask_for_text(&self.clicked_text)) {
             let (key, modifiers) = (egui::Key::A, egui::Modifiers::COMMAND);
             let select_all = egui::Event::Key {
                 key,
@@ -100,7 +104,12 @@ impl Gui {
     pub fn run_gui(&mut self, screen: &Screen, lay_out: impl FnMut(&mut egui::Ui)) {
         let input = self.state.take_egui_input(&screen.window);
         let mut output = self.state.egui_ctx().run_ui(input, lay_out);
-        self.text_field = output.platform_output.ime.as_ref().map(|ime| ime.rect);
+        let events = output.platform_output.events.iter();
+        if let Some(text) =
+            events.filter_map(|it| it.widget_info().current_text_value.as_ref()).next_back()
+        {
+            self.clicked_text.clone_from(text);
+        }
         for command in &output.platform_output.commands {
             if let egui::OutputCommand::CopyText(text) = command {
                 host::write_clipboard(&mut self.state, text.clone());

@@ -1,6 +1,6 @@
 //! Where the bars, the panel and the world lie in the window.
 
-use egui::{Rect, pos2, vec2};
+use egui::{Rect, Vec2, pos2, vec2};
 
 use super::bars::{MENU_HEIGHT, TABS_HEIGHT};
 use super::screen::Screen;
@@ -8,13 +8,13 @@ use super::{panel, status_bar, toolbar};
 use crate::viewer::control::actions::Front;
 use crate::viewer::workspace::Pane;
 
-/// A narrower window has a toolbar instead of the menu bar. If it is upright, the panel lies below
-/// the world, and takes this share of the height.
-const NARROW_WIDTH: f32 = 560.0;
+/// A window that is narrower or lower, as a phone's is, has a toolbar instead of the menu bar. If
+/// it is upright, the panel lies below the world, and takes this share of the height.
+const COMPACT_SIZE: Vec2 = vec2(560.0, 440.0);
 const PANEL_SHARE: f32 = 0.5;
 
-pub(super) fn is_narrow(window: Rect) -> bool {
-    window.width() < NARROW_WIDTH
+pub(super) fn is_compact(window: Rect) -> bool {
+    window.width() < COMPACT_SIZE.x || window.height() < COMPACT_SIZE.y
 }
 
 #[derive(Clone, Copy)]
@@ -37,10 +37,10 @@ impl Layout {
         let window = Rect::from_min_size(pos2(0.0, 0.0), size);
         let bars @ [menus, status] = match front {
             Front::Embed => [0.0, toolbar::HEIGHT],
-            _ if is_narrow(window) => [toolbar::HEIGHT, status_bar::HEIGHT],
+            _ if is_compact(window) => [toolbar::HEIGHT, status_bar::HEIGHT],
             _ => [MENU_HEIGHT, status_bar::HEIGHT],
         };
-        let is_upright = is_narrow(window) && size.y > size.x;
+        let is_upright = is_compact(window) && size.y > size.x;
         let [right, below] = match has_panel {
             true if is_upright => [0.0, PANEL_SHARE * size.y],
             true => [panel::WIDTH, 0.0],

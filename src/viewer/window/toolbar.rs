@@ -1,4 +1,4 @@
-//! Rows of large buttons: in place of the menu bar in a narrow window, and under an embedded page.
+//! Rows of large buttons: in place of the menu bar in a compact window, and under an embedded page.
 
 use egui::{Align, Button, Label, Layout, Rect, RichText, Ui, vec2};
 
@@ -24,7 +24,7 @@ fn transport(ui: &mut Ui, workspace: &Workspace) -> [Option<Command>; 2] {
     ]
 }
 
-pub(super) fn show_narrow(
+pub(super) fn show_compact(
     ui: &mut Ui,
     place: Rect,
     workspace: &Workspace,
@@ -56,8 +56,9 @@ pub(super) fn show_embedded(
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         commands.extend(button(ui, "Open", false, HostRequest::Page(PageRequest::OpenFullPage)));
         let Status { generation, population, .. } = status;
-        let counts = RichText::new(format!("generation {generation}\npopulation {population}"));
+        let counts = RichText::new(format!("gen {generation}\npop {population}"));
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.shrink_clip_rect(ui.max_rect());
             ui.add(Label::new(counts.monospace().size(11.0)).extend());
         });
     });

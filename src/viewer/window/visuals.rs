@@ -1,6 +1,7 @@
 //! The colours and sizes of all that egui draws. Sizes are in points.
 
-use egui::{Color32, CornerRadius, Stroke, TextStyle, Visuals, vec2};
+use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
+use egui::{Color32, CornerRadius, FontData, FontFamily, Stroke, TextStyle, Visuals, vec2};
 
 use crate::render::theme::Theme;
 use crate::rule::colour::Colour;
@@ -20,6 +21,11 @@ pub(super) const fn opaque([red, green, blue]: Colour) -> Color32 {
 }
 
 pub(super) fn install(context: &egui::Context) {
+    // The colour picker's button needs U+1F4CB, and the web page has no emoji fonts.
+    let sign = FontData::from_static(include_bytes!("copy-sign.ttf"));
+    let place =
+        InsertFontFamily { family: FontFamily::Proportional, priority: FontPriority::Lowest };
+    context.add_font(FontInsert::new("copy sign", sign, vec![place]));
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| {
         options.zoom_with_keyboard = false;

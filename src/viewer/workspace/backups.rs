@@ -89,6 +89,7 @@ pub(super) struct TabBackups {
     /// The drawing that was last kept.
     drawing: Option<[u64; 2]>,
     was_quick: Option<bool>,
+    is_behind: bool,
 }
 
 impl TabBackups {
@@ -115,18 +116,27 @@ impl Workspace {
         self.tabs.iter().filter_map(|tab| Some(self.backup_due(tab)?.1)).min()
     }
 
-    /// Whether a drawing has changed since its last backup.
-    pub fn awaits_backup(&self) -> bool {
-        let is_running = |tab: &Tab| {
-            tab.task.as_ref().is_some_and(|it| matches!(it.purpose, Purpose::Backup(_)))
-        };
-        self.next_backup().is_some() || self.tabs.iter().any(is_running)
+    /// Whether a drawing has changed since its last backup. A tab that is busy, or on its way to
+    /// another generation, keeps its last answer.
+    pub fn awaits_backup(&mut self) -> bool {
+        for tab in &mut self.tabs {
+            let is_behind = tab.grid().and_then(|grid| match grid.history().unsaved_drawing() {
+                Some(drawing) => Some(tab.backups.drawing != Some(drawing)),
+                None => (!grid.has_unsaved_work()).then_some(false),
+            });
+            tab.backups.is_behind = is_behind.unwrap_or(tab.backups.is_behind);
+        }
+        self.backups.folder.is_some() && self.tabs.iter().any(|tab| tab.backups.is_behind)
     }
 
     /// A page cannot open a download again, so there a saved drawing keeps its backup.
     pub(super) fn remove_needless_backups(&mut self) {
         let is_needless = |grid: &GridController| {
-            !grid.has_unsaved_work() && (self.front != Front::Browser || grid.file().is_none())
+            let is_a_drawing =
+                !grid.history().is_unchanged() || grid.history().start().checkpoint.is_some();
+            let is_downloaded =
+                self.front == Front::Browser && grid.file().is_some() && is_a_drawing;
+            !grid.has_unsaved_work() && !is_downloaded
         };
         for tab in self.tabs.iter_mut().filter(|tab| !tab.backups.files.is_empty()) {
             if tab.grid().is_some_and(is_needless) {

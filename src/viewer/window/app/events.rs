@@ -4,7 +4,7 @@ use winit::event::{KeyEvent, Touch, TouchPhase, WindowEvent};
 
 use super::{App, capture};
 use crate::viewer::control::commands::{Command, HostRequest, Source};
-use crate::viewer::control::keys::Key;
+use crate::viewer::control::keys::{Key, Keystroke};
 use crate::viewer::control::state::Button;
 use crate::viewer::grid::questions::Question;
 use crate::viewer::window::panel::Page;
@@ -102,10 +102,19 @@ impl App {
                 }
             }
         }
+        let had_palette = self.workspace.palette.is_some();
         if phase != TouchPhase::Moved {
             self.run_gui();
         }
-        if phase == TouchPhase::Ended {
+        if !had_palette && self.workspace.palette.is_some() {
+            for typed in host::ask_for_text("").unwrap_or_default().chars() {
+                let key = Key::Character(typed);
+                self.push(Input::Key(
+                    Keystroke { key, control: false, alt: false, shift: false },
+                    false,
+                ));
+            }
+        } else if phase == TouchPhase::Ended {
             self.gui.offer_typing(at);
         }
     }
@@ -157,7 +166,7 @@ impl App {
     }
 
     /// Lets the workspace work, and keeps up with what has changed in it.
-    pub(super) fn serve_workspace(&mut self) {
+    pub fn serve_workspace(&mut self) {
         while let Some(request) = self.workspace.next_request() {
             self.handle_request(request);
         }

@@ -15,7 +15,7 @@ use winit::keyboard::ModifiersState;
 use super::dialogs::Dialogs;
 use super::gui::{Gui, MAX_PASSES};
 use super::host::Caption;
-use super::layout::{Layout, is_narrow};
+use super::layout::{Layout, is_compact};
 use super::minimap::Minimap;
 use super::panel::Panel;
 use super::screen::{RETRY, Screen};
@@ -43,7 +43,7 @@ fn zoom_limits(screen: &Screen, layout: &Layout) -> ZoomLimits {
         [32.0, 24.0].map(|points| (points * screen.window.scale_factor()).round().min(MAX_SCALE));
     // A phone's pixels are too small to see.
     let sharp =
-        if is_narrow(layout.window) { screen.window.scale_factor().round().max(1.0) } else { 1.0 };
+        if is_compact(layout.window) { screen.window.scale_factor().round().max(1.0) } else { 1.0 };
     ZoomLimits { fit, launch, cropped: [0.5, sharp], hover: 2.0 }
 }
 
@@ -247,18 +247,19 @@ impl App {
             commands.extend(panel.show(ui, layout.panel(), workspace.controller()));
             commands.extend(bars::show_tabs(ui, layout.tab_bar(), workspace));
             let show_menus =
-                if is_narrow(layout.window) { toolbar::show_narrow } else { bars::show_menus };
+                if is_compact(layout.window) { toolbar::show_compact } else { bars::show_menus };
             commands.extend(show_menus(ui, layout.menu_bar(), workspace, panel.is_shown));
             commands.extend(overlays::show(ui, layout.body(), workspace, &adapter));
             commands.extend(workspace.grid().and_then(|grid| dialogs.show(ui, screen, grid)));
             commands.extend(workspace.palette.as_ref().and_then(|it| palette::show(ui, it)));
         });
+        let is_unkept = workspace.awaits_backup();
         let message = workspace.controller().and_then(|it| it.view().message.as_ref());
         screen.set_caption(Caption {
             title: status.title,
             setting: status.setting,
             message: message.map(|message| message.text.clone()).unwrap_or_default(),
-            is_unkept: workspace.awaits_backup(),
+            is_unkept,
         });
         let had_question = self.workspace.question().is_some();
         commands.into_iter().for_each(|command| self.push(Input::Command(command)));

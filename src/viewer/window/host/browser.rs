@@ -95,7 +95,12 @@ impl ApplicationHandler for Handler {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        send(Event::Window(event));
+        // On the web, winit reports a change of the modifiers after the key that has shown it.
+        let is_late = |last: &mut Event| {
+            matches!((&event, last), (WindowEvent::ModifiersChanged(_), Event::Window(WindowEvent::KeyboardInput { .. })))
+        };
+        let key = EVENTS.with_borrow_mut(|events| events.pop_back_if(is_late));
+        [Event::Window(event)].into_iter().chain(key).for_each(send);
     }
 }
 
@@ -119,6 +124,8 @@ pub async fn run_in_page(canvas: HtmlCanvasElement, options: PageOptions) -> Res
         // WebGL does not tell wgpu of this, and wgpu panics if it uses a lost context.
         while page::is_context_lost() {
             app.screen.gpu.fail("the device was lost".to_owned());
+            page::note("the graphics device was lost; waiting for the browser to give a new one");
+            app.serve_workspace();
             thread::idle(RETRY).await;
         }
         while let Some(event) = next_event() {
@@ -235,8 +242,8 @@ pub(in crate::viewer::window) fn write_clipboard(state: &mut egui_winit::State, 
     state.set_clipboard_text(text);
 }
 
-pub(in crate::viewer::window) fn ask_for_text() -> Option<String> {
-    page::ask_for_text()
+pub(in crate::viewer::window) fn ask_for_text(old: &str) -> Option<String> {
+    page::ask_for_text(old)
 }
 
 pub(in crate::viewer::window) fn serve(request: PageRequest) {

@@ -227,7 +227,7 @@ pub(in crate::viewer::window) fn write_clipboard(state: &mut egui_winit::State, 
 }
 
 /// The system shows its own keyboard for a touch.
-pub(in crate::viewer::window) fn ask_for_text() -> Option<String> {
+pub(in crate::viewer::window) fn ask_for_text(_old: &str) -> Option<String> {
     None
 }
 

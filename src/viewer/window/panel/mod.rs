@@ -17,6 +17,7 @@ mod world_page;
 
 use egui::{Button, Rect, ScrollArea, Stroke, Ui, UiBuilder};
 
+use super::layout::{Layout, is_compact};
 use super::minimap::{self, Minimap};
 use super::screen::Screen;
 use super::visuals::{BORDER, PADDING};
@@ -36,7 +37,7 @@ use world_page::WorldPage;
 pub(super) const WIDTH: f32 = minimap::SIZE.x + 2.0 * PADDING;
 
 /// A narrower window starts without the panel.
-const MIN_WINDOW_WIDTH: f64 = 800.0;
+const MIN_WINDOW_WIDTH: f32 = 800.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Page {
@@ -64,9 +65,11 @@ pub(super) struct Panel {
 
 impl Panel {
     pub fn new(screen: &Screen, front: Front) -> Self {
+        let window = Layout::new(screen, front, false, 1).window;
         Self {
             is_shown: front != Front::Embed
-                && f64::from(screen.size()[0]) / screen.window.scale_factor() >= MIN_WINDOW_WIDTH,
+                && window.width() >= MIN_WINDOW_WIDTH
+                && !is_compact(window),
             minimap: Minimap::new(&screen.gpu),
             page: Page::Overview,
             overview: OverviewPage::default(),

@@ -56,7 +56,7 @@ fn a_copied_link_gives_the_same_world_and_view() {
         "seed=3&rule=345/2/4:P50,0&density=0.1&gen=3&view=0,0,100",
         "seed=4&size=40&synchrony=0.5&noise=0.01&noise-seed=9&gen=5",
         "rule=MAPV7t0kQ2hZc9XlS1yGm4OaR8uKdP5wNf3BjE6vTqLi0YxHo7CzUs2Mg9FbWn1ArJe8DkVp4StQy6IlXh3Zu%2B%2Fcw&size=9",
-        "pattern=glider&gen=2^100&view=316912650057057350374175801344,-1,20&speed=1e6",
+        "pattern=%23CXRLE%20Pos=316912650057057350374175801340,0%0Ax=3,y=1%0A3o!&gen=9&view=316912650057057350374175801344,-1,20&speed=1e6",
     ] {
         let mut user = User::of_fragment(&format!("{fragment}&paused"));
         assert_eq!(user.error(), "", "{fragment}");
@@ -106,7 +106,7 @@ fn a_bad_link_names_the_cause_and_leaves_the_world() {
         ("speed=-1", "`speed`"),
         ("rule=/etc/own.rule", "names a file"),
         ("pattern=glidder", "glider"),
-        ("size=0", "size"),
+        ("size=0", "0x0"),
         (&"a".repeat(32_001), "too long"),
     ] {
         let user = User::of_fragment(fragment);
