@@ -1,6 +1,8 @@
 //! The file system.
 
-pub(crate) use std::fs::{File, create_dir_all, read, remove_file, write};
+pub(crate) use std::fs::{File, create_dir_all, write};
+#[cfg(feature = "window")]
+pub(crate) use std::fs::{read, remove_file};
 use std::io;
 use std::path::{Path, PathBuf};
 
