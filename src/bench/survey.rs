@@ -149,7 +149,7 @@ impl Workload {
         let rule: Rule =
             if self.rule == "Table" { find::rebuild(self.rule, TABLE) } else { self.rule.parse() }?;
         let mut builder = builder.clone().engine(engine).rule(rule).grid(self.grid)?;
-        builder.options.sleep = Sleep::Never;
+        (builder.options.sleep, builder.spec.seed) = (Sleep::Never, None);
         if let Work::Synchrony(synchrony) = self.work {
             builder = builder.synchrony(synchrony);
         }

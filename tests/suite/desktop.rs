@@ -59,7 +59,7 @@ impl Desktop {
 
     pub fn open_in_a_drill(arguments: &str, drill: &str) -> Self {
         let variables = [("WINIT_X11_SCALE_FACTOR", "2"), ("TORUSLIFE_DRILL", drill)];
-        Self::open_in(Sandbox::new(), arguments, &variables).placed("-56", "1000 656")
+        Self::open_in(Sandbox::new(), arguments, &variables).placed("-84", "1000 684")
     }
 
     pub fn open_with_panel(arguments: &str) -> Self {

@@ -62,7 +62,7 @@ fn a_user_steps_zooms_pans_draws_and_quits() {
     desktop.xdotool(
         "key h windowsize WINDOW 1 1 sleep 0.3 windowunmap WINDOW sleep 0.3 windowmap WINDOW",
     );
-    desktop.xdotool("windowsize WINDOW 1000 656 sleep 0.3 windowfocus WINDOW");
+    desktop.xdotool("windowsize WINDOW 1000 684 sleep 0.3 windowfocus WINDOW");
     desktop.wait_for_rectangle(404, 218, 192, 64);
 
     desktop.wait_until_asleep();
