@@ -4,15 +4,15 @@
 //! JavaScript Promise Integration (JSPI) suspends whenever it waits, so the code above this module
 //! is the same on both.
 
-cfg_select! {
-    target_family = "wasm" => {
-        mod browser;
-        pub(crate) use browser::*;
-    }
-    _ => {
-        mod native;
-        pub(crate) use native::*;
-    }
-}
+// rustfmt would not find these modules inside `cfg_select!`.
+#[cfg(target_family = "wasm")]
+mod browser;
+#[cfg(not(target_family = "wasm"))]
+mod native;
+
+#[cfg(target_family = "wasm")]
+pub(crate) use browser::*;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use native::*;
 
 pub(crate) use web_time::{Instant, SystemTime};

@@ -97,7 +97,13 @@ impl ApplicationHandler for Handler {
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         // On the web, winit reports a change of the modifiers after the key that has shown it.
         let is_late = |last: &mut Event| {
-            matches!((&event, last), (WindowEvent::ModifiersChanged(_), Event::Window(WindowEvent::KeyboardInput { .. })))
+            matches!(
+                (&event, last),
+                (
+                    WindowEvent::ModifiersChanged(_),
+                    Event::Window(WindowEvent::KeyboardInput { .. })
+                )
+            )
         };
         let key = EVENTS.with_borrow_mut(|events| events.pop_back_if(is_late));
         [Event::Window(event)].into_iter().chain(key).for_each(send);
@@ -174,7 +180,9 @@ fn builder(engine: EngineKind) -> AppBuilder {
         let start = builder.spec.resolve()?;
         let options = GridOptions { rewind_bytes: REWIND_BYTES, ..GridOptions::default() };
         let world = builder.build_from(&start)?;
-        world.fallback_reason().inspect(|reason| page::note(&format!("running on the CPU: {reason}")));
+        world
+            .fallback_reason()
+            .inspect(|reason| page::note(&format!("running on the CPU: {reason}")));
         Ok(Box::new(GridController::new(view, world, start, options)))
     });
     let style = settings::load().inspect_err(|error| page::note(&error.to_string()));
@@ -233,7 +241,8 @@ pub(in crate::viewer::window) fn pixels_per_notch(window: &Window) -> f64 {
 
 /// If the browser refuses, it is what was last copied here.
 pub(in crate::viewer::window) fn read_clipboard(state: &mut egui_winit::State) -> Option<String> {
-    page::pasted_text().or_else(|| thread::wait_for(&page::read_clipboard())?.as_string())
+    page::pasted_text()
+        .or_else(|| thread::wait_for(&page::read_clipboard())?.as_string())
         .or_else(|| state.clipboard_text())
 }
 

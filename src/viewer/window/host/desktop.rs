@@ -162,20 +162,18 @@ impl ApplicationHandler for Handler {
 }
 
 fn open_screen(event_loop: &ActiveEventLoop, adapter_name: Option<String>) -> Result<Screen> {
-        let monitor =
-            event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
-        let room = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
-        let room = room.filter(|room| room.width > 0.0).map_or([MAX_SIDE; 2], Into::into);
-        let last = folders::data().and_then(|folder| Session::load(&folder).ok()?.window);
-        let [width, height] = [0, 1].map(|axis| match last {
-            Some(last) => last[axis].max(LEAST_SIZE[axis]).min(room[axis]),
-            None => <[f64; 2]>::from(DEFAULT_SIZE)[axis].min(0.9 * room[axis]),
-        });
-        let size = LogicalSize::new(width, height);
-        let attributes = Window::default_attributes().with_title("toruslife").with_inner_size(size);
-        let window = event_loop
-            .create_window(attributes)
-            .map_err(|error| Error::System(error.to_string()))?;
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    let room = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+    let room = room.filter(|room| room.width > 0.0).map_or([MAX_SIDE; 2], Into::into);
+    let last = folders::data().and_then(|folder| Session::load(&folder).ok()?.window);
+    let [width, height] = [0, 1].map(|axis| match last {
+        Some(last) => last[axis].max(LEAST_SIZE[axis]).min(room[axis]),
+        None => <[f64; 2]>::from(DEFAULT_SIZE)[axis].min(0.9 * room[axis]),
+    });
+    let size = LogicalSize::new(width, height);
+    let attributes = Window::default_attributes().with_title("toruslife").with_inner_size(size);
+    let window =
+        event_loop.create_window(attributes).map_err(|error| Error::System(error.to_string()))?;
     let handle = Box::new(event_loop.owned_display_handle());
     let instance = adapters::instance(wgpu::InstanceDescriptor::new_with_display_handle(handle));
     Screen::new(window, Display { instance, adapter_name })
@@ -202,8 +200,8 @@ impl Display {
     pub fn adapter(&self, surface: &wgpu::Surface) -> Result<(wgpu::Adapter, wgpu::AdapterInfo)> {
         let suits = |found: &wgpu::Adapter| found.is_surface_supported(surface);
         let adapter = adapters::choose(&self.instance, self.adapter_name.as_deref(), suits)?;
- let info = adapter.get_info();
- Ok((adapter, info))
+        let info = adapter.get_info();
+        Ok((adapter, info))
     }
 }
 

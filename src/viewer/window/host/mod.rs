@@ -1,18 +1,20 @@
 //! What a desktop or a web page does for the window: the event loop, the adapter, the clipboard and
 //! the dialog for files. Both modules have the same items.
 
-cfg_select! {
-    target_family = "wasm" => {
-        mod browser;
-        pub use browser::*;
-    }
-    _ => {
-        mod desktop;
-        mod system_dialog;
-        pub(crate) use desktop::*;
-        pub(super) use system_dialog::SystemDialog;
-    }
-}
+// rustfmt would not find these modules inside `cfg_select!`.
+#[cfg(target_family = "wasm")]
+mod browser;
+#[cfg(not(target_family = "wasm"))]
+mod desktop;
+#[cfg(not(target_family = "wasm"))]
+mod system_dialog;
+
+#[cfg(target_family = "wasm")]
+pub use browser::*;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use desktop::*;
+#[cfg(not(target_family = "wasm"))]
+pub(super) use system_dialog::SystemDialog;
 
 use std::path::PathBuf;
 

@@ -6,11 +6,11 @@ use std::time::Duration;
 use rfd::AsyncFileDialog;
 
 use super::FileAnswer;
-use crate::viewer::window::screen::Screen;
-use crate::platform::Instant;
 use crate::interrupt::Interrupt;
+use crate::platform::Instant;
 use crate::viewer::control::commands::Prompt;
 use crate::viewer::control::job::{Job, POLL_INTERVAL};
+use crate::viewer::window::screen::Screen;
 
 /// With the value `builtin`, the system is never asked.
 const VARIABLE: &str = "TORUSLIFE_DIALOGS";
