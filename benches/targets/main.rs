@@ -20,6 +20,10 @@ mod sparse;
 mod support;
 mod window;
 
+use serde_json::Value;
+
+use support::{Sandbox, finish};
+
 const PARTS: &[(&str, fn())] = &[
     ("golly", rates::beside_golly),
     ("sizes", rates::sizes),
@@ -70,6 +74,13 @@ fn report(what: &str, figure: f64, target: Target, detail: &str) {
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let started = std::time::Instant::now();
     (work(), started.elapsed().as_secs_f64())
+}
+
+/// The report of `toruslife run`, and its peak memory in bytes.
+fn run_with_peak(sandbox: &Sandbox, options: &str) -> (Value, f64) {
+    let line = format!("exec time -f %M -o peak \"$0\" run {options} --json");
+    let result = finish(&mut sandbox.shell(&line), "").json();
+    (result, 1024.0 * sandbox.read("peak").trim().parse::<f64>().expect("the peak memory"))
 }
 
 fn main() {

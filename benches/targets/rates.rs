@@ -1,12 +1,10 @@
 //! Stepping rates and memory. `toruslife bench` checks each result against another engine's.
 
-use std::process::Command;
-
 use serde_json::Value;
 
 use crate::Target::{AtLeast, AtMost};
-use crate::support::{Sandbox, finish};
-use crate::{Target, report};
+use crate::support::Sandbox;
+use crate::{Target, report, run_with_peak};
 
 const ENGINES: [&str; 2] = ["cpu", "gpu"];
 const BASE: &str = "--size 4096 --gens 1000";
@@ -155,15 +153,10 @@ pub fn sleep() {
 pub fn scale() {
     for (size, most_gibibytes) in [("65536", 1.5), ("131072", 24.0)] {
         let hashes = ENGINES.map(|engine| {
-            let sandbox = Sandbox::new();
-            let mut command = Command::new("time");
-            command.args(["-f", "%M", "-o", "peak", env!("CARGO_BIN_EXE_toruslife"), "run"]);
-            command.args(["--size", size, "--seed", "1", "--gens", "35", "--json"]);
-            command.args(["--engine", engine]).current_dir(sandbox.0.path());
-            let result = finish(command.env("TORUSLIFE_CACHE", "cache"), "").json();
-            let kibibytes: f64 = sandbox.read("peak").trim().parse().expect("the peak memory");
+            let options = format!("--size {size} --seed 1 --gens 35 --engine {engine}");
+            let (result, bytes) = run_with_peak(&Sandbox::new(), &options);
             let what = format!("{engine}, peak memory at {size}, GiB");
-            report(&what, kibibytes / f64::from(1 << 20), AtMost(most_gibibytes), "");
+            report(&what, bytes / f64::from(1 << 30), AtMost(most_gibibytes), "");
             result["hash"].clone()
         });
         assert_eq!(hashes[0], hashes[1], "{size}");

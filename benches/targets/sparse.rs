@@ -1,12 +1,10 @@
 //! Spaceships that fly apart on the plane, under rules that HashLife cannot take.
 
-use std::process::Command;
-
 use toruslife::{EngineKind, Pattern, Rule, Topology, World, WorldBuilder};
 
 use crate::Target::AtMost;
-use crate::support::{Sandbox, finish};
-use crate::{report, timed};
+use crate::support::Sandbox;
+use crate::{report, run_with_peak, timed};
 
 const GENERATIONS: u64 = 1_000_000;
 
@@ -43,21 +41,10 @@ pub fn apart() {
 
         let sandbox = Sandbox::new();
         after(0).save(sandbox.path("apart.rle")).expect("a file");
-        let mut command = Command::new("time");
-        command.args([
-            "-f",
-            "%M",
-            "-o",
-            "peak",
-            env!("CARGO_BIN_EXE_toruslife"),
-            "run",
-            "apart.rle",
-        ]);
-        command.args(["--gens", &GENERATIONS.to_string(), "--json"]);
-        let (result, seconds) = timed(|| finish(sandbox.isolate(&mut command), "").json());
+        let options = format!("apart.rle --gens {GENERATIONS}");
+        let ((result, bytes), seconds) = timed(|| run_with_peak(&sandbox, &options));
         assert_eq!(result["hash"], after(GENERATIONS / period).hash().expect("a hash"));
-        let kibibytes: f64 = sandbox.read("peak").trim().parse().expect("the peak memory");
         let what = format!("two ships apart under {name}, MB");
-        report(&what, kibibytes * 1024.0 / 1e6, AtMost(100.0), &format!("{seconds:.2} s"));
+        report(&what, bytes / 1e6, AtMost(100.0), &format!("{seconds:.2} s"));
     }
 }

@@ -149,8 +149,12 @@ pub(super) fn decay(
     })
 }
 
-pub(super) fn is_state(builder: &mut NetlistBuilder, planes: &[Signal], state: usize) -> Signal {
-    builder.function(planes, 1, |case| (case == state).into())[0]
+pub(super) fn is_one_of(
+    builder: &mut NetlistBuilder,
+    planes: &[Signal],
+    states: &[usize],
+) -> Signal {
+    builder.function(planes, 1, |state| states.contains(&state).into())[0]
 }
 
 /// The two netlists that turn a two-state rule into a Generations rule. The first tells from a
@@ -158,7 +162,7 @@ pub(super) fn is_state(builder: &mut NetlistBuilder, planes: &[Signal], state: u
 /// gives the next planes.
 pub(crate) fn generations_parts(states: u32, planes: usize) -> [Netlist; 2] {
     let (mut alive, own) = NetlistBuilder::new(planes);
-    let is_alive = is_state(&mut alive, &own, 1);
+    let is_alive = is_one_of(&mut alive, &own, &[1]);
     let (mut next, inputs) = NetlistBuilder::new(planes + 1);
     let digits = decay(&mut next, &inputs[..planes], inputs[planes], states);
     [alive.finish(&[is_alive]), next.finish(&digits)]
@@ -168,7 +172,7 @@ pub(super) fn generations(base: &Circuit, states: u32, planes: usize) -> Circuit
     extend_base(
         base,
         planes,
-        |builder, cell| is_state(builder, cell, 1),
+        |builder, cell| is_one_of(builder, cell, &[1]),
         |_, _| Vec::new(),
         |builder, cell| decay(builder, cell.own, cell.next_alive, states),
     )

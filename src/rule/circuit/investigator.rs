@@ -5,7 +5,7 @@
 
 use super::Circuit;
 use super::builder::{NetlistBuilder, Signal};
-use super::families::{AnyNeighbour, CellSignals, extend_base};
+use super::families::{AnyNeighbour, CellSignals, extend_base, is_one_of};
 use crate::rule::two_state::Neighbourhood;
 
 const PLANES: usize = 5;
@@ -56,8 +56,4 @@ pub(super) fn circuit(base: &Circuit, neighbourhood: Neighbourhood) -> Circuit {
         extra,
         next,
     )
-}
-
-fn is_one_of(builder: &mut NetlistBuilder, cell: &[Signal], states: &[usize]) -> Signal {
-    builder.function(cell, 1, |state| states.contains(&state).into())[0]
 }

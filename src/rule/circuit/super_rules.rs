@@ -6,7 +6,7 @@
 
 use super::Circuit;
 use super::builder::{NetlistBuilder, Signal};
-use super::families::{AnyNeighbour, CellSignals, extend_base, is_state};
+use super::families::{AnyNeighbour, CellSignals, extend_base, is_one_of};
 use super::gate::{A, AND, AND_OR, B, C, OR};
 use crate::rule::two_state::Neighbourhood;
 
@@ -107,8 +107,8 @@ fn newborn(builder: &mut NetlistBuilder, near: &[Signal]) -> Vec<Signal> {
 
 /// Decodes the high three planes first, since four states share that gate.
 fn has_state(builder: &mut NetlistBuilder, cell: &[Signal], state: usize) -> Signal {
-    let high = is_state(builder, &cell[2..], state >> 2);
-    is_state(builder, &[cell[0], cell[1], high], state & 3 | 4)
+    let high = is_one_of(builder, &cell[2..], &[state >> 2]);
+    is_one_of(builder, &[cell[0], cell[1], high], &[state & 3 | 4])
 }
 
 fn any_of(
