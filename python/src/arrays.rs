@@ -48,12 +48,19 @@ pub fn needs_words(rule: &Rule) -> bool {
 }
 
 impl FlatArray {
-    pub fn into_numpy(self, py: Python<'_>) -> Bound<'_, PyAny> {
-        match self {
-            Self::Bytes(states) => PyArray1::from_vec(py, states).into_any(),
-            Self::Words(states) => PyArray1::from_vec(py, states).into_any(),
-        }
+    pub fn into_numpy(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+        Ok(match self {
+            Self::Bytes(states) => array(py, states)?.into_any(),
+            Self::Words(states) => array(py, states)?.into_any(),
+        })
     }
+}
+
+/// The package imports NumPy on first use, so that the command starts quickly. `from_vec` would
+/// panic if that import failed, as it does at Ctrl-C.
+pub fn array<T: Element>(py: Python<'_>, values: Vec<T>) -> PyResult<Bound<'_, PyArray1<T>>> {
+    numpy::get_array_module(py)?;
+    Ok(PyArray1::from_vec(py, values))
 }
 
 /// `PyBytes::new` would panic if there were no memory.

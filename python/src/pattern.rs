@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use toruslife::{Interrupt, Result, Rule};
 
-use crate::arrays::{FlatArray, States, bytes, needs_words, with_slice};
+use crate::arrays::{FlatArray, States, array, bytes, needs_words, with_slice};
 use crate::call;
 use crate::integer::{BoundingBox, Int, bounding_box};
 use crate::world::World;
@@ -215,8 +215,7 @@ impl Pattern {
             false => self.0.to_array().map(FlatArray::Bytes),
             true => self.0.to_array().map(FlatArray::Words),
         };
-        Ok(call::run_maybe_brief(py, self.0.width().max(self.0.height()) <= 256, read)?
-            .into_numpy(py))
+        call::run_maybe_brief(py, self.0.width().max(self.0.height()) <= 256, read)?.into_numpy(py)
     }
 
     /// As `from_cells` takes them.
@@ -226,7 +225,7 @@ impl Pattern {
         let list = |_: &Interrupt| {
             Ok(self.0.to_states()?.into_iter().map(flat).collect::<Vec<_>>().into_flattened())
         };
-        Ok(PyArray1::from_vec(py, call::run_maybe_brief(py, self.is_small(), list)?))
+        array(py, call::run_maybe_brief(py, self.is_small(), list)?)
     }
 
     fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use toruslife::{Error, Interrupt, PictureOptions, Result, SeriesSample};
 
-use crate::arrays::{FlatArray, States, bytes, needs_words, with_slice};
+use crate::arrays::{FlatArray, States, array, bytes, needs_words, with_slice};
 use crate::call;
 use crate::error::exception;
 use crate::experiments::{identification, object};
@@ -156,7 +156,7 @@ impl World {
             let row = |it: SeriesSample| [it.generation, it.population, it.births, it.deaths];
             Ok((first, samples.into_iter().map(row).collect::<Vec<_>>().into_flattened()))
         })?;
-        Ok((first.into(), PyArray1::from_vec(py, counts)))
+        Ok((first.into(), array(py, counts)?))
     }
 
     fn settle(&self, py: Python, most: u64) -> PyResult<Option<(Int, Int)>> {
@@ -188,7 +188,7 @@ impl World {
             false => world.read_big(corner, width, height).map(FlatArray::Bytes),
             true => world.read_big(corner, width, height).map(FlatArray::Words),
         });
-        Ok(states?.into_numpy(py))
+        states?.into_numpy(py)
     }
 
     fn write(&self, py: Python, corner: (Int, Int), width: usize, states: States) -> PyResult<()> {
@@ -234,7 +234,7 @@ impl World {
         view: View,
     ) -> PyResult<(Bound<'py, PyArray1<u8>>, u32)> {
         let picture = self.run(py, |world| world.picture(&picture_options(view)))?;
-        Ok((PyArray1::from_vec(py, picture.rgba), picture.width))
+        Ok((array(py, picture.rgba)?, picture.width))
     }
 
     fn png<'py>(&self, py: Python<'py>, view: View) -> PyResult<Bound<'py, PyBytes>> {

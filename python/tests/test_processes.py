@@ -34,7 +34,7 @@ EVERYTHING = """
 @pytest.mark.parametrize("call", ENDLESS.values(), ids=ENDLESS.keys())
 def test_ctrl_c_stops_a_call_while_other_threads_run_and_the_world_continues(call, script):
     printed = script(f"""
-        import os, signal, threading, toruslife as tl
+        import os, signal, threading, numpy, toruslife as tl
         options = dict(size=200, seed=1, rule="B34/S34")
         world = tl.World(**options)
         # A shell's background job starts with the signal ignored.
@@ -50,6 +50,26 @@ def test_ctrl_c_stops_a_call_while_other_threads_run_and_the_world_continues(cal
             print(world.hash == straight.hash)
     """)
     assert printed == "True\n"
+
+
+def test_ctrl_c_during_the_first_import_of_numpy_is_no_panic(script):
+    printed = script("""
+        import sys, toruslife as tl
+        class Interrupter:
+            def find_spec(self, name, *_):
+                if name == "numpy":
+                    raise KeyboardInterrupt
+        sys.meta_path.insert(0, Interrupter())
+        world, glider = tl.World(size=8), tl.Pattern("glider")
+        for call in world.to_numpy, world.picture, glider.to_numpy, glider.cells:
+            try:
+                call()
+            except KeyboardInterrupt:
+                print("stopped")
+        del sys.meta_path[0]
+        print(glider.to_numpy().sum())
+    """)
+    assert printed == "stopped\n" * 4 + "5\n"
 
 
 def test_a_signal_handler_may_use_the_package_but_not_the_busy_world(script):
