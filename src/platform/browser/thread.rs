@@ -34,7 +34,7 @@ pub(crate) fn process_id() -> u32 {
 }
 
 /// The value of the promise, unless it is rejected or the browser cannot wait.
-pub(crate) fn wait_for(promise: &Promise) -> Option<JsValue> {
+fn wait_for(promise: &Promise) -> Option<JsValue> {
     #[expect(deprecated, reason = "wasm-bindgen marks its JSPI support as experimental")]
     let value = page::can_suspend().then(|| js_sys::futures::jspi_block_on_promise(promise));
     RESUMED.set(Some(Instant::now()));

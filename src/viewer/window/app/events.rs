@@ -196,8 +196,9 @@ impl App {
             HostRequest::SetClipboard(text) => host::write_clipboard(&mut self.gui.state, text),
             HostRequest::Page(request) => host::serve(request),
             HostRequest::WithClipboard(command) => {
-                let text = host::read_clipboard(&mut self.gui.state);
-                self.workspace.reply(command(text.unwrap_or_default()));
+                if let Some(command) = host::with_clipboard(&mut self.gui.state, command) {
+                    self.workspace.reply(command);
+                }
             }
         }
     }

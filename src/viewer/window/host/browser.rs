@@ -81,11 +81,16 @@ pub fn open_link(fragment: String) {
     send(Event::Command(Command::Open(Source::Link(fragment))));
 }
 
-struct Handler(Option<HtmlCanvasElement>);
+struct Handler {
+    canvas: Option<HtmlCanvasElement>,
+    /// They wait for the end of the browser's event, because winit reports a change of the modifiers
+    /// after the key that has shown it.
+    keys: Vec<WindowEvent>,
+}
 
 impl ApplicationHandler for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let canvas @ Some(_) = self.0.take() {
+        if let canvas @ Some(_) = self.canvas.take() {
             // The page decides which keys the browser keeps.
             let attributes =
                 Window::default_attributes().with_canvas(canvas).with_prevent_default(false);
@@ -95,25 +100,21 @@ impl ApplicationHandler for Handler {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        // On the web, winit reports a change of the modifiers after the key that has shown it.
-        let is_late = |last: &mut Event| {
-            matches!(
-                (&event, last),
-                (
-                    WindowEvent::ModifiersChanged(_),
-                    Event::Window(WindowEvent::KeyboardInput { .. })
-                )
-            )
-        };
-        let key = EVENTS.with_borrow_mut(|events| events.pop_back_if(is_late));
-        [Event::Window(event)].into_iter().chain(key).for_each(send);
+        match event {
+            WindowEvent::KeyboardInput { .. } => self.keys.push(event),
+            event => send(Event::Window(event)),
+        }
+    }
+
+    fn about_to_wait(&mut self, _: &ActiveEventLoop) {
+        self.keys.drain(..).map(Event::Window).for_each(send);
     }
 }
 
 /// Runs until an error ends it.
 pub async fn run_in_page(canvas: HtmlCanvasElement, options: PageOptions) -> Result<()> {
     let event_loop = EventLoop::new().map_err(|error| Error::System(error.to_string()))?;
-    event_loop.spawn_app(Handler(Some(canvas)));
+    event_loop.spawn_app(Handler { canvas: Some(canvas), keys: Vec::new() });
     let (window, early_events) = wait_for_window().await?;
     let screen = Screen::new(window, Display::new(options.webgpu))?;
     let front = if options.is_embedded { Front::Embed } else { Front::Browser };
@@ -125,7 +126,9 @@ pub async fn run_in_page(canvas: HtmlCanvasElement, options: PageOptions) -> Res
         app.push(Input::Command(Command::Open(Source::Link(options.fragment))));
         (!has_link).then(|| app.push(Input::Command(WorkspaceCommand::OfferRecovery.into())));
     }
-    early_events.into_iter().for_each(send);
+    EVENTS.with_borrow_mut(|later| {
+        *later = early_events.into_iter().chain(later.drain(..)).collect()
+    });
     loop {
         // WebGL does not tell wgpu of this, and wgpu panics if it uses a lost context.
         while page::is_context_lost() {
@@ -239,11 +242,26 @@ pub(in crate::viewer::window) fn pixels_per_notch(window: &Window) -> f64 {
     100.0 * window.scale_factor()
 }
 
-/// If the browser refuses, it is what was last copied here.
-pub(in crate::viewer::window) fn read_clipboard(state: &mut egui_winit::State) -> Option<String> {
+/// For a text field, which is pasted into with the browser's own keys.
+pub(in crate::viewer::window) fn read_clipboard(_: &mut egui_winit::State) -> Option<String> {
     page::pasted_text()
-        .or_else(|| thread::wait_for(&page::read_clipboard())?.as_string())
-        .or_else(|| state.clipboard_text())
+}
+
+/// The browser may first ask the user, so the command may be sent later instead. If it refuses, the
+/// text is what was last copied here.
+pub(in crate::viewer::window) fn with_clipboard(
+    state: &mut egui_winit::State,
+    command: fn(String) -> Command,
+) -> Option<Command> {
+    if let Some(text) = page::pasted_text() {
+        return Some(command(text));
+    }
+    let (own, answer) = (state.clipboard_text(), page::read_clipboard());
+    js_sys::futures::spawn_local(async move {
+        let text = answer.await.ok().and_then(|text| text.as_string()).or(own);
+        send(Event::Command(command(text.unwrap_or_default())));
+    });
+    None
 }
 
 pub(in crate::viewer::window) fn write_clipboard(state: &mut egui_winit::State, text: String) {

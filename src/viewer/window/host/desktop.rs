@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::folders;
 use crate::viewer::control::actions::Front;
 use crate::viewer::control::builder::AppBuilder;
-use crate::viewer::control::commands::PageRequest;
+use crate::viewer::control::commands::{Command, PageRequest};
 use crate::viewer::window::app::App;
 use crate::viewer::window::screen::Screen;
 use crate::viewer::workspace::session::Session;
@@ -218,6 +218,13 @@ pub(in crate::viewer::window) fn pixels_per_notch(_: &Window) -> f64 {
 
 pub(in crate::viewer::window) fn read_clipboard(state: &mut egui_winit::State) -> Option<String> {
     state.clipboard_text()
+}
+
+pub(in crate::viewer::window) fn with_clipboard(
+    state: &mut egui_winit::State,
+    command: fn(String) -> Command,
+) -> Option<Command> {
+    Some(command(state.clipboard_text().unwrap_or_default()))
 }
 
 pub(in crate::viewer::window) fn write_clipboard(state: &mut egui_winit::State, text: String) {
