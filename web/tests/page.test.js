@@ -48,9 +48,10 @@ test("the mouse and the keys zoom and pan by the pixel", () =>
     await user.page.mouse.move(367, 278);
     await user.page.mouse.wheel(0, -300);
     await user.sees([387, 298, 8, 8]);
-    // The keys zoom around the middle.
+    // So do the keys, and each halves it.
+    await user.page.mouse.move(347, 338);
     await user.keys("[", "[");
-    await user.sees([352, 306, 2, 2]);
+    await user.sees([357, 328, 2, 2]);
     await user.keys("e");
     await user.until(user.liveBox, ([, , width]) => width < 0);
   }));
@@ -112,6 +113,34 @@ test("RLE is pasted, selected, copied and identified", () =>
     await user.until(clipboard, /b2o\$.*o2bo\$.*b2o|bo\$.*obo\$.*obo\$/s);
     await user.keys("Shift+I");
     await user.until(() => user.command("copy the identified apgcode").then(clipboard), /^xs6_696$/);
+  }));
+
+test("the page goes on while the browser asks whether it may read the clipboard", () =>
+  withUser({}, async (user) => {
+    await user.visit(EMPTY);
+    await user.pausedAt(0, 0);
+    await user.page.evaluate(() => void (navigator.clipboard.readText = () => new Promise((it) => (window.allow = it))));
+    await user.page.mouse.move(350, 319);
+    await user.keys("v", "Space");
+    await user.pausedAt(1, 0);
+    await user.page.evaluate((text) => window.allow(text), GLIDER);
+    await user.page.mouse.click(350, 319);
+    await user.pausedAt(1, 5);
+  }));
+
+test("a key keeps its modifiers while it waits for a busy page", () =>
+  withUser({}, async (user) => {
+    await user.visit(BLOCK);
+    await user.pausedAt(0, 4);
+    // The program gets no turn between these.
+    await user.page.evaluate(() => {
+      const canvas = document.querySelector("canvas");
+      canvas.dispatchEvent(new KeyboardEvent("keydown", { key: "p", code: "KeyP", ctrlKey: true }));
+      canvas.dispatchEvent(new PointerEvent("pointerout", { pointerType: "mouse" }));
+    });
+    await user.page.keyboard.type("show the hash");
+    await user.keys("Enter");
+    await user.message(/^hash /);
   }));
 
 test("files are chosen and dropped, a rule file is found, and a picture is downloaded", () =>
@@ -215,7 +244,9 @@ test("a phone pans, pinches, draws and types by touch", () =>
     await user.pausedAt(1, 4);
 
     // The field for the generation, on the panel's first page.
+    const before = await user.liveBox();
     await tap(342, 21);
+    await user.until(user.liveBox, ([, top]) => top < before[1]);
     user.page.once("dialog", (dialog) => dialog.accept("77"));
     await Promise.all([user.page.waitForEvent("dialog"), tap(180, 573)]);
     await tap(345, 573);
