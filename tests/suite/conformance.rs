@@ -1,11 +1,8 @@
-use crate::support::{Sandbox, finish};
+use crate::support::Sandbox;
 
 #[test]
 fn every_engine_and_variant_agrees_with_the_reference() {
-    // Most of the time goes to compiling kernels. Without LLVM's passes, lavapipe takes 40% less.
-    let sandbox = Sandbox::new();
-    let mut command = sandbox.command("verify --full");
-    let report = finish(command.env("GALLIVM_PERF", "nopt"), "").success().stdout;
+    let report = Sandbox::new().run("verify --full").success().stdout;
     let engines: Vec<&str> = report.lines().filter(|line| line.ends_with("cases agree")).collect();
     let mut kernels =
         vec!["gpu, patch", "gpu, overlap", "gpu, shuffle", "gpu, workgroup", "cpu, portable"];
