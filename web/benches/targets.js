@@ -2,8 +2,9 @@
 // needs a display, bgolly, and the release binary in TORUSLIFE.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 
-import { BLANK, User, WITHOUT_WEBGPU, launch, native, serve } from "../tests/support.js";
+import { User, WITHOUT_WEBGPU, launch, native, serve } from "../tests/support.js";
 
 const ROUNDS = 5;
 const SIDE = 2048;
@@ -11,6 +12,9 @@ const GENERATIONS = 1000;
 
 /** The baseline's speed does not depend on the cells, and 1000 generations would take minutes. */
 const BASELINE_GENERATIONS = 20;
+
+/** After these, bgolly 3.3 slows down fivefold on this torus, which would flatter the page. */
+const GOLLY_GENERATIONS = 300;
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const rate = (generations, seconds) => (SIDE * SIDE * generations) / seconds / 1e9;
@@ -32,7 +36,10 @@ async function firstFrame(site, script) {
   return seconds;
 }
 
-const site = await serve({ isPacked: true, others: { "blank.html": BLANK } });
+// The module needs the page's elements, and a running world would take time from it.
+const index = readFileSync(new URL("../dist/index.html", import.meta.url), "utf8");
+const idle = index.replace(/<script.*|<link rel="preload".*/g, "");
+const site = await serve({ isPacked: true, others: { "idle.html": idle } });
 await firstFrame(site);
 report("MB over the wire", site.sentBytes / 1e6, "at most 4", site.sentBytes <= 4e6);
 for (const [name, script] of [["WebGPU"], ["WebGL", WITHOUT_WEBGPU]]) {
@@ -43,7 +50,7 @@ for (const [name, script] of [["WebGPU"], ["WebGL", WITHOUT_WEBGPU]]) {
 
 const browser = await launch();
 const user = await User.create(browser, site);
-await user.visit("blank.html");
+await user.visit("idle.html");
 const soup = (words) => native(...`${words} --size ${SIDE} --seed 1`.split(" "));
 
 async function time(target, generations) {
@@ -59,7 +66,7 @@ async function time(target, generations) {
 
 const rounds = [];
 for (let round = 0; round < ROUNDS; round++) {
-  const [golly] = soup(`bench --only bgolly --gens ${GENERATIONS}`).results;
+  const [golly] = soup(`bench --only bgolly --gens ${GOLLY_GENERATIONS}`).results;
   assert.ok(golly.agrees);
   rounds.push({
     gpu: await time("gpu", GENERATIONS),

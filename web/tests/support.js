@@ -202,7 +202,7 @@ export class User {
 }
 
 /** Without its own icon, a page would ask for one outside the site. */
-export const BLANK = '<!doctype html><link rel="icon" href="icon.svg">';
+const BLANK = '<!doctype html><link rel="icon" href="icon.svg">';
 
 const OTHER_PAGES = {
   "blank.html": BLANK,
